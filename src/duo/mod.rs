@@ -1,0 +1,1 @@
+//! Duo, an UNO-like shedding game.

@@ -1,0 +1,1 @@
+//! Instructions chosen at run time.

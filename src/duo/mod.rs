@@ -1,1 +1,4 @@
 //! Duo, an UNO-like shedding game.
+
+#[derive(Default)]
+pub(crate) struct Roster;

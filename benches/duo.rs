@@ -1,0 +1,3 @@
+//! Throughput of the Duo engine.
+
+fn main() {}

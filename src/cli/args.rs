@@ -1,0 +1,269 @@
+//! Values as people type them. Each parser's error says what it accepts.
+
+use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::Duration;
+use std::{env, fmt};
+
+/// The process's arguments, with a flag's list rejoined where the shell split it after a comma.
+pub(super) fn arguments() -> Vec<OsString> {
+    rejoin_lists(env::args_os())
+}
+
+fn rejoin_lists(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let is_flag = |word: &OsString| word.as_encoded_bytes().starts_with(b"--");
+    let mut joined: Vec<OsString> = Vec::new();
+    let mut literal = false;
+    for word in words {
+        literal |= word == "--";
+        match &mut joined[..] {
+            [.., before, list]
+                if !literal
+                    && !is_flag(&word)
+                    && (is_flag(before) || is_flag(list))
+                    && list.as_encoded_bytes().ends_with(b",") =>
+            {
+                list.push(word);
+            }
+            _ => joined.push(word),
+        }
+    }
+    joined
+}
+
+/// Words as one line that a shell reads back unchanged.
+pub(super) fn quoted<S: AsRef<str>>(words: &[S]) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter
+        .join(words.iter().map(AsRef::as_ref))
+        .expect("only a NUL is ever refused")
+}
+
+/// This program as it was called, for commands that a message suggests.
+pub(super) fn program() -> String {
+    env::args_os()
+        .next()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// The command line for a record, without the program's folder, which is private to the machine.
+pub(super) fn command_line() -> String {
+    let mut words: Vec<_> = arguments()
+        .iter()
+        .map(|w| w.to_string_lossy().into_owned())
+        .collect();
+    if let Some(program) = words.first_mut() {
+        *program = Path::new(program)
+            .file_name()
+            .unwrap_or_default()
+            .display()
+            .to_string();
+    }
+    quoted(&words)
+}
+
+/// How a stream of events is printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    /// For people
+    Text,
+    /// One JSON object to a line
+    Jsonl,
+}
+
+/// The `--seed` flag.
+#[derive(clap::Args)]
+pub(super) struct SeedArg {
+    /// Make the run repeatable [default: drawn, and shown]
+    #[arg(long, value_name = "N", value_parser = count(0..=u64::MAX))]
+    pub(super) seed: Option<u64>,
+}
+
+impl SeedArg {
+    /// A drawn seed is below 2^53, so that it survives a JSON reader that has only doubles.
+    pub(super) fn or_drawn(&self) -> u64 {
+        self.seed
+            .unwrap_or_else(|| RandomState::new().hash_one(()) >> 11)
+    }
+}
+
+/// A clap value parser.
+pub(super) trait Parse<T>:
+    Fn(&str) -> Result<T, String> + Clone + Send + Sync + 'static
+{
+}
+impl<T, F: Fn(&str) -> Result<T, String> + Clone + Send + Sync + 'static> Parse<T> for F {}
+
+/// A whole number within `range`, as `1000000`, `1_000_000`, `1,000,000`, `1e6` or `1M`.
+pub(super) fn count<T>(range: RangeInclusive<T>) -> impl Parse<T>
+where
+    T: TryFrom<u64> + PartialOrd + fmt::Display + Clone + Send + Sync + 'static,
+{
+    move |text: &str| {
+        let value = whole_number(text).and_then(|value| T::try_from(value).ok());
+        value.filter(|value| range.contains(value)).ok_or_else(|| {
+            format!(
+                "expected a whole number from {} to {}",
+                range.start(),
+                range.end()
+            )
+        })
+    }
+}
+
+/// Works on the digits, since a float would round a large seed.
+fn whole_number(text: &str) -> Option<u64> {
+    let text = text.trim().to_lowercase();
+    // A comma before anything but three digits may be a decimal comma.
+    if text.split(',').skip(1).any(|group| group.len() != 3) {
+        return None;
+    }
+    let text = text.replace(['_', ','], "");
+    let suffixed = [('k', 3), ('m', 6), ('g', 9), ('b', 9)]
+        .into_iter()
+        .find_map(|(suffix, exponent)| Some((text.strip_suffix(suffix)?.trim_end(), exponent)));
+    let (mantissa, exponent): (&str, u32) = match (suffixed, text.split_once('e')) {
+        (Some(parts), _) => parts,
+        (None, Some((mantissa, exponent))) => (mantissa, exponent.parse().ok()?),
+        (None, None) => (&text, 0),
+    };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    // `1.000` is a thousand in half the world.
+    let fraction = if exponent > 0 {
+        fraction.trim_end_matches('0')
+    } else {
+        fraction
+    };
+    let scale = 10u64.checked_pow(exponent.checked_sub(fraction.len() as u32)?)?;
+    format!("{whole}{fraction}")
+        .parse::<u64>()
+        .ok()?
+        .checked_mul(scale)
+}
+
+/// A duration within `range`, as `200ms` or `2s`.
+pub(super) fn duration(range: RangeInclusive<Duration>) -> impl Parse<Duration> {
+    move |text: &str| {
+        let value = humantime::parse_duration(&text.trim().to_lowercase().replace('μ', "µ")).ok();
+        value.filter(|value| range.contains(value)).ok_or_else(|| {
+            let [least, most] = [*range.start(), *range.end()].map(humantime::format_duration);
+            format!("expected a duration from {least} to {most} with its unit, such as 200ms")
+        })
+    }
+}
+
+/// A percentage up to `most`, as `20%` or `20`. The value is the fraction, 0.2.
+pub(super) fn percent(most: f64) -> impl Parse<f64> {
+    move |text: &str| {
+        let number = text.trim().trim_end_matches('%').trim_end();
+        match number.parse::<f64>() {
+            Ok(value) if 0.0 < value && value < 1.0 && !text.contains('%') => Err(format!(
+                "it is ambiguous; write {value}% or {:.0}%",
+                value * 100.0
+            )),
+            Ok(value) if (0.0..=most).contains(&value) => Ok(value.abs() / 100.0),
+            _ => Err(format!("expected a percentage from 0% to {most}%")),
+        }
+    }
+}
+
+/// The distinct items of a list, in the order given. Never empty.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct List<T>(pub(super) Vec<T>);
+
+/// Items apart by commas, with or without spaces.
+pub(super) fn list<T: PartialEq>(item: impl Parse<T>) -> impl Parse<List<T>> {
+    move |text: &str| {
+        let mut items = Vec::new();
+        for word in text.trim().trim_end_matches(',').split(',') {
+            let value = item(word.trim())?;
+            if !items.contains(&value) {
+                items.push(value);
+            }
+        }
+        Ok(List(items))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_read_as_people_write_them() {
+        for text in [
+            "1500000",
+            "1_500_000",
+            "1,500,000",
+            "1.5e6",
+            "15E5",
+            "1.5M",
+            " 1500k ",
+        ] {
+            assert_eq!(whole_number(text), Some(1_500_000), "{text}");
+        }
+        assert_eq!(whole_number("18446744073709551615"), Some(u64::MAX));
+    }
+
+    #[test]
+    fn doubtful_counts_are_refused() {
+        for text in [
+            "", "k", "-1", "1.5", "1.000", "1,5", "1e20", "1e-3", "2e19", "four",
+        ] {
+            assert_eq!(whole_number(text), None, "{text}");
+        }
+        assert_eq!(
+            count(4..=7u8)("8").unwrap_err(),
+            "expected a whole number from 4 to 7"
+        );
+    }
+
+    #[test]
+    fn durations_need_a_unit() {
+        let parse = duration(Duration::ZERO..=Duration::from_secs(1));
+        for text in ["500us", "500µs", "500μs", "0.5ms", "500 US"] {
+            assert_eq!(parse(text), Ok(Duration::from_micros(500)), "{text}");
+        }
+        assert_eq!(parse("0"), Ok(Duration::ZERO));
+        assert!(parse("200").is_err() && parse("2s").is_err());
+    }
+
+    #[test]
+    fn a_bare_fraction_is_not_taken_for_a_percentage() {
+        let parse = percent(100.0);
+        assert_eq!(
+            ["20%", "20", "20 %"].map(&parse),
+            [Ok(0.2), Ok(0.2), Ok(0.2)]
+        );
+        assert_eq!(
+            parse("0.2").unwrap_err(),
+            "it is ambiguous; write 0.2% or 20%"
+        );
+        assert!(parse("101%").is_err() && parse("nan").is_err());
+    }
+
+    #[test]
+    fn lists_may_have_spaces_even_unquoted() {
+        assert_eq!(list(count(1..=9u8))("2, 4,2,"), Ok(List(vec![2, 4])));
+        let words = "x --threads 2, 4, 7 --load=0, 2 --pin -- a, b"
+            .split(' ')
+            .map(OsString::from);
+        assert_eq!(
+            rejoin_lists(words),
+            [
+                "x",
+                "--threads",
+                "2,4,7",
+                "--load=0,2",
+                "--pin",
+                "--",
+                "a,",
+                "b"
+            ]
+        );
+    }
+}

@@ -1,0 +1,74 @@
+//! How a command ends: its exit status, and its error in one line.
+
+use super::output;
+use crate::report::document::printable;
+use crate::signals::StopSignal;
+use clap::error::ErrorKind;
+use std::io;
+use std::process::ExitCode;
+
+/// The end of a command that has said all that it has to say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    Done,
+    Failed,
+    Regression,
+    Interrupted(StopSignal),
+}
+
+impl From<Option<StopSignal>> for Status {
+    fn from(interruption: Option<StopSignal>) -> Self {
+        interruption.map_or(Self::Done, Self::Interrupted)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+/// An error in how the command was called, which exits with 2 where any other exits with 1.
+pub(super) fn usage(message: impl ToString) -> anyhow::Error {
+    Usage(message.to_string()).into()
+}
+
+/// Shows help as clap lays it out, and folds its errors into one line.
+pub(super) fn of_parse_error(error: &clap::Error) -> anyhow::Result<Status> {
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
+            error.print()?;
+            Ok(Status::Done)
+        }
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            error.print()?;
+            Err(usage("name one of these commands"))
+        }
+        _ => {
+            let text = error.to_string();
+            let lines = text.trim_start_matches("error: ").lines().map(str::trim);
+            let cause = lines
+                .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"))
+                .filter(|line| !line.is_empty());
+            Err(usage(
+                cause.collect::<Vec<_>>().join(" ").replace(" tip:", ";"),
+            ))
+        }
+    }
+}
+
+pub(super) fn conclude(result: anyhow::Result<Status>) -> ExitCode {
+    ExitCode::from(match result {
+        Ok(Status::Done) => 0,
+        Ok(Status::Failed) => 1,
+        Ok(Status::Regression) => 3,
+        Ok(Status::Interrupted(signal)) => signal.exit_status(),
+        Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => 0,
+        Err(error) => {
+            output::tell(&format!("error: {}", printable(&format!("{error:#}"))));
+            if error.is::<Usage>() { 2 } else { 1 }
+        }
+    })
+}
+
+pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}

@@ -1,0 +1,5 @@
+//! The `croupier` command.
+
+fn main() -> std::process::ExitCode {
+    croupier::Harness::new().run()
+}

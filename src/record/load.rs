@@ -1,0 +1,104 @@
+//! Reading a saved record, and saying why when it cannot be read.
+
+use super::{Body, FORMAT, Record};
+use serde::Deserialize;
+use serde_json::Value;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+const MAX_MEGABYTES: u64 = 256;
+const MAX_BYTES: u64 = MAX_MEGABYTES * 1_000_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub(crate) struct LoadError {
+    path: PathBuf,
+    cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("the file is too large; the limit is {MAX_MEGABYTES} MB")]
+    TooLarge,
+    #[error("the file is empty")]
+    Empty,
+    #[error("the file is cut off at line {0}")]
+    CutOff(usize),
+    #[error("not a croupier record: invalid JSON: {0}")]
+    NotJson(serde_json::Error),
+    #[error("not a croupier record: it lacks a \"format\" number or a \"kind\"")]
+    Foreign,
+    #[error("format {0} is newer than this croupier, which reads format {FORMAT}; upgrade it")]
+    Newer(u64),
+    #[error("unknown kind of record {0:?}; this croupier reads bench, storm and duo-tournament")]
+    UnknownKind(String),
+    #[error("the record is damaged: {0}")]
+    Damaged(String),
+}
+
+/// Opens a record of any kind. Fields that this version does not know are ignored.
+pub(crate) fn load(path: &Path) -> Result<Record, LoadError> {
+    let record = read(path).and_then(|bytes| parse(&encoding_rs::UTF_8.decode(&bytes).0));
+    record.map_err(|cause| LoadError {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Cause> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::new();
+    // A pipe has no length, so the read is bounded too.
+    if file.metadata()?.len() > MAX_BYTES
+        || file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES
+    {
+        return Err(Cause::TooLarge);
+    }
+    Ok(bytes)
+}
+
+fn parse(text: &str) -> Result<Record, Cause> {
+    let kind = kind(text)?;
+    let body = match kind.as_str() {
+        "duo-tournament" => Body::DuoTournament(part(text)?),
+        _ => return Err(Cause::UnknownKind(kind)),
+    };
+    match &body {
+        Body::DuoTournament(tournament) => tournament.validate(),
+    }
+    .map_err(Cause::Damaged)?;
+    Ok(Record {
+        format: FORMAT,
+        run: part(text)?,
+        body,
+    })
+}
+
+/// Checks the format before anything else, since a newer one may have changed all the rest.
+fn kind(text: &str) -> Result<String, Cause> {
+    #[derive(Deserialize)]
+    struct Label {
+        format: u64,
+        #[serde(default)]
+        kind: Value,
+    }
+    match serde_json::from_str(text) {
+        _ if text.trim().is_empty() => Err(Cause::Empty),
+        Ok(Label { format, .. }) if format > FORMAT => Err(Cause::Newer(format)),
+        Ok(Label {
+            format: FORMAT,
+            kind: Value::String(kind),
+        }) => Ok(kind),
+        Err(error) if error.is_eof() => Err(Cause::CutOff(error.line())),
+        Err(error) if error.is_syntax() => Err(Cause::NotJson(error)),
+        _ => Err(Cause::Foreign),
+    }
+}
+
+/// Each part is read straight from the text, so that an error can give its line.
+fn part<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Cause> {
+    serde_json::from_str(text).map_err(|error| Cause::Damaged(error.to_string()))
+}

@@ -1,0 +1,27 @@
+//! Turns records into tables, charts and exports. It never measures.
+//!
+//! Each kind of record is laid out once, as a [`Document`], and each renderer shows any document.
+
+pub(crate) mod chart;
+pub(crate) mod csv;
+pub(crate) mod document;
+pub(crate) mod terminal;
+pub(crate) mod tournament;
+pub(crate) mod units;
+
+use crate::record::{Body, Record};
+use document::Document;
+
+/// Everything that a record has to show.
+pub(crate) fn document(record: &Record) -> Document {
+    match &record.body {
+        Body::DuoTournament(body) => tournament::document(body, &record.run),
+    }
+}
+
+/// A record's figures, unrounded, one row to each thing measured.
+pub(crate) fn rows(record: &Record) -> Vec<csv::Row> {
+    match &record.body {
+        Body::DuoTournament(body) => tournament::rows(body),
+    }
+}

@@ -1,0 +1,88 @@
+//! Figures as people read them.
+
+use crate::record::Host;
+
+/// Stands in a table for a figure that there is too little data to give.
+pub(crate) const MISSING: &str = "-";
+
+/// Three significant digits, or all the digits before the point if there are more.
+pub(crate) fn figure(value: f64) -> String {
+    let decimals = match value.abs() {
+        99.95.. => 0,
+        9.995.. => 1,
+        _ => 2,
+    };
+    format!("{value:.decimals$}")
+}
+
+/// A time, from nanoseconds: `4.70 µs`.
+pub(crate) fn time(ns: f64) -> String {
+    let (scale, unit) = match ns.abs() {
+        999.5e6.. => (1e9, "s"),
+        999.5e3.. => (1e6, "ms"),
+        999.5.. => (1e3, "µs"),
+        _ => (1.0, "ns"),
+    };
+    format!("{} {unit}", figure(ns / scale))
+}
+
+/// A whole number in groups of three: `1,000,000`.
+pub(crate) fn count(value: u64) -> String {
+    match value {
+        ..1000 => value.to_string(),
+        _ => format!("{},{:03}", count(value / 1000), value % 1000),
+    }
+}
+
+/// A number of things whose plural takes an s: `1 core`, `2 cores`.
+pub(crate) fn counted(value: u64, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        count(value),
+        if value == 1 { "" } else { "s" }
+    )
+}
+
+/// A machine in one line.
+pub(crate) fn host(host: &Host) -> String {
+    let core = if host.virtualised {
+        "virtual core"
+    } else {
+        "core"
+    };
+    let quota = host
+        .quota_cores
+        .map(|cores| format!(" under a quota of {}", figure(cores)));
+    let (cores, quota) = (
+        counted(host.cpus.len() as u64, core),
+        quota.unwrap_or_default(),
+    );
+    format!(
+        "{}, {cores}{quota}, {} Linux {}",
+        host.cpu, host.arch, host.kernel
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_up_moves_to_the_next_unit() {
+        let shown = [221.4, 999.6, 4700.0, 99_960.0, -2.5e6, 61e9].map(time);
+        assert_eq!(
+            shown,
+            [
+                "221 ns", "1.00 µs", "4.70 µs", "100 µs", "-2.50 ms", "61.0 s"
+            ]
+        );
+    }
+
+    #[test]
+    fn counts_are_grouped() {
+        assert_eq!(
+            [0, 999, 1000, 12_003_040].map(count),
+            ["0", "999", "1,000", "12,003,040"]
+        );
+    }
+}

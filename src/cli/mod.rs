@@ -1,12 +1,19 @@
 //! The command line, one file to a command.
 
 mod args;
+mod bench;
 mod destination;
 mod duo;
 mod output;
+mod registry;
+mod ship;
 mod status;
+mod storm;
+mod stress;
 
+use crate::Backend;
 use clap::Parser;
+use registry::{Entry, Registry};
 use status::Status;
 use std::process::ExitCode;
 
@@ -14,6 +21,10 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(name = "croupier", version)]
 enum Command {
+    Bench(bench::Args),
+    Ship(ship::Args),
+    Storm(storm::Args),
+    Stress(stress::Args),
     #[command(flatten)]
     Duo(duo::Command),
 }
@@ -22,6 +33,7 @@ enum Command {
 #[derive(Default)]
 #[must_use]
 pub struct Harness {
+    registry: Registry,
     roster: crate::duo::Roster,
 }
 
@@ -29,6 +41,17 @@ impl Harness {
     /// A harness with the built-in backends and strategies.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Adds a barrier to those that `bench`, `stress`, `ship` and `storm` know.
+    ///
+    /// # Panics
+    ///
+    /// If `name` is taken, in any letter case, or could not be typed in a list of names.
+    #[track_caller]
+    pub fn backend<B: Backend>(mut self, name: &str) -> Self {
+        self.registry.add(Entry::barrier::<B>(name));
+        self
     }
 
     /// Runs the command that the process was started with, and returns its exit status.
@@ -45,6 +68,10 @@ impl Harness {
 
     fn dispatch(&self, command: Command) -> anyhow::Result<Status> {
         match command {
+            Command::Bench(args) => bench::run(args, &self.registry),
+            Command::Ship(args) => ship::run(&args, &self.registry),
+            Command::Storm(args) => storm::run(&args, &self.registry),
+            Command::Stress(args) => stress::run(&args, &self.registry),
             Command::Duo(command) => duo::run(command, &self.roster),
         }
     }

@@ -63,10 +63,14 @@ fn read(path: &Path) -> Result<Vec<u8>, Cause> {
 fn parse(text: &str) -> Result<Record, Cause> {
     let kind = kind(text)?;
     let body = match kind.as_str() {
+        "bench" => Body::Bench(part(text)?),
+        "storm" => Body::Storm(part(text)?),
         "duo-tournament" => Body::DuoTournament(part(text)?),
         _ => return Err(Cause::UnknownKind(kind)),
     };
     match &body {
+        Body::Bench(bench) => bench.validate(),
+        Body::Storm(_) => Ok(()),
         Body::DuoTournament(tournament) => tournament.validate(),
     }
     .map_err(Cause::Damaged)?;

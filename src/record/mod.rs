@@ -1,7 +1,9 @@
 //! The saved form of every result: versioned JSON, described in `docs/records.md`.
 
+pub(crate) mod bench;
 mod host;
 mod load;
+pub(crate) mod storm;
 pub(crate) mod tournament;
 
 pub(crate) use host::Host;
@@ -40,6 +42,8 @@ pub(crate) struct Run {
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Body {
+    Bench(bench::Bench),
+    Storm(storm::Storm),
     DuoTournament(tournament::Tournament),
 }
 

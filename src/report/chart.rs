@@ -8,6 +8,43 @@ pub(crate) enum Chart {
         axis: String,
         bars: Vec<Bar>,
     },
+    Plot(Plot),
+}
+
+/// Series of points, with time on a logarithmic vertical axis.
+#[derive(Debug)]
+pub(crate) struct Plot {
+    pub(crate) title: String,
+    pub(crate) x: Axis,
+    pub(crate) y_title: &'static str,
+    /// Whether a line joins each series' points.
+    pub(crate) joined: bool,
+    pub(crate) series: Vec<Series>,
+}
+
+/// A logarithmic horizontal axis.
+#[derive(Debug)]
+pub(crate) enum Axis {
+    /// Nanoseconds.
+    Time { title: &'static str },
+    Marked {
+        title: &'static str,
+        marks: Vec<(f64, String)>,
+    },
+}
+
+/// One backend's points. The name decides the colour.
+#[derive(Debug)]
+pub(crate) struct Series {
+    pub(crate) name: String,
+    pub(crate) points: Vec<Point>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Point {
+    pub(crate) x: f64,
+    pub(crate) ns: f64,
+    pub(crate) interval: Option<(f64, f64)>,
 }
 
 #[derive(Debug)]

@@ -2,9 +2,11 @@
 //!
 //! Each kind of record is laid out once, as a [`Document`], and each renderer shows any document.
 
+pub(crate) mod bench;
 pub(crate) mod chart;
 pub(crate) mod csv;
 pub(crate) mod document;
+mod storm;
 pub(crate) mod terminal;
 pub(crate) mod tournament;
 pub(crate) mod units;
@@ -15,6 +17,8 @@ use document::Document;
 /// Everything that a record has to show.
 pub(crate) fn document(record: &Record) -> Document {
     match &record.body {
+        Body::Bench(body) => bench::document(body, &record.run),
+        Body::Storm(body) => storm::document(body, &record.run),
         Body::DuoTournament(body) => tournament::document(body, &record.run),
     }
 }
@@ -22,6 +26,8 @@ pub(crate) fn document(record: &Record) -> Document {
 /// A record's figures, unrounded, one row to each thing measured.
 pub(crate) fn rows(record: &Record) -> Vec<csv::Row> {
     match &record.body {
+        Body::Bench(body) => bench::rows(body),
+        Body::Storm(body) => storm::rows(body),
         Body::DuoTournament(body) => tournament::rows(body),
     }
 }

@@ -17,13 +17,23 @@ pub(crate) fn figure(value: f64) -> String {
 
 /// A time, from nanoseconds: `4.70 µs`.
 pub(crate) fn time(ns: f64) -> String {
-    let (scale, unit) = match ns.abs() {
+    let (scale, unit) = time_unit(ns);
+    format!("{} {unit}", figure(ns / scale))
+}
+
+/// Two times in one unit: `0.95 to 1.20 µs`.
+pub(crate) fn time_range(low: f64, high: f64) -> String {
+    format!("{} to {}", figure(low / time_unit(high).0), time(high))
+}
+
+/// The unit that suits a time, and its size in nanoseconds.
+pub(crate) fn time_unit(ns: f64) -> (f64, &'static str) {
+    match ns.abs() {
         999.5e6.. => (1e9, "s"),
         999.5e3.. => (1e6, "ms"),
         999.5.. => (1e3, "µs"),
         _ => (1.0, "ns"),
-    };
-    format!("{} {unit}", figure(ns / scale))
+    }
 }
 
 /// A whole number in groups of three: `1,000,000`.

@@ -1,5 +1,13 @@
 //! Intervals, paired comparisons and histograms.
 
+mod latency;
+mod median;
+mod ranking;
+
+pub(crate) use latency::{Latencies, Percentiles};
+pub(crate) use median::{Estimate, MIN_TRIALS, median};
+pub(crate) use ranking::{Ranking, Ratio, alpha_per_pair};
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// The chance of error that every interval and verdict allows itself.

@@ -4,7 +4,7 @@ use super::check;
 use std::{io, mem};
 
 /// CPU numbers from here up do not fit in a `cpu_set_t`.
-pub(crate) const CPU_LIMIT: usize = 8 * size_of::<libc::cpu_set_t>();
+const CPU_LIMIT: usize = 8 * size_of::<libc::cpu_set_t>();
 
 fn empty_set() -> libc::cpu_set_t {
     // SAFETY: `cpu_set_t` is an array of integers, and all zeroes is the empty set.

@@ -53,6 +53,23 @@ impl Quota {
         self.budget.div_duration_f64(self.period)
     }
 
+    /// How many of `cpus` can be busy all the time under `quota`. At least 1.
+    pub(crate) fn cores_within(quota: Option<&Self>, cpus: usize) -> usize {
+        quota
+            .map_or(cpus, |quota| cpus.min(quota.cores() as usize))
+            .max(1)
+    }
+
+    #[cfg(all(test, feature = "harness"))]
+    pub(crate) fn of_cores(cores: u32) -> Self {
+        let period = Duration::from_millis(100);
+        Self {
+            budget: period * cores,
+            period,
+            group: PathBuf::new(),
+        }
+    }
+
     /// In how many periods so far the group ran out of budget.
     #[cfg(feature = "harness")]
     pub(crate) fn throttled_periods(&self) -> Option<u64> {

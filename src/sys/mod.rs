@@ -6,7 +6,15 @@ pub(crate) mod cgroup;
 #[cfg(feature = "harness")]
 pub(crate) mod cpu;
 #[cfg(feature = "harness")]
+pub(crate) mod hangup;
+#[cfg(feature = "harness")]
+pub(crate) mod process;
+#[cfg(feature = "harness")]
+pub(crate) mod pthread;
+#[cfg(feature = "harness")]
 pub(crate) mod signal;
+#[cfg(feature = "harness")]
+pub(crate) mod usage;
 
 use std::io;
 

@@ -1,0 +1,61 @@
+//! Busy neighbours: threads that never sleep.
+
+use super::delay::compute;
+use crate::sys::affinity;
+use std::io;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+/// The threads run until this is dropped.
+pub(crate) struct Load {
+    /// Relaxed: it carries no data.
+    over: Arc<AtomicBool>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Load {
+    /// Pins one thread to each of `cpus` in turn.
+    pub(crate) fn start(threads: usize, cpus: &[usize]) -> io::Result<Self> {
+        let mut load = Self {
+            over: Arc::default(),
+            threads: Vec::new(),
+        };
+        let (pinned, outcomes) = mpsc::channel();
+        for &cpu in cpus.iter().cycle().take(threads) {
+            let (over, pinned) = (Arc::clone(&load.over), pinned.clone());
+            load.threads
+                .push(thread::Builder::new().name("busy".into()).spawn(move || {
+                    _ = pinned.send(affinity::confine_to(&[cpu]));
+                    // Until all are started, since the first would slow down the starting of the rest.
+                    thread::park();
+                    while !over.load(Relaxed) {
+                        compute(10_000);
+                    }
+                })?);
+        }
+        outcomes
+            .iter()
+            .take(load.threads.len())
+            .collect::<io::Result<()>>()?;
+        load.unpark();
+        Ok(load)
+    }
+
+    fn unpark(&self) {
+        self.threads
+            .iter()
+            .for_each(|thread| thread.thread().unpark());
+    }
+}
+
+impl Drop for Load {
+    fn drop(&mut self) {
+        self.over.store(true, Relaxed);
+        self.unpark();
+        for thread in self.threads.drain(..) {
+            _ = thread.join();
+        }
+    }
+}

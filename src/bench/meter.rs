@@ -1,0 +1,123 @@
+//! What each worker measures, and how a team's readings add up.
+
+use super::crew::Shift;
+use super::{Conditions, Delayer};
+use crate::record::bench::Trial;
+use crate::stats::Latencies;
+use crate::sys::usage::Usage;
+use std::time::{Duration, Instant};
+
+/// One worker's instruments.
+pub(super) struct Meter<'a> {
+    shift: &'a Shift,
+    delayer: Delayer,
+    rounds: u64,
+    round_limit: u64,
+    usage: Usage,
+    started: Instant,
+    /// The histogram, and when the last round ended.
+    latency: Option<(Latencies, Instant)>,
+}
+
+pub(super) struct Reading {
+    rounds: u64,
+    usage: Usage,
+    started: Instant,
+    ended: Instant,
+    latencies: Option<Latencies>,
+}
+
+/// The result of a trial that passed its checks.
+pub(crate) struct Measurement {
+    pub(crate) trial: Trial,
+    /// Empty unless the conditions asked for them.
+    pub(crate) latencies: Latencies,
+}
+
+impl<'a> Meter<'a> {
+    /// Starts once `meet` returns, which it may only when the whole team is running.
+    pub(super) fn start(
+        conditions: &Conditions,
+        worker: usize,
+        shift: &'a Shift,
+        meet: impl FnOnce(),
+    ) -> Self {
+        let delayer = Delayer::new(conditions.delay, conditions.seed, worker);
+        let latencies = conditions.records_latency.then(Latencies::default);
+        meet();
+        let (started, usage) = (Instant::now(), Usage::of_this_thread());
+        if worker == 0 {
+            shift.start();
+        }
+        let latency = latencies.map(|latencies| (latencies, started));
+        Self {
+            shift,
+            delayer,
+            rounds: 0,
+            round_limit: conditions.rounds,
+            usage,
+            started,
+            latency,
+        }
+    }
+
+    /// Never before the first round, so that there is always one to divide by.
+    #[inline]
+    pub(super) fn should_stop(&self) -> bool {
+        self.rounds >= self.round_limit || self.rounds > 0 && self.shift.is_over()
+    }
+
+    /// Does one round's work, between two waits, and counts the round.
+    #[inline]
+    pub(super) fn round(&mut self) {
+        self.rounds += 1;
+        if let Some((latencies, last)) = &mut self.latency {
+            let now = Instant::now();
+            // The first call comes straight after the start, with no whole round behind it.
+            if self.rounds > 1 {
+                latencies.record(now - *last);
+            }
+            *last = now;
+        }
+        self.delayer.delay();
+    }
+
+    pub(super) fn read(self) -> Reading {
+        Reading {
+            ended: Instant::now(),
+            usage: self.usage.elapsed(),
+            rounds: self.rounds,
+            started: self.started,
+            latencies: self.latency.map(|(latencies, _)| latencies),
+        }
+    }
+}
+
+impl Measurement {
+    /// A wait is over when the first thread leaves it, so the time runs from the first start to the
+    /// first end. Neither starting nor ending threads falls within it.
+    pub(super) fn of(readings: &[Reading]) -> Self {
+        let first = |time: fn(&Reading) -> Instant| {
+            readings
+                .iter()
+                .map(time)
+                .min()
+                .expect("a team has a worker")
+        };
+        let cpu: Duration = readings.iter().map(|reading| reading.usage.cpu).sum();
+        let mut latencies = Latencies::default();
+        readings
+            .iter()
+            .flat_map(|reading| &reading.latencies)
+            .for_each(|own| latencies.add(own));
+        let trial = Trial {
+            rounds: readings[0].rounds,
+            ns: (first(|reading| reading.ended) - first(|reading| reading.started)).as_nanos()
+                as u64,
+            cpu_ns: cpu.as_nanos() as u64,
+            switches: readings.iter().map(|reading| reading.usage.switches).sum(),
+            throttled: 0,
+        };
+        Self { trial, latencies }
+    }
+}

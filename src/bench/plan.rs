@@ -1,0 +1,301 @@
+//! Which cells to run, how often and for how long.
+
+use super::Contender;
+use crate::record::bench::{Role, Situation, Workload};
+use crate::ship::PLAYERS;
+use crate::stats::MIN_TRIALS;
+use crate::sys::affinity;
+use crate::sys::cgroup::Quota;
+use std::io;
+use std::time::Duration;
+
+pub(crate) const MAX_THREADS: usize = 1024;
+
+const MAX_DEFAULT_CELLS: usize = 50;
+
+/// The trials of the default plan, which leaves the rest of its minute to starting and checking them.
+const BUDGET: Duration = Duration::from_secs(48);
+
+/// A shorter trial might run on one burst of the quota, and never be throttled as a program would.
+const QUOTA_PERIODS: u32 = 5;
+
+/// The cores that a run has.
+pub(crate) struct Machine {
+    pub(crate) cpus: Vec<usize>,
+    pub(crate) quota: Option<Quota>,
+}
+
+impl Machine {
+    pub(crate) fn current() -> io::Result<Self> {
+        Ok(Self {
+            cpus: affinity::main_thread_cpus()?,
+            quota: Quota::current(),
+        })
+    }
+
+    pub(crate) fn cores(&self) -> usize {
+        Quota::cores_within(self.quota.as_ref(), self.cpus.len())
+    }
+}
+
+/// What the user asked for. None leaves the choice to the plan.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub(crate) contenders: Vec<Contender>,
+    pub(crate) workloads: Option<Vec<Workload>>,
+    pub(crate) threads: Option<Vec<usize>>,
+    pub(crate) loads: Option<Vec<usize>>,
+    pub(crate) trials: Option<usize>,
+    pub(crate) trial_time: Option<Duration>,
+    pub(crate) work: Duration,
+    pub(crate) imbalance: f64,
+}
+
+/// One situation's race.
+pub(super) struct Heat {
+    pub(super) situation: Situation,
+    pub(super) contenders: Vec<Contender>,
+    pub(super) trials: usize,
+    pub(super) trial_time: Duration,
+}
+
+/// One trial of each contender, in shuffled order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Block {
+    WarmUp,
+    Latency,
+    Timed,
+}
+
+impl Heat {
+    /// Latency blocks are spread among the timed ones, so that a run cut short has both.
+    pub(super) fn blocks(&self) -> impl Iterator<Item = Block> {
+        let blocks = |trial| {
+            [
+                (trial % 10 == 0).then_some(Block::Latency),
+                Some(Block::Timed),
+            ]
+        };
+        [Block::WarmUp]
+            .into_iter()
+            .chain((0..self.trials).flat_map(blocks).flatten())
+    }
+
+    pub(super) fn time(&self) -> Duration {
+        self.trial_time * (self.blocks().count() * self.contenders.len()) as u32
+    }
+}
+
+pub(crate) struct Plan {
+    pub(super) heats: Vec<Heat>,
+    pub(super) machine: Machine,
+    /// The default plan promises to end within a minute.
+    pub(super) is_default: bool,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Plan {
+    pub(crate) fn new(request: &Request, machine: Machine) -> Self {
+        let is_default = request.threads.is_none()
+            && request.loads.is_none()
+            && request.trials.is_none()
+            && request.trial_time.is_none();
+        let mut plan = Self {
+            heats: Vec::new(),
+            machine,
+            is_default,
+            notes: Vec::new(),
+        };
+        for situation in plan.situations(request) {
+            plan.add(request, situation);
+        }
+        if is_default {
+            plan.fit_the_minute();
+        }
+        plan
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.heats.is_empty()
+    }
+
+    /// The time that the trials themselves will take.
+    pub(crate) fn time(&self) -> Duration {
+        self.heats.iter().map(Heat::time).sum()
+    }
+
+    fn situations(&self, request: &Request) -> Vec<Situation> {
+        let cores = self.machine.cores();
+        let fitting = cores.clamp(2, MAX_THREADS / 2);
+        let (work_ns, imbalance) = (request.work.as_nanos() as u64, request.imbalance);
+        let mut situations = Vec::new();
+        for &workload in request
+            .workloads
+            .as_deref()
+            .unwrap_or(&[Workload::Barrier, Workload::Ship])
+        {
+            let default_threads = match workload {
+                Workload::Barrier => [fitting, (2 * fitting).max(8)],
+                Workload::Ship => [*PLAYERS.start(), *PLAYERS.end()],
+            };
+            for &load in request.loads.as_deref().unwrap_or(&[0, cores]) {
+                let situation = |&threads| Situation {
+                    workload,
+                    threads,
+                    load,
+                    work_ns,
+                    imbalance,
+                };
+                let counts = request.threads.as_deref().unwrap_or(&default_threads);
+                situations.extend(counts.iter().map(situation));
+            }
+        }
+        situations
+    }
+
+    fn add(&mut self, request: &Request, situation: Situation) {
+        let Situation {
+            workload,
+            threads,
+            load,
+            ..
+        } = situation;
+        if workload == Workload::Ship && !PLAYERS.contains(&threads) {
+            return self.note(format!(
+                "ship takes 4 to 7 threads, so it is skipped at {threads}"
+            ));
+        }
+        let mut contenders = request.contenders.clone();
+        contenders.retain(|contender| {
+            let reason = if contender.runner(workload).is_none() {
+                "is no barrier, so it skips the barrier workload"
+            } else if contender.role == Role::Floor && threads + load > self.machine.cores() {
+                "only spins, so it is skipped where threads have to share cores"
+            } else {
+                return true;
+            };
+            self.note(format!("{} {reason}", contender.name));
+            false
+        });
+        // Where threads land beside busy neighbours varies severalfold, which takes more trials.
+        let (trials, millis) = if load == 0 { (12, 30) } else { (30, 55) };
+        let some_rounds = request.work * (5 * threads.div_ceil(self.machine.cores())) as u32;
+        let usual = Duration::from_millis(millis).max(some_rounds);
+        let mut trial_time = request.trial_time.unwrap_or(usual);
+        if let Some(least) = self
+            .machine
+            .quota
+            .as_ref()
+            .map(|quota| quota.period * QUOTA_PERIODS)
+            && trial_time < least
+        {
+            trial_time = least;
+            self.note(format!(
+                "trials last {least:?}, to span {QUOTA_PERIODS} periods of the CPU quota"
+            ));
+        }
+        if !contenders.is_empty() {
+            let trials = request.trials.unwrap_or(trials);
+            self.heats.push(Heat {
+                situation,
+                contenders,
+                trials,
+                trial_time,
+            });
+        }
+    }
+
+    /// Runs fewer trials, and if that is not enough, fewer situations: the first three to stay are
+    /// bare rounds that fit the cores, outnumber them, and have busy neighbours.
+    fn fit_the_minute(&mut self) {
+        let cells = |heats: &[Heat]| {
+            heats
+                .iter()
+                .map(|heat| heat.contenders.len())
+                .sum::<usize>()
+        };
+        let wanted = cells(&self.heats);
+        while self.time() > BUDGET
+            && let Some(heat) = self.heats.iter_mut().max_by_key(|heat| heat.trials)
+            && heat.trials > MIN_TRIALS
+        {
+            heat.trials -= 1;
+        }
+        while self.heats.len() > 1
+            && (self.time() > BUDGET || cells(&self.heats) > MAX_DEFAULT_CELLS)
+        {
+            self.heats.pop();
+        }
+        if let dropped @ 1.. = wanted - cells(&self.heats) {
+            self.note(format!(
+                "{dropped} cells are left out to fit a minute; name --threads to run them"
+            ));
+        }
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sync::Handle;
+
+    fn plan(backends: usize, cpus: usize, quota: Option<Quota>) -> Plan {
+        let contenders = vec![Contender::barrier::<Handle<crate::Barrier>>("any"); backends];
+        let request = Request {
+            contenders,
+            ..Request::default()
+        };
+        Plan::new(
+            &request,
+            Machine {
+                cpus: (0..cpus).collect(),
+                quota,
+            },
+        )
+    }
+
+    fn covers_the_three_kinds(plan: &Plan, cores: usize) -> bool {
+        let any =
+            |kind: &dyn Fn(Situation) -> bool| plan.heats.iter().any(|heat| kind(heat.situation));
+        any(&|s| s.threads <= cores && s.load == 0)
+            && any(&|s| s.threads > cores)
+            && any(&|s| s.load > 0)
+    }
+
+    #[test]
+    fn the_default_plan_fits_its_limits_on_any_machine() {
+        for (backends, cpus) in [(4, 2), (5, 16), (9, 64), (5, 768)] {
+            let plan = plan(backends, cpus, None);
+            assert!(plan.time() <= BUDGET && plan.heats.len() * backends <= 50);
+            assert!(
+                plan.heats
+                    .iter()
+                    .all(|heat| heat.situation.threads <= MAX_THREADS)
+            );
+            assert!(covers_the_three_kinds(&plan, cpus));
+        }
+    }
+
+    #[test]
+    fn a_quota_lengthens_trials_and_drops_cells() {
+        let plan = plan(4, 64, Some(Quota::of_cores(2)));
+        assert!(
+            plan.heats
+                .iter()
+                .all(|heat| heat.trial_time >= Duration::from_millis(500))
+        );
+        assert!(plan.heats.iter().all(|heat| heat.trials >= MIN_TRIALS));
+        assert!(plan.time() <= BUDGET && covers_the_three_kinds(&plan, 2));
+        assert!(
+            plan.notes
+                .iter()
+                .any(|note| note.contains("20 cells are left out"))
+        );
+    }
+}

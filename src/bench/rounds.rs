@@ -1,0 +1,75 @@
+//! The `barrier` workload: bare rounds, each of them checked.
+
+use super::crew::{self, Shift};
+use super::meter::{Measurement, Meter, Reading};
+use super::{Conditions, Failure, Fault};
+use crate::signals::Latch;
+use crate::sync::{Backend, End, Ending};
+use crossbeam::utils::CachePadded;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+struct Track {
+    conditions: Conditions,
+    ending: CachePadded<Ending>,
+    /// The round that each worker has reached. Relaxed: ordering them is the barrier's job.
+    reached: Vec<CachePadded<AtomicU64>>,
+}
+
+pub(super) fn trial<B: Backend>(
+    conditions: &Conditions,
+    interrupt: &Latch,
+) -> Result<Measurement, Failure> {
+    let track = Track {
+        conditions: conditions.clone(),
+        ending: CachePadded::default(),
+        reached: (0..conditions.threads)
+            .map(|_| CachePadded::default())
+            .collect(),
+    };
+    let work = move |worker, barrier, shift: &Shift| track.run(worker, barrier, shift);
+    let results = crew::run(conditions, interrupt, (B::team, B::launch), work)?;
+    let (readings, leads): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    let measurement = Measurement::of(&readings);
+    if leads.iter().sum::<u64>() != measurement.trial.rounds {
+        return Err(Fault::Leaders.into());
+    }
+    Ok(measurement)
+}
+
+impl Track {
+    /// Returns the reading, and how many rounds this worker led.
+    fn run(
+        &self,
+        worker: usize,
+        mut barrier: impl Backend,
+        shift: &Shift,
+    ) -> Result<(Reading, u64), Failure> {
+        let own = &self.reached[worker];
+        let neighbours = &self.reached[(worker + 1) % self.reached.len()];
+        let mut meter = Meter::start(&self.conditions, worker, shift, || _ = barrier.wait());
+        let (mut round, mut leads) = (0, 0);
+        while self.ending.by(0, round).is_none() {
+            round += 1;
+            meter.round();
+            if meter.should_stop() {
+                self.ending.propose(
+                    0,
+                    End {
+                        wait: round,
+                        stop: true,
+                    },
+                );
+            }
+            own.store(round, Relaxed);
+            leads += u64::from(barrier.wait());
+            // The neighbour has arrived at this wait, and may be at the next but not beyond it.
+            match neighbours.load(Relaxed).checked_sub(round) {
+                Some(0 | 1) => {}
+                Some(_) => return Err(Fault::Lapped.in_round(round)),
+                None => return Err(Fault::EarlyRelease.in_round(round)),
+            }
+        }
+        Ok((meter.read(), leads))
+    }
+}

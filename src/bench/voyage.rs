@@ -1,0 +1,67 @@
+//! The `ship` workload: the same threads play game after game, and each is replayed afterwards.
+
+use super::crew::{self, Shift};
+use super::meter::{Measurement, Meter};
+use super::{Conditions, Failure, Fault};
+use crate::ship::{self, Card, Game, Player, Surroundings};
+use crate::signals::Latch;
+use crate::sync::{Ending, Exchange};
+use crossbeam::utils::CachePadded;
+
+impl Surroundings for Meter<'_> {
+    #[inline]
+    fn should_stop(&self) -> bool {
+        self.should_stop()
+    }
+
+    #[inline]
+    fn passed(&mut self, _: u64, _: Card) {
+        self.round();
+    }
+}
+
+pub(super) fn trial<E: Exchange>(
+    conditions: &Conditions,
+    interrupt: &Latch,
+) -> Result<Measurement, Failure> {
+    let seed = conditions.seed;
+    let (shared, ending) = (conditions.clone(), CachePadded::<Ending>::default());
+    let work = move |seat, mut exchange: E, shift: &Shift| {
+        let meet = || (0..=exchange.lag()).for_each(|_| _ = exchange.pass(0));
+        let mut meter = Meter::start(&shared, seat, shift, meet);
+        let mut player = Player {
+            seat,
+            exchange,
+            ending: &ending,
+        };
+        let mut finishes = Vec::new();
+        loop {
+            let finish = player.play(
+                Game {
+                    seed,
+                    number: finishes.len() as u64,
+                },
+                &mut meter,
+            );
+            finishes.push(finish);
+            if finish.end.stop {
+                return Ok((meter.read(), finishes));
+            }
+        }
+    };
+    let results = crew::run(conditions, interrupt, (E::circle, E::LAUNCH), work)?;
+    let (readings, finishes): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    for number in 0..finishes[0].len() {
+        // The seats agreed that no earlier game was the last, so each has this one too.
+        let game: Vec<_> = finishes.iter().map(|seat| seat[number]).collect();
+        ship::check(
+            Game {
+                seed,
+                number: number as u64,
+            },
+            &game,
+        )
+        .map_err(|mismatch| Fault::WrongGame.in_round(mismatch.round))?;
+    }
+    Ok(Measurement::of(&readings))
+}

@@ -1,0 +1,109 @@
+//! `croupier stress`.
+
+use super::args::{self, List, SeedArg, count, duration, list};
+use super::output;
+use super::registry::{BackendsArg, Registry};
+use super::status::{Status, usage};
+use crate::bench::{Failure, MAX_THREADS};
+use crate::report::units::counted;
+use crate::signals::Interrupt;
+use crate::stress::{Find, Hunt, Tried};
+use crate::sys::affinity;
+use std::time::Duration;
+
+/// Hunt for faults in backends, with random delays, changing teams and competing load
+///
+/// It finds early release, lapped threads, wrong numbers of leaders, stale data and hangs, and ends
+/// at the first.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  croupier stress --backends adaptive --threads 2,4,16 --time 1s"
+)]
+pub(super) struct Args {
+    #[command(flatten)]
+    backends: BackendsArg,
+    /// Thread counts to go through, up to 1024; ring takes 4 to 7
+    #[arg(long, value_name = "LIST", default_value = "2,3,4,7,16,1", value_parser = list(count(1..=MAX_THREADS)))]
+    threads: List<usize>,
+    /// How long to hunt in each backend
+    #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = duration(Duration::from_millis(1)..=Duration::from_hours(7 * 24)))]
+    time: Duration,
+    #[command(flatten)]
+    seed: SeedArg,
+}
+
+pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
+    let mut quarry = Vec::new();
+    for entry in args.backends.select(registry)? {
+        let counts = args
+            .threads
+            .0
+            .iter()
+            .copied()
+            .filter(|&threads| entry.subject.takes(threads));
+        quarry.push((entry, counts.collect::<Vec<_>>()));
+    }
+    if quarry.iter().all(|(_, counts)| counts.is_empty()) {
+        return Err(usage("nothing to stress: ring takes 4 to 7 threads"));
+    }
+    let interrupt = Interrupt::listen()?;
+    let (seed, cpus) = (args.seed.or_drawn(), affinity::main_thread_cpus()?);
+    let hunt = Hunt {
+        seed,
+        time: args.time,
+        cpus: &cpus,
+        interrupt: interrupt.latch(),
+    };
+    output::print(&format!("Stress, seed {seed}\n"))?;
+    for (entry, counts) in quarry {
+        let name = entry.name();
+        let line = match hunt.run(&entry.subject, &counts) {
+            Ok(_) if counts.is_empty() => "skipped, since it takes 4 to 7 threads".into(),
+            Ok(Tried { episodes, rounds }) => {
+                format!(
+                    "no fault in {} of {}",
+                    counted(rounds, "round"),
+                    counted(episodes, "team")
+                )
+            }
+            Err(Find {
+                failure: Failure::Interrupted,
+                ..
+            }) => break,
+            // Its threads may still be spinning, and would distort any further hunt.
+            Err(find) => {
+                return output::print(&failure(name, &find, args.time)).map(|()| Status::Failed);
+            }
+        };
+        output::print(&format!("{name}: {line}\n"))?;
+    }
+    Ok(interrupt.signal().into())
+}
+
+fn failure(name: &str, find: &Find, time: Duration) -> String {
+    let Find {
+        failure,
+        seed,
+        threads,
+        load,
+    } = find;
+    let time = humantime::format_duration(time).to_string();
+    let [program, count, seed] = [args::program(), threads.to_string(), seed.to_string()];
+    let again = [
+        &program,
+        "stress",
+        "--backends",
+        name,
+        "--threads",
+        &count,
+        "--seed",
+        &seed,
+        "--time",
+        &time,
+    ];
+    format!(
+        "{name}: FAILED with {} beside {load} busy: {failure}\nTry the same conditions again: {}\n",
+        counted(*threads as u64, "thread"),
+        args::quoted(&again)
+    )
+}

@@ -1,0 +1,197 @@
+//! The record of a `bench` run.
+
+use crate::stats::{self, Estimate, Latencies, Percentiles};
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+use std::fmt;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Bench {
+    #[serde(default)]
+    pub(crate) seed: u64,
+    /// Whether the workers were pinned.
+    #[serde(default)]
+    pub(crate) pinned: bool,
+    /// The share of the run's cores that other processes and the hypervisor took.
+    pub(crate) foreign_load: Option<f64>,
+    /// What was left out of the plan, and why.
+    #[serde(default)]
+    pub(crate) notes: Vec<String>,
+    /// The fault that ended the run.
+    pub(crate) failure: Option<String>,
+    pub(crate) cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Workload {
+    /// Bare rounds.
+    Barrier,
+    Ship,
+}
+
+impl fmt::Display for Workload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Barrier => "barrier",
+            Self::Ship => "ship",
+        })
+    }
+}
+
+/// What a backend is compared as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Role {
+    #[default]
+    Barrier,
+    /// Plays the ship without a barrier.
+    Ring,
+    /// Only spins: a bound to measure against, and no choice for a program.
+    Floor,
+}
+
+/// The conditions under which backends are raced against each other.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Situation {
+    pub(crate) workload: Workload,
+    pub(crate) threads: usize,
+    /// Busy threads that compete for the cores.
+    pub(crate) load: usize,
+    pub(crate) work_ns: u64,
+    pub(crate) imbalance: f64,
+}
+
+/// One backend in one situation.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Cell {
+    pub(crate) backend: String,
+    #[serde(default)]
+    pub(crate) role: Role,
+    #[serde(flatten)]
+    pub(crate) situation: Situation,
+    pub(crate) ns_per_round: Estimate,
+    pub(crate) cpu_ns_per_round: f64,
+    pub(crate) switches_per_round: Option<f64>,
+    pub(crate) latency_ns: Percentiles,
+    pub(crate) latency_histogram: Option<Latencies>,
+    /// How long each trial was meant to last.
+    pub(crate) trial_time_ns: Option<u64>,
+    /// In the order of their blocks, so that those of one situation pair up by index.
+    #[serde(default)]
+    pub(crate) trials: Vec<Trial>,
+}
+
+/// One timed run of a team. CPU time and switches are the sums over its workers.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Trial {
+    pub(crate) rounds: u64,
+    pub(crate) ns: u64,
+    pub(crate) cpu_ns: u64,
+    pub(crate) switches: u64,
+    /// Periods in which the cgroup ran out of quota.
+    pub(crate) throttled: u64,
+}
+
+impl Trial {
+    pub(crate) fn ns_per_round(&self) -> f64 {
+        self.ns as f64 / self.rounds as f64
+    }
+}
+
+impl Cell {
+    /// `trials` must not be empty.
+    pub(crate) fn summarising(
+        (backend, role): (&str, Role),
+        situation: Situation,
+        trial_time_ns: u64,
+        trials: Vec<Trial>,
+        latencies: Latencies,
+    ) -> Self {
+        let per_round = |total: fn(&Trial) -> u64| {
+            stats::median(
+                trials
+                    .iter()
+                    .map(|trial| total(trial) as f64 / trial.rounds as f64),
+            )
+        };
+        Self {
+            backend: backend.to_owned(),
+            role,
+            situation,
+            ns_per_round: per_round(|trial| trial.ns),
+            cpu_ns_per_round: per_round(|trial| trial.cpu_ns).median,
+            switches_per_round: Some(per_round(|trial| trial.switches).median),
+            latency_ns: latencies.percentiles(),
+            latency_histogram: Some(latencies),
+            trial_time_ns: Some(trial_time_ns),
+            trials,
+        }
+    }
+
+    /// Nanoseconds per round in each block.
+    pub(crate) fn times(&self) -> Vec<f64> {
+        self.trials.iter().map(Trial::ns_per_round).collect()
+    }
+
+    /// What makes two cells, in one record or in two, measure the same thing.
+    pub(crate) fn identity(&self) -> (&str, Workload, usize, usize, u64, u64) {
+        let Situation {
+            workload,
+            threads,
+            load,
+            work_ns,
+            imbalance,
+        } = self.situation;
+        (
+            &self.backend,
+            workload,
+            threads,
+            load,
+            work_ns,
+            imbalance.to_bits(),
+        )
+    }
+}
+
+impl Bench {
+    /// The cells of each situation, in the order in which they were run.
+    pub(crate) fn situations(&self) -> Vec<Vec<&Cell>> {
+        self.grouped_by(|cell| cell.situation)
+    }
+
+    pub(crate) fn grouped_by<K: PartialEq>(&self, key: impl Fn(&Cell) -> K) -> Vec<Vec<&Cell>> {
+        let mut groups: Vec<Vec<&Cell>> = Vec::new();
+        for cell in &self.cells {
+            match groups.iter_mut().rfind(|group| key(group[0]) == key(cell)) {
+                Some(group) => group.push(cell),
+                None => groups.push(vec![cell]),
+            }
+        }
+        groups
+    }
+
+    /// Says what is wrong with a record that no run could have written.
+    pub(super) fn validate(&self) -> Result<(), String> {
+        let mut seen = HashSet::new();
+        for (index, cell) in self.cells.iter().enumerate() {
+            let Estimate { median, low, high } = cell.ns_per_round;
+            let times = [median]
+                .into_iter()
+                .chain(low)
+                .chain(high)
+                .chain(cell.times());
+            let fault = if !seen.insert(cell.identity()) {
+                "repeats an earlier cell"
+            } else if !times.into_iter().all(|ns| (1e-3..1e18).contains(&ns)) {
+                "has an impossible time per round"
+            } else if cell.situation.threads == 0 {
+                "has no threads"
+            } else {
+                continue;
+            };
+            return Err(format!("cell {index} ({}) {fault}", cell.backend));
+        }
+        Ok(())
+    }
+}

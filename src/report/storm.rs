@@ -1,0 +1,189 @@
+//! The report of a signal storm.
+
+use super::chart::{Bar, Chart};
+use super::csv::Row;
+use super::document::{Block, Document, Table};
+use super::units::{self, MISSING, count, counted, figure, time};
+use crate::record::Run;
+use crate::record::storm::{self, Exit, Storm, Target};
+
+pub(super) fn document(storm: &Storm, run: &Run) -> Document {
+    let signal = if storm.queued { "SIGRTMIN" } else { "SIGUSR1" };
+    let mut document = Document::new("Signal storm");
+    document.verdicts = storm
+        .targets
+        .iter()
+        .map(|target| verdict(target, signal))
+        .collect();
+    document.facts.extend(run.host.iter().map(units::host));
+    let seed = storm
+        .seed
+        .map(|seed| format!("; seed {seed}"))
+        .unwrap_or_default();
+    document.facts.push(format!(
+        "{} of {} {signal}, {} apart{seed}.",
+        counted(storm.bursts, "burst"),
+        count(storm.burst_size),
+        time(storm.gap_ns as f64)
+    ));
+    if !run.complete {
+        document
+            .warnings
+            .push("the storm was interrupted; run it again for the rest".into());
+    }
+    let tables: Vec<_> = storm
+        .targets
+        .iter()
+        .filter_map(|target| Some((target, target.table.as_ref()?)))
+        .collect();
+    if !tables.is_empty() {
+        document.push(Block::Table(accounts(&tables)));
+        document.push(Block::Text(format!(
+            "Answer times come from signals sent one at a time.{}",
+            if storm.queued {
+                ""
+            } else {
+                " SIGUSR1 merges with one that is pending; --queued sends SIGRTMIN, which does not."
+            }
+        )));
+        document.push(Block::Chart(share_received(&tables)));
+    }
+    let others: Vec<_> = storm
+        .targets
+        .iter()
+        .filter(|target| target.table.is_none() && target.exit.is_some())
+        .collect();
+    if !others.is_empty() {
+        document.push(Block::Table(programs(&others)));
+    }
+    document
+}
+
+fn verdict(target: &Target, signal: &str) -> String {
+    let Target { name, sent, .. } = target;
+    let sent = format!("{} {signal}", count(*sent));
+    match (&target.failure, &target.table, target.exit) {
+        (Some(failure), ..) => format!("{name}: FAILED after {sent}: {failure}."),
+        (None, Some(_), _) => format!("{name}: survived {sent}, and its accounts balance."),
+        (None, None, Some(_)) => format!("{name}: survived {sent}, and stopped on SIGINT."),
+        (None, None, None) => format!("{name}: sent {sent}."),
+    }
+}
+
+fn optional_time(ns: Option<u64>) -> String {
+    ns.map_or(MISSING.into(), |ns| time(ns as f64))
+}
+
+fn exit_text(exit: Exit) -> String {
+    match exit {
+        Exit::Status(status) => format!("status {status}"),
+        Exit::Signal(signal) => format!("killed by signal {signal}"),
+        Exit::Hung => "hung, and was killed".into(),
+    }
+}
+
+fn accounts(tables: &[(&Target, &storm::Table)]) -> Table {
+    let row = |&(target, table): &(&Target, &storm::Table)| {
+        let counts = [
+            target.sent,
+            table.received,
+            table.merged,
+            table.seated,
+            table.turned_away,
+            table.games,
+        ];
+        let times = [table.latency_ns.p50, table.latency_ns.max, target.stop_ns];
+        [target.name.clone()]
+            .into_iter()
+            .chain(counts.map(count))
+            .chain(times.map(optional_time))
+            .collect()
+    };
+    let header = [
+        "backend",
+        "sent",
+        "received",
+        "merged",
+        "seated",
+        "turned away",
+        "games",
+        "answer p50",
+        "answer max",
+        "SIGINT to exit",
+    ];
+    Table::new(header, tables.iter().map(row))
+}
+
+fn share_received(tables: &[(&Target, &storm::Table)]) -> Chart {
+    let bar = |&(target, table): &(&Target, &storm::Table)| Bar {
+        label: target.name.clone(),
+        value: 100.0 * table.received as f64 / target.sent.max(1) as f64,
+        interval: None,
+    };
+    let (title, axis) = ("Signals received".into(), "% of those sent".into());
+    Chart::Bars {
+        title,
+        axis,
+        bars: tables.iter().map(bar).collect(),
+    }
+}
+
+fn programs(targets: &[&Target]) -> Table {
+    let row = |target: &&Target| {
+        let megabytes = |bytes: u64| figure(bytes as f64 / 1e6) + " MB";
+        let known = [
+            target
+                .survived
+                .map(|survived| if survived { "yes" } else { "no" }.into()),
+            target.exit.map(exit_text),
+            target.stop_ns.map(|ns| time(ns as f64)),
+            target.matches.map(count),
+            target.peak_memory_bytes.map(megabytes),
+        ];
+        let known = known.map(|text| text.unwrap_or(MISSING.into()));
+        [target.name.clone(), count(target.sent)]
+            .into_iter()
+            .chain(known)
+            .collect()
+    };
+    let header = [
+        "program",
+        "sent",
+        "survived",
+        "exit",
+        "SIGINT to exit",
+        "matching lines",
+        "memory",
+    ];
+    Table::new(header, targets.iter().map(row))
+}
+
+pub(super) fn rows(storm: &Storm) -> Vec<Row> {
+    let row = |target: &Target| {
+        let table = target.table.as_ref();
+        vec![
+            ("name", target.name.clone().into()),
+            ("queued", storm.queued.into()),
+            ("sent", target.sent.into()),
+            ("received", table.map(|table| table.received).into()),
+            ("merged", table.map(|table| table.merged).into()),
+            ("seated", table.map(|table| table.seated).into()),
+            ("turned_away", table.map(|table| table.turned_away).into()),
+            ("games", table.map(|table| table.games).into()),
+            (
+                "latency_p50_ns",
+                table.and_then(|table| table.latency_ns.p50).into(),
+            ),
+            (
+                "latency_max_ns",
+                table.and_then(|table| table.latency_ns.max).into(),
+            ),
+            ("stop_ns", target.stop_ns.into()),
+            ("survived", target.survived.into()),
+            ("exit", target.exit.map(exit_text).into()),
+            ("matches", target.matches.into()),
+            ("failure", target.failure.clone().into()),
+        ]
+    };
+    storm.targets.iter().map(row).collect()
+}

@@ -1,0 +1,25 @@
+//! My Ship Sails: players pass cards in lock step until one holds seven of a suit.
+
+mod card;
+mod dealer;
+mod event;
+mod game;
+mod hand;
+mod player;
+mod replay;
+mod seated;
+mod sink;
+pub(crate) mod table;
+
+pub(crate) use dealer::Accounts;
+pub(crate) use event::Event;
+pub(crate) use game::{Game, PLAYERS};
+pub(crate) use hand::Hand;
+pub(crate) use player::{Finish, Player, Surroundings};
+pub(crate) use replay::check;
+pub(crate) use {card::Card, seated::Seater};
+
+#[cfg(all(test, croupier_loom))]
+mod loom_tests;
+#[cfg(test)]
+mod tests;

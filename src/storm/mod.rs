@@ -1,0 +1,46 @@
+//! Signal storms, against our own tables or any other process.
+
+mod program;
+mod sender;
+mod table;
+mod victim;
+
+pub(crate) use program::{storm_pid, storm_program};
+pub(crate) use sender::Weather;
+pub(crate) use table::storm_table;
+
+use crate::record::storm::Target;
+use std::io;
+use std::time::Duration;
+
+/// How long a process may take to answer, to make room in its queue or to stop.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Why a storm ended otherwise than planned.
+#[derive(Debug, thiserror::Error)]
+enum Trouble {
+    #[error("hung: it did not {0} within {PATIENCE:?}")]
+    Hung(&'static str),
+    #[error("it ended before it was told to stop")]
+    Died,
+    #[error("it crashed while stopping")]
+    Crashed,
+    #[error("{0}")]
+    Accounts(String),
+    #[error("cannot start it: {0}")]
+    Start(io::Error),
+    #[error("cannot signal it: {0}")]
+    Signal(#[from] io::Error),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// Fills in a target's record, keeping whatever `storm` had noted before any trouble.
+fn recorded(name: String, storm: impl FnOnce(&mut Target) -> Result<(), Trouble>) -> Target {
+    let mut target = Target {
+        name,
+        ..Default::default()
+    };
+    target.failure = storm(&mut target).err().map(|trouble| trouble.to_string());
+    target
+}

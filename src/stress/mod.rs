@@ -1,0 +1,99 @@
+//! Hunting for faults in a backend, on real threads with seeded delays.
+
+mod board;
+
+use crate::bench::{Conditions, Contender, Delay, Failure, Load};
+use crate::random::Stream;
+use crate::record::bench::Workload;
+use crate::ship::PLAYERS;
+use crate::signals::Latch;
+use crate::sync::Backend;
+use std::time::{Duration, Instant};
+
+/// Short, so that many teams are formed and ended.
+const EPISODE: Duration = Duration::from_millis(25);
+
+/// A backend under stress.
+#[derive(Clone)]
+pub(crate) enum Subject {
+    /// Every thread checks every other in every round.
+    Barrier(fn(&Conditions, &Latch) -> Result<u64, Failure>),
+    /// It can only play the ship, whose games are checked against their replay.
+    Ship(Contender),
+}
+
+/// What a hunt that found nothing has tried.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tried {
+    pub(crate) episodes: u64,
+    pub(crate) rounds: u64,
+}
+
+/// A hunt's first failure. A hunt with this seed and this one thread count starts where it was found.
+#[derive(Debug)]
+pub(crate) struct Find {
+    pub(crate) failure: Failure,
+    pub(crate) seed: u64,
+    pub(crate) threads: usize,
+    pub(crate) load: usize,
+}
+
+pub(crate) struct Hunt<'a> {
+    pub(crate) seed: u64,
+    pub(crate) time: Duration,
+    pub(crate) cpus: &'a [usize],
+    pub(crate) interrupt: &'a Latch,
+}
+
+impl Subject {
+    pub(crate) fn barrier<B: Backend>() -> Self {
+        Self::Barrier(board::episode::<B>)
+    }
+
+    pub(crate) fn takes(&self, threads: usize) -> bool {
+        matches!(self, Self::Barrier(_)) || PLAYERS.contains(&threads)
+    }
+
+    /// Returns the number of rounds that were checked.
+    fn episode(&self, conditions: &Conditions, interrupt: &Latch) -> Result<u64, Failure> {
+        match self {
+            Self::Barrier(episode) => episode(conditions, interrupt),
+            Self::Ship(contender) => {
+                let trial = contender
+                    .runner(Workload::Ship)
+                    .expect("every backend plays the ship");
+                Ok(trial(conditions, interrupt)?.trial.rounds)
+            }
+        }
+    }
+}
+
+impl Hunt<'_> {
+    /// Tries each of the thread counts in turn, at least once and until the time is up.
+    pub(crate) fn run(&self, subject: &Subject, thread_counts: &[usize]) -> Result<Tried, Find> {
+        let (start, mut seed, mut tried) = (Instant::now(), self.seed, Tried::default());
+        for &threads in thread_counts.iter().cycle() {
+            if tried.episodes >= thread_counts.len() as u64 && start.elapsed() >= self.time {
+                break;
+            }
+            let mut random = Stream::new(seed, &[]);
+            let load = [0, 0, 1, self.cpus.len()][random.below(4)];
+            let conditions = Conditions {
+                delay: Delay::Chaos,
+                ..Conditions::new(threads, load, seed, EPISODE)
+            };
+            let rounds = Load::start(load, self.cpus)
+                .map_err(Failure::Setup)
+                .and_then(|_load| subject.episode(&conditions, self.interrupt));
+            tried.rounds += rounds.map_err(|failure| Find {
+                failure,
+                seed,
+                threads,
+                load,
+            })?;
+            tried.episodes += 1;
+            seed = random.seed();
+        }
+        Ok(tried)
+    }
+}

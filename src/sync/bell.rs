@@ -1,0 +1,42 @@
+//! Sleeping on a condition that lives in some other word.
+//!
+//! A sleeper *listens*, then tells the waker through that other word that it means to sleep, and
+//! then sleeps. The waker, once told, *rings*. No wake-up is lost: the listening happens before the
+//! telling and so before the ringing, so the sleep either finds the count changed or is woken.
+
+use super::shim::{Futex, const_fn};
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+/// Counts its rings. The count wraps, which misleads only a thread that is held up between
+/// listening and sleeping for exactly 2^32 of them.
+#[derive(Default)]
+pub(super) struct Bell(Futex);
+
+/// The count of rings when a sleeper started to listen.
+pub(super) struct Rings(u32);
+
+impl Bell {
+    const_fn! {
+        pub(super) fn new() -> Self {
+            // Close to the wrap, so that every run crosses it.
+            Self(Futex::new(u32::MAX - 1))
+        }
+    }
+
+    pub(super) fn listen(&self) -> Rings {
+        // Acquire: pairs with the Release in `ring`. Whoever counts a ring, and so will not be
+        // woken by it, also sees the change that it announced.
+        Rings(self.0.word.load(Acquire))
+    }
+
+    /// Sleeps until the next ring after `heard`, or for no reason returns sooner.
+    pub(super) fn sleep(&self, heard: Rings) {
+        self.0.wait(heard.0);
+    }
+
+    pub(super) fn ring(&self) {
+        // Release: see `listen`.
+        self.0.word.fetch_add(1, Release);
+        self.0.wake_all();
+    }
+}

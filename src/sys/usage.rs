@@ -1,0 +1,70 @@
+//! What the calling thread, or the whole process, has cost so far.
+
+use std::mem;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Usage {
+    pub(crate) cpu: Duration,
+    /// Context switches, voluntary or not.
+    pub(crate) switches: u64,
+}
+
+impl Usage {
+    pub(crate) fn of_this_thread() -> Self {
+        // SAFETY: `rusage` is all integers. The pointer is valid, so the call cannot fail.
+        let usage = unsafe {
+            let mut usage: libc::rusage = mem::zeroed();
+            libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
+            usage
+        };
+        // `rusage` has a CPU time too, but one that may be as coarse as the scheduler's tick.
+        let cpu = clock(libc::CLOCK_THREAD_CPUTIME_ID);
+        Self {
+            cpu,
+            switches: (usage.ru_nvcsw + usage.ru_nivcsw) as u64,
+        }
+    }
+
+    /// What this thread has cost since `self` was read.
+    pub(crate) fn elapsed(self) -> Self {
+        let now = Self::of_this_thread();
+        Self {
+            cpu: now.cpu - self.cpu,
+            switches: now.switches - self.switches,
+        }
+    }
+}
+
+pub(crate) fn process_cpu_time() -> Duration {
+    clock(libc::CLOCK_PROCESS_CPUTIME_ID)
+}
+
+/// The time that `cpus` have spent idle since boot, added up.
+pub(crate) fn idle_time(cpus: &[usize]) -> Option<Duration> {
+    let stat = std::fs::read_to_string("/proc/stat").ok()?;
+    let idle_ticks = |cpu: &usize| {
+        let name = format!("cpu{cpu} ");
+        let fields = stat
+            .lines()
+            .find_map(|line| line.strip_prefix(&name))?
+            .split(' ');
+        // The fourth is idle, and the fifth idle with I/O pending.
+        fields
+            .skip(3)
+            .take(2)
+            .map(|ticks| ticks.parse::<u64>().ok())
+            .sum::<Option<u64>>()
+    };
+    let ticks: u64 = cpus.iter().map(idle_ticks).sum::<Option<_>>()?;
+    // SAFETY: `sysconf` takes no pointers.
+    let per_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) };
+    Some(Duration::from_secs(ticks) / per_second as u32)
+}
+
+fn clock(id: libc::clockid_t) -> Duration {
+    let mut time = libc::timespec::default();
+    // SAFETY: the pointer is valid, and Linux has both of the clocks that are asked for.
+    unsafe { libc::clock_gettime(id, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}

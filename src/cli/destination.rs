@@ -9,6 +9,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 use tempfile::NamedTempFile;
 
+#[derive(PartialEq)]
 pub(super) enum Destination {
     Stdout,
     File(PathBuf),

@@ -2,14 +2,18 @@
 
 mod args;
 mod bench;
+mod compare;
+mod completions;
 mod destination;
 mod duo;
 mod output;
 mod registry;
+mod report;
 mod ship;
 mod status;
 mod storm;
 mod stress;
+mod timing;
 
 use crate::Backend;
 use clap::Parser;
@@ -19,7 +23,11 @@ use std::process::ExitCode;
 
 /// Races thread barriers, and plays card games whose results can be checked.
 #[derive(Parser)]
-#[command(name = "croupier", version)]
+#[command(
+    name = "croupier",
+    version,
+    after_help = "Example:\n  croupier stress --time 100ms"
+)]
 enum Command {
     Bench(bench::Args),
     Ship(ship::Args),
@@ -27,6 +35,9 @@ enum Command {
     Stress(stress::Args),
     #[command(flatten)]
     Duo(duo::Command),
+    Report(report::Args),
+    Compare(compare::Args),
+    Completions(completions::Args),
 }
 
 /// The whole `croupier` command line, to which a program can add its own backends and strategies.
@@ -72,6 +83,9 @@ impl Harness {
             Command::Ship(args) => ship::run(&args, &self.registry),
             Command::Storm(args) => storm::run(&args, &self.registry),
             Command::Stress(args) => stress::run(&args, &self.registry),
+            Command::Report(args) => report::run(&args),
+            Command::Compare(args) => compare::run(&args),
+            Command::Completions(args) => completions::run(&args),
             Command::Duo(command) => duo::run(command, &self.roster),
         }
     }

@@ -47,6 +47,17 @@ pub(crate) enum Body {
     DuoTournament(tournament::Tournament),
 }
 
+impl Body {
+    /// The record's `"kind"`.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Bench(_) => "bench",
+            Self::Storm(_) => "storm",
+            Self::DuoTournament(_) => "duo-tournament",
+        }
+    }
+}
+
 impl Record {
     /// A record of this process's run on this machine.
     pub(crate) fn new(body: Body, complete: bool, command: String) -> Self {

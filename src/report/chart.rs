@@ -14,6 +14,8 @@ pub(crate) enum Chart {
 /// Series of points, with time on a logarithmic vertical axis.
 #[derive(Debug)]
 pub(crate) struct Plot {
+    /// Plots on one topic stand together under it.
+    pub(crate) topic: &'static str,
     pub(crate) title: String,
     pub(crate) x: Axis,
     pub(crate) y_title: &'static str,

@@ -4,8 +4,11 @@
 
 pub(crate) mod bench;
 pub(crate) mod chart;
+pub(crate) mod compare;
 pub(crate) mod csv;
 pub(crate) mod document;
+pub(crate) mod html;
+pub(crate) mod markdown;
 mod storm;
 pub(crate) mod terminal;
 pub(crate) mod tournament;

@@ -1,9 +1,11 @@
 //! Intervals, paired comparisons and histograms.
 
+mod change;
 mod latency;
 mod median;
 mod ranking;
 
+pub(crate) use change::{Change, DRIFT};
 pub(crate) use latency::{Latencies, Percentiles};
 pub(crate) use median::{Estimate, MIN_TRIALS, median};
 pub(crate) use ranking::{Ranking, Ratio, alpha_per_pair};

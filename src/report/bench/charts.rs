@@ -62,7 +62,8 @@ fn time_by_threads(cells: &[&Cell]) -> Plot {
         }]
     };
     Plot {
-        title: format!("Time per round: {}", sweep(cells)),
+        topic: "Time per round, with 95% intervals",
+        title: sweep(cells),
         x: Axis::Marked {
             title: "threads",
             marks,
@@ -100,7 +101,8 @@ fn latency(cells: &[&Cell]) -> Plot {
         (1e4, "99.99%"),
     ];
     Plot {
-        title: format!("Latency: {}", describe(&cells[0].situation)),
+        topic: "Latency",
+        title: describe(&cells[0].situation),
         x: Axis::Marked {
             title: "percentile",
             marks: marks.map(|(x, text)| (x, text.into())).into(),
@@ -120,7 +122,8 @@ fn wall_against_cpu(cells: &[&Cell]) -> Plot {
         }]
     };
     Plot {
-        title: format!("Wall time against CPU time: {}", sweep(cells)),
+        topic: "Wall time against CPU time, a point to each thread count",
+        title: sweep(cells),
         x: Axis::Time {
             title: "CPU time per round",
         },

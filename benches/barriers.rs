@@ -1,0 +1,45 @@
+//! Every backend through criterion, on the checked trials of `croupier bench`.
+
+use criterion::{Criterion, SamplingMode};
+use croupier::Harness;
+use std::thread::available_parallelism;
+use std::time::Duration;
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    let (harness, cores) = (
+        Harness::new(),
+        available_parallelism().map_or(1, usize::from),
+    );
+    let situations = [
+        ("barrier", 2, 0),
+        ("barrier", 64, 0),
+        ("ship", 4, 0),
+        ("ship", 7, 0),
+        ("ship", 7, cores),
+    ];
+    for (workload, threads, load) in situations {
+        let mut group =
+            criterion.benchmark_group(format!("{workload}/{threads} threads/{load} busy"));
+        // Equal samples, since a very short one would mostly time a team that is settling in.
+        group.sampling_mode(SamplingMode::Flat);
+        let ring = (workload == "ship").then_some("ring");
+        for backend in ["std", "pthread", "futex", "adaptive"]
+            .into_iter()
+            .chain(ring)
+        {
+            group.bench_function(backend, |bencher| {
+                bencher.iter_custom(|rounds| {
+                    let time = harness.time_rounds((workload, backend), (threads, load), rounds);
+                    time.unwrap_or_else(|error| panic!("{backend}: {error}"))
+                });
+            });
+        }
+        group.finish();
+    }
+    criterion.final_summary();
+}

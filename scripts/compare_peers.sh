@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Races croupier::Barrier against the system's barriers. It takes the flags of `croupier bench`, and
+# by default runs bare rounds of 2, 4, 7 and 64 threads, idle and beside 2 busy threads.
+#
+#   scripts/compare_peers.sh --pin --json peers.json
+#   scripts/compare_peers.sh --threads 4 --load 0 --cpu-list 0
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(readlink -f "$0")")")
+target=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
+sources=$root/scripts/peers/drivers
+export CROUPIER_DRIVERS=$target/peer-drivers
+mkdir -p "$CROUPIER_DRIVERS"
+backends=adaptive,pthread,std,hurdles,spin
+
+# driver NAME PACKAGES COMMAND... builds NAME.so with COMMAND, or says how to get what it lacks.
+driver() {
+    local name=$1 packages=$2 output=$CROUPIER_DRIVERS/$1
+    shift 2
+    rm -f "$output.so"
+    if "$@" -O2 -shared -fPIC -Wl,--no-undefined -o "$output.so" 2>"$output.log"; then
+        backends+=,$name
+    else
+        echo "skipping $name; to install it: sudo apt-get install $packages (see $output.log)" >&2
+    fi
+}
+
+# GCC's calls work on either runtime. Compiling and linking apart keeps libgomp out of libomp's driver.
+openmp() {
+    local runtime=$1 object=$CROUPIER_DRIVERS/openmp.o
+    shift
+    gcc -O2 -fPIC -fopenmp -c "$sources/openmp.c" -o "$object" && gcc "$object" "$runtime" "$@"
+}
+
+driver libstdc++ g++ g++ -std=c++20 "$sources/std_barrier.cpp"
+driver libgomp gcc openmp -lgomp
+driver libomp libomp-dev openmp -l:libomp.so.5
+
+cargo build --release --locked --quiet --manifest-path "$root/scripts/peers/Cargo.toml" --target-dir "$target"
+
+# Each runtime is raced at its default settings.
+unset "${!OMP_@}" "${!GOMP_@}" "${!KMP_@}"
+
+defaults=()
+for default in "--backends=$backends" --workloads=barrier --threads=2,4,7,64 --load=0,2 --trials=20 --trial-time=200ms; do
+    flag=${default%%=*}
+    [[ " $* " == *" $flag"[\ =]* ]] || defaults+=("$default")
+done
+exec "$target/release/croupier-peers" bench "${defaults[@]}" "$@"

@@ -1,0 +1,37 @@
+//! croupier with the system's barriers registered as backends. `compare_peers.sh` builds and runs it.
+
+mod driver;
+mod openmp;
+mod spin;
+mod std_barrier;
+
+use croupier::{Backend, Harness};
+use openmp::{GNU, LLVM, OpenMp};
+use std::process::ExitCode;
+
+struct Hurdles(hurdles::Barrier);
+
+impl Backend for Hurdles {
+    fn team(threads: usize) -> Vec<Self> {
+        let barrier = hurdles::Barrier::new(threads);
+        (0..threads).map(|_| Self(barrier.clone())).collect()
+    }
+
+    fn wait(&mut self) -> bool {
+        self.0.wait().is_leader()
+    }
+}
+
+fn main() -> ExitCode {
+    let mut harness = Harness::new().backend::<Hurdles>("hurdles").backend::<spin::Spin>("spin");
+    if driver::is_built(std_barrier::NAME) {
+        harness = harness.backend::<std_barrier::StdBarrier>(std_barrier::NAME);
+    }
+    if driver::is_built(OpenMp::<GNU>::NAME) {
+        harness = harness.backend::<OpenMp<GNU>>(OpenMp::<GNU>::NAME);
+    }
+    if driver::is_built(OpenMp::<LLVM>::NAME) {
+        harness = harness.backend::<OpenMp<LLVM>>(OpenMp::<LLVM>::NAME);
+    }
+    harness.run()
+}

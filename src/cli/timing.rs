@@ -1,0 +1,33 @@
+//! The door through which `cargo bench` reaches the trials of `croupier bench`.
+
+use super::Harness;
+use crate::bench::{Conditions, Load};
+use crate::signals::Latch;
+use crate::sys::affinity;
+use std::error::Error;
+use std::time::Duration;
+
+impl Harness {
+    /// The time of `rounds` checked rounds. For this package's own benchmarks; no part of the API.
+    #[doc(hidden)]
+    pub fn time_rounds(
+        &self,
+        (workload, backend): (&str, &str),
+        (threads, load): (usize, usize),
+        rounds: u64,
+    ) -> Result<Duration, Box<dyn Error>> {
+        let contender = &self.registry.find(backend)?.contender;
+        let trial = contender
+            .runner(super::bench::workload(workload)?)
+            .ok_or("it is no barrier")?;
+        let _load = Load::start(load, &affinity::main_thread_cpus()?)?;
+        let conditions = Conditions {
+            rounds,
+            ..Conditions::new(threads, load, rounds, Duration::from_mins(1))
+        };
+        let trial = trial(&conditions, &Latch::new())?.trial;
+        Ok(Duration::from_secs_f64(
+            trial.ns_per_round() * rounds as f64 / 1e9,
+        ))
+    }
+}

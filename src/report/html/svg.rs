@@ -1,0 +1,193 @@
+//! Drawing charts. `plotters` escapes the text.
+
+use super::palette::Palette;
+use crate::report::chart::{Axis, Bar, Plot, Point};
+use crate::report::document::printable;
+use crate::report::units::time_unit;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::ops::Range;
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+/// Narrow, so that the text is still readable when a phone scales it down.
+const WIDTH: u32 = 460;
+const PLOT_HEIGHT: u32 = 290;
+const LINE_HEIGHT: u32 = 22;
+const LEGEND_COLUMNS: usize = 4;
+const FONT: (&str, u32) = ("sans-serif", 17);
+const GRID: RGBColor = RGBColor(228, 228, 228);
+
+fn canvas(height: u32, draw: impl FnOnce(&Area) -> anyhow::Result<()>) -> anyhow::Result<String> {
+    let mut svg = String::new();
+    let area = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
+    area.fill(&WHITE)?;
+    draw(&area)?;
+    area.present()?;
+    drop(area);
+    Ok(svg)
+}
+
+pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String> {
+    let points = || plot.series.iter().flat_map(|series| &series.points);
+    let ends = |point: &Point| <[f64; 2]>::from(point.interval.unwrap_or((point.ns, point.ns)));
+    let (xs, ys) = (
+        padded(points().map(|point| point.x)),
+        padded(points().flat_map(ends)),
+    );
+    let (x_title, mut x_marks) = match &plot.x {
+        Axis::Time { title } => (*title, time_marks(&xs)),
+        Axis::Marked { title, marks } => (*title, marks.clone()),
+    };
+    x_marks.retain(|(x, _)| xs.contains(x));
+    let y_marks = time_marks(&ys);
+    let positions = |marks: &[(f64, String)]| marks.iter().map(|mark| mark.0).collect();
+    let label = |marks: &[(f64, String)], at: f64| {
+        marks
+            .iter()
+            .find(|mark| mark.0 == at)
+            .map(|mark| mark.1.clone())
+            .unwrap_or_default()
+    };
+    let legend_height = plot.series.len().div_ceil(LEGEND_COLUMNS) as u32 * LINE_HEIGHT;
+    canvas(PLOT_HEIGHT + legend_height, |area| {
+        let (above, legend) = area.split_vertically(PLOT_HEIGHT);
+        let mut chart = ChartBuilder::on(&above)
+            .margin(8)
+            .margin_right(24)
+            .x_label_area_size(44)
+            .y_label_area_size(76)
+            .build_cartesian_2d(
+                xs.clone().log_scale().with_key_points(positions(&x_marks)),
+                ys.clone().log_scale().with_key_points(positions(&y_marks)),
+            )?;
+        chart
+            .configure_mesh()
+            .bold_line_style(GRID)
+            .label_style(FONT)
+            .x_desc(x_title)
+            .y_desc(plot.y_title)
+            .x_label_formatter(&|&x| label(&x_marks, x))
+            .y_label_formatter(&|&y| label(&y_marks, y))
+            .draw()?;
+        for (index, series) in plot.series.iter().enumerate() {
+            let (colour, shape) = palette.style(&series.name);
+            if plot.joined {
+                let line = series.points.iter().map(|point| (point.x, point.ns));
+                chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
+            }
+            for point in &series.points {
+                if let Some((low, high)) = point.interval {
+                    let bar = ErrorBar::new_vertical(point.x, low, point.ns, high, colour, 8);
+                    chart.plotting_area().draw(&bar)?;
+                }
+                marker(
+                    area,
+                    chart.backend_coord(&(point.x, point.ns)),
+                    colour,
+                    shape,
+                )?;
+            }
+            let x =
+                14 + (index % LEGEND_COLUMNS) as i32 * (WIDTH as i32 - 14) / LEGEND_COLUMNS as i32;
+            let y = ((index / LEGEND_COLUMNS) as u32 * LINE_HEIGHT + LINE_HEIGHT / 2) as i32;
+            marker(&legend, (x, y), colour, shape)?;
+            legend.draw_text(
+                &shortened(&series.name, 13),
+                &text_from(HPos::Left),
+                (x + 10, y),
+            )?;
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn bars(axis: &str, bars: &[Bar], palette: &mut Palette) -> anyhow::Result<String> {
+    const LABEL_WIDTH: u32 = 130;
+    let reach = |bar: &Bar| bar.interval.map_or(bar.value, |(_, high)| high);
+    let most = bars.iter().map(reach).fold(1e-3, f64::max).min(1e18) * 1.05;
+    canvas(bars.len() as u32 * (LINE_HEIGHT + 6) + 60, |area| {
+        let mut chart = ChartBuilder::on(area)
+            .margin(8)
+            .margin_left(LABEL_WIDTH)
+            .x_label_area_size(44)
+            .build_cartesian_2d(0.0..most, bars.len().max(1) as f64..0.0)?;
+        chart
+            .configure_mesh()
+            .disable_y_mesh()
+            .max_light_lines(0)
+            .bold_line_style(GRID)
+            .label_style(FONT)
+            .x_labels(6)
+            .x_label_formatter(&|&x| (x as f32).to_string())
+            .x_desc(axis)
+            .draw()?;
+        for (row, bar) in bars.iter().enumerate() {
+            let middle = row as f64 + 0.5;
+            let corners = [(0.0, middle - 0.35), (bar.value, middle + 0.35)];
+            chart
+                .plotting_area()
+                .draw(&Rectangle::new(corners, palette.bar(&bar.label).filled()))?;
+            if let Some((low, high)) = bar.interval {
+                let whisker = ErrorBar::new_horizontal(middle, low, bar.value, high, BLACK, 8);
+                chart.plotting_area().draw(&whisker)?;
+            }
+            let (x, y) = chart.backend_coord(&(0.0, middle));
+            area.draw_text(
+                &shortened(&bar.label, 16),
+                &text_from(HPos::Right),
+                (x - 8, y),
+            )?;
+        }
+        Ok(())
+    })
+}
+
+/// Shapes differ as well as colours, for print and for more series than there are colours.
+fn marker(area: &Area, (x, y): (i32, i32), colour: RGBColor, shape: usize) -> anyhow::Result<()> {
+    let style = colour.filled();
+    Ok(match shape % 3 {
+        0 => area.draw(&Circle::new((x, y), 4, style)),
+        1 => area.draw(&Rectangle::new([(x - 4, y - 4), (x + 4, y + 4)], style)),
+        _ => area.draw(&TriangleMarker::new((x, y), 6, style)),
+    }?)
+}
+
+fn text_from(side: HPos) -> TextStyle<'static> {
+    TextStyle::from(FONT).pos(Pos::new(side, VPos::Center))
+}
+
+fn shortened(name: &str, most: usize) -> String {
+    match printable(name) {
+        name if name.chars().count() <= most => name,
+        name => name.chars().take(most - 1).chain(['…']).collect(),
+    }
+}
+
+/// A range for a logarithmic axis, with room around the values.
+fn padded(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let values = values.map(|value| value.clamp(1.0, 1e18));
+    let (low, high) = values.fold((1e18, 1.0), |(low, high), value| {
+        (value.min(low), value.max(high))
+    });
+    let room = (high / low)
+        .powf(0.05)
+        .max(if high < 3.0 * low { 1.7 } else { 1.1 });
+    low / room..high * room
+}
+
+/// Round times within `range`: as many of 1, 2 and 5 in each decade as there is room for.
+fn time_marks(range: &Range<f64>) -> Vec<(f64, String)> {
+    let steps: &[f64] = match range.end / range.start {
+        ..60.0 => &[1.0, 2.0, 5.0],
+        ..1000.0 => &[1.0, 3.0],
+        _ => &[1.0],
+    };
+    let times = (0..19).flat_map(|decade| steps.iter().map(move |step| step * 10f64.powi(decade)));
+    let mark = |ns: f64| {
+        let (scale, unit) = time_unit(ns);
+        (ns, format!("{} {unit}", ns / scale))
+    };
+    times.filter(|ns| range.contains(ns)).map(mark).collect()
+}

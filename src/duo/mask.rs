@@ -1,0 +1,107 @@
+//! Sets of distinct cards, one bit each.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+use super::card::{Card, Colour, Face};
+
+/// A set of distinct cards. Each colour has 16 bits, of which it uses 14.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Mask(pub(super) u64);
+
+impl Mask {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const ALL: Self = Self(0x3fff_3fff_3fff_3fff);
+    pub(super) const JOKERS: Self = Self::face(Face::Joker);
+    pub(super) const DOUBLES: Self = Self::face(Face::Double);
+    pub(super) const BLOCKS: Self = Self::face(Face::Block);
+    pub(super) const CHANGES: Self = Self::face(Face::Change);
+    /// The cards that fit on anything.
+    pub(super) const WILD: Self = Self(Self::JOKERS.0 | Self::BLOCKS.0);
+    /// The cards that hand the next player a penalty.
+    pub(super) const ATTACKS: Self = Self(Self::DOUBLES.0 | Self::BLOCKS.0);
+
+    #[inline(always)]
+    pub(super) const fn card(card: Card) -> Self {
+        Self(1u64.wrapping_shl(card.index()))
+    }
+
+    #[inline(always)]
+    pub(super) const fn colour(colour: Colour) -> Self {
+        Self(0x3fff << (16 * colour as u32))
+    }
+
+    #[inline(always)]
+    pub(super) const fn face(face: Face) -> Self {
+        Self(0x0001_0001_0001_0001 << face.rank())
+    }
+
+    #[inline(always)]
+    pub(super) const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub(super) const fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    #[inline(always)]
+    pub(super) const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// The set of just the lowest card, or the empty set.
+    #[inline(always)]
+    pub(super) const fn lowest(self) -> Self {
+        Self(self.0 & self.0.wrapping_neg())
+    }
+
+    /// This set, or `fallback` if it is empty.
+    #[inline(always)]
+    pub(super) fn or(self, fallback: Self) -> Self {
+        std::hint::select_unpredictable(self.is_empty(), fallback, self)
+    }
+
+    #[inline(always)]
+    pub(super) fn first(self) -> Option<Card> {
+        (!self.is_empty()).then(|| Card::from_index(self.0.trailing_zeros()))
+    }
+
+    /// The cards in rising order.
+    #[inline(always)]
+    pub(super) fn cards(mut self) -> impl Iterator<Item = Card> + Clone {
+        std::iter::from_fn(move || {
+            let card = self.first()?;
+            self.0 &= self.0 - 1;
+            Some(card)
+        })
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Mask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// The complement includes the unused bits, so it is only fit for intersecting.
+impl Not for Mask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}

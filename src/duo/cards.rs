@@ -83,6 +83,12 @@ impl Cards {
         self.once
     }
 
+    /// The cards of which both copies are here.
+    #[inline(always)]
+    pub(super) const fn pairs(self) -> Mask {
+        self.twice
+    }
+
     #[inline(always)]
     pub(super) fn within(self, mask: Mask) -> Self {
         Self {

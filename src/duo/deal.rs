@@ -1,9 +1,9 @@
 //! The cards as they lie before the first turn.
 
+use super::cards::Cards;
 use super::dice::Streams;
 use super::layout::{Layout, PerSeat};
 use super::lead::Lead;
-use super::cards::Cards;
 use super::talon::Talon;
 
 pub(super) const HAND_SIZE: usize = 7;

@@ -44,6 +44,10 @@ impl<'a> Game<'a> {
         self.next.round - 1
     }
 
+    pub(crate) fn name(&self, seat: usize) -> &str {
+        self.next.players[seat].name()
+    }
+
     pub(crate) fn scores(&self) -> &[u32] {
         &self.next.scores.0[..self.next.players.len()]
     }

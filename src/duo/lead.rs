@@ -61,7 +61,9 @@ impl Lead {
     /// Whether a draw or a pause is pending: the only time that a joker does not fit.
     #[inline(always)]
     pub(super) fn is_attack(self) -> bool {
-        !self.fits().meets(Mask::card(Card::new(Colour::Blue, Face::Joker)))
+        !self
+            .fits()
+            .meets(Mask::card(Card::new(Colour::Blue, Face::Joker)))
     }
 
     const fn fits_by_the_rules(self) -> Mask {

@@ -1,5 +1,6 @@
 //! Sets of distinct cards, one bit each.
 
+use std::hint::select_unpredictable;
 use std::ops::{BitAnd, BitOr, Not};
 
 use super::card::{Card, Colour, Face};
@@ -11,14 +12,13 @@ pub(super) struct Mask(pub(super) u64);
 impl Mask {
     pub(super) const NONE: Self = Self(0);
     pub(super) const ALL: Self = Self(0x3fff_3fff_3fff_3fff);
-    pub(super) const JOKERS: Self = Self::face(Face::Joker);
+    const JOKERS: Self = Self::face(Face::Joker);
     pub(super) const DOUBLES: Self = Self::face(Face::Double);
     pub(super) const BLOCKS: Self = Self::face(Face::Block);
     pub(super) const CHANGES: Self = Self::face(Face::Change);
     /// The cards that fit on anything.
     pub(super) const WILD: Self = Self(Self::JOKERS.0 | Self::BLOCKS.0);
-    /// The cards that hand the next player a penalty.
-    pub(super) const ATTACKS: Self = Self(Self::DOUBLES.0 | Self::BLOCKS.0);
+    const NUMBERS: Self = Self(0x03ff_03ff_03ff_03ff);
 
     #[inline(always)]
     pub(super) const fn card(card: Card) -> Self {
@@ -59,7 +59,20 @@ impl Mask {
     /// This set, or `fallback` if it is empty.
     #[inline(always)]
     pub(super) fn or(self, fallback: Self) -> Self {
-        std::hint::select_unpredictable(self.is_empty(), fallback, self)
+        select_unpredictable(self.is_empty(), fallback, self)
+    }
+
+    /// This set if `condition` holds, and otherwise the empty set.
+    #[inline(always)]
+    pub(super) fn only_if(self, condition: bool) -> Self {
+        select_unpredictable(condition, self, Self::NONE)
+    }
+
+    /// The number cards that share their number with one of these, but not its colour.
+    #[inline(always)]
+    pub(super) fn numbers_in_other_colours(self) -> Self {
+        let Self(bits) = self & Self::NUMBERS;
+        Self(bits.rotate_left(16) | bits.rotate_left(32) | bits.rotate_left(48))
     }
 
     #[inline(always)]

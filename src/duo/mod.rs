@@ -38,7 +38,7 @@ mod round;
 mod seats;
 mod setup;
 mod state;
-pub mod strategy;
+mod strategy;
 mod talon;
 mod transcript;
 mod turn;
@@ -63,7 +63,7 @@ pub(crate) use transcript::{Transcript, Turn};
 
 /// Rises whenever the same seed would lead to different play. Opening hands never change.
 pub(crate) const ENGINE: u32 = 1;
-pub(crate) const MIN_PLAYERS: usize = 2;
+const MIN_PLAYERS: usize = 2;
 pub(crate) const MAX_PLAYERS: usize = 7;
 /// The highest turn limit.
 pub(crate) const MAX_TURNS: u32 = 1_000_000;

@@ -31,7 +31,9 @@ impl Roster {
         let name = entrant.name();
         assert!(
             name.starts_with(char::is_alphanumeric)
-                && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)),
+                && name
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "-_.".contains(c)),
             "a strategy's name is a letter or digit, then any of those and -_. but {name:?} is not"
         );
         assert!(

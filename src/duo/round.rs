@@ -88,6 +88,7 @@ impl Round<'_> {
             wish: None,
             drew: 0,
             reshuffled: false,
+            forgiven: 0,
             allowed: if pausing { Mask::NONE } else { lead.fits() },
         };
 
@@ -131,7 +132,7 @@ impl Round<'_> {
         let Move { card, wish } = choice;
         let draws = card.is_empty();
         state.lead = select_unpredictable(draws, state.lead, Lead::played(card, wish));
-        let drawn = select_unpredictable(draws, Mask::card(layout.talon.peek()), Mask::NONE);
+        let drawn = Mask::card(layout.talon.peek()).only_if(draws);
         layout.talon.advance_if(draws);
         layout.hands[state.seat].remove(card);
         layout.hands[state.seat].add(drawn);
@@ -169,6 +170,7 @@ impl Round<'_> {
             self.layout.hands[state.seat].add(Mask::card(card));
             drawn.add(Mask::card(card));
         }
+        event.forgiven = due as usize - drawn.len();
         drawn
     }
 

@@ -99,6 +99,8 @@ pub struct Event {
     pub drew: usize,
     /// Whether the discard pile became a new talon.
     pub reshuffled: bool,
+    /// How many more cards were due than were left to draw.
+    pub(crate) forgiven: usize,
     /// What the player was allowed to play; nothing if it was pausing already.
     pub(super) allowed: Mask,
 }

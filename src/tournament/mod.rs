@@ -1,1 +1,18 @@
-//! Duo tournaments.
+//! Plays many deals between strategies, and says how sure the result is.
+//!
+//! A deal is the unit throughout: of the luck, of the statistics and of the work. Its results
+//! depend on the seed and its number alone, and they are summed as integers, so no split over
+//! threads or machines can change a count.
+
+mod interval;
+mod merge;
+mod parallel;
+mod plan;
+mod schedule;
+mod standings;
+mod totals;
+
+pub(crate) use merge::{Part, merge};
+pub(crate) use parallel::Monitor;
+pub(crate) use plan::{Failure, Plan, Request, SLOW_ROUNDS};
+pub(crate) use standings::restate;

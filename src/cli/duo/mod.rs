@@ -1,11 +1,65 @@
 //! The Duo commands.
 
+mod merge;
+mod round;
+mod shared;
+mod tournament;
+
+use super::Harness;
 use super::status::Status;
-use crate::duo::Roster;
+use crate::duo::{Entrant, Roster, Strategy};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Play one round of Duo, or a whole game, and print every turn
+    Duo(round::Args),
+    /// Play many rounds of Duo, and show which strategy wins how often
+    DuoTournament(tournament::Args),
+    /// Join the shards of a Duo tournament into one record
+    Merge(merge::Args),
+}
 
-pub(super) fn run(command: Command, _roster: &Roster) -> anyhow::Result<Status> {
-    match command {}
+pub(super) fn run(command: Command, roster: &Roster) -> anyhow::Result<Status> {
+    match command {
+        Command::Duo(args) => round::run(&args, roster),
+        Command::DuoTournament(args) => tournament::run(&args, roster),
+        Command::Merge(args) => merge::run(&args),
+    }
+}
+
+impl Harness {
+    /// Adds a Duo strategy, which `duo` and `duo-tournament` then take by `name`.
+    ///
+    /// `make` is called for each seat that the strategy takes in each round, from any thread.
+    ///
+    /// ```no_run
+    /// use croupier::Harness;
+    /// use croupier::duo::{Dice, Move, Strategy, View};
+    ///
+    /// struct First;
+    ///
+    /// impl Strategy for First {
+    ///     fn choose(&mut self, view: &View, _: &mut Dice) -> Move {
+    ///         view.playable().iter().next().map_or(Move::PASS, Move::play)
+    ///     }
+    /// }
+    ///
+    /// fn main() -> std::process::ExitCode {
+    ///     Harness::new().strategy("first", || First).run()
+    /// }
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the name is taken, in any letter case, or is not a letter or digit followed by letters,
+    /// digits, `-`, `_` and `.`.
+    #[track_caller]
+    pub fn strategy<S: Strategy + 'static>(
+        mut self,
+        name: &str,
+        make: impl Fn() -> S + Send + Sync + 'static,
+    ) -> Self {
+        self.roster.add(Entrant::new(name, make));
+        self
+    }
 }

@@ -1,8 +1,8 @@
 //! What the turns so far suggest about a hidden hand.
 
 use crate::duo::cards::Cards;
-use crate::duo::dice::Dice;
 use crate::duo::deal::HAND_SIZE;
+use crate::duo::dice::Dice;
 use crate::duo::mask::Mask;
 use crate::duo::turn::{Action, Event};
 use crate::sys::cpu::Bits;

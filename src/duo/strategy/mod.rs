@@ -3,7 +3,7 @@
 mod belief;
 mod searcher;
 mod simple;
-pub mod tactician;
+mod tactician;
 
 pub(super) use searcher::Searcher;
 

@@ -1,44 +1,58 @@
+//! `tactician`: rules of thumb, each of which narrows down the cards that the ones before it left.
+
 use crate::duo::card::Colour;
-use crate::duo::cards::Cards;
 use crate::duo::mask::Mask;
 use crate::duo::turn::Move;
 use crate::duo::view::View;
-pub static mut P: [i32; 16] = [-1; 16];
-pub const F: usize = 22;
-#[allow(unsafe_code)]
+
 #[inline(always)]
 pub(super) fn choose(view: &View<'_>) -> Move {
-    let p = unsafe { P };
-    let hand = view.hand();
-    let mut c = view.playable().distinct();
-    if c.is_empty() { return Move::PASS }
+    let (hand, discards) = (view.hand(), view.discards());
     let tame = hand.within(!Mask::WILD);
-    let d = view.discards();
-    let best = |c: Mask, a: usize, b: usize| Colour::ALL.into_iter().filter(|&k| c.meets(Mask::colour(k))).max_by_key(|&k| a*tame.of_colour(k).len() + b*d.of_colour(k).len()).unwrap();
-    let nums = 0x03ff_03ff_03ff_03ffu64;
-    let others = |x:u64| (x.rotate_left(16)|x.rotate_left(32)|x.rotate_left(48)) & nums;
-    let bridges = Mask(others(hand.distinct().0));
-    let sized = |n:usize| Colour::ALL.into_iter().filter(|&k| tame.of_colour(k).len()==n).fold(Mask::NONE,|m,k| m|Mask::colour(k));
-    let all = |b:bool| if b {Mask::ALL} else {Mask::NONE};
-    for f in p { if f < 0 || c.len()==1 { break }
-        let m = match f {
-            0 => !Mask::WILD, 1 => Mask::DOUBLES, 2 => !Mask::CHANGES, 3 => Mask::BLOCKS, 4 => !bridges,
-            5 => { let mut h = hand; h.remove(Mask::ALL); h.distinct() }
-            6 => sized(1), 7 => Mask::colour(best(c,2,1)), 8 => Mask::colour(view.colour()),
-            9 => { let u = view.unseen(); Mask::card(c.cards().min_by_key(|k| u.within(Mask::face(k.face())).len()).unwrap()) }
-            10 => Mask::colour(best(c,1,0)), 11 => Mask::colour(best(c,1,1)),
-            12 => Mask::DOUBLES & !sized(1), 13 => Mask::CHANGES, 14 => Mask::CHANGES & all(tame.len() <= 2),
-            15 => Mask::ATTACKS & all(view.hand_size(view.next_seat()) <= 1),
-            16 => Mask::JOKERS, 17 => Mask::CHANGES & all(tame.len() <= 3),
-            18 => Mask(others(d.distinct().0)),
-            19 => Mask::BLOCKS & all(view.hand_size(view.next_seat()) <= 2),
-            20 => Mask::CHANGES & all((0..view.players()).any(|s| s!=view.seat() && view.hand_size(s)==1)),
-            _ => Mask::BLOCKS & all((0..view.players()).all(|s| s==view.seat() || view.hand_size(s)>=view.hand_size(view.next_seat()))),
-        };
-        c = (c & m).or(c);
+    let mut cards = view.playable().distinct();
+
+    // 1. With two tame cards or fewer, play a change, and name the colour of the other one.
+    cards = prefer(cards, Mask::CHANGES.only_if(tame.len() <= 2));
+    // 2. Save jokers and blocks. They fit on anything, so they are the surest last cards.
+    cards = prefer(cards, !Mask::WILD);
+    // 3. Shed a card that you hold twice: the second copy gives you no new way to follow.
+    cards = prefer(cards, hand.pairs());
+    // 4. If it must be a wild card, a block also costs the next player a turn.
+    cards = prefer(cards, Mask::BLOCKS);
+    // 5. Lead the colour that you hold most of and the others least, going by the discards.
+    let lead = best_colour(|colour| {
+        let edge = 2 * tame.of_colour(colour).len() + discards.of_colour(colour).len();
+        usize::from(cards.meets(Mask::colour(colour))) * (1 + edge)
+    });
+    cards = cards & Mask::colour(lead);
+    // 6. A double fits only its colour, so use the chance.
+    cards = prefer(cards, Mask::DOUBLES);
+    // 7. A number that has been played in another colour is harder for the others to turn.
+    cards = prefer(cards, discards.distinct().numbers_in_other_colours());
+
+    let card = cards.lowest();
+    let mut wish = lead;
+    if card.meets(Mask::CHANGES) {
+        // 8. Name the colour that you have most of.
+        let mut rest = tame;
+        rest.remove(card);
+        wish = best_colour(|colour| rest.of_colour(colour).len());
     }
-    let c = c.lowest();
-    let mut rest = tame; rest.remove(c);
-    let wish = Colour::ALL.into_iter().max_by_key(|&k| p[15] as usize*rest.of_colour(k).len() + d.of_colour(k).len()).unwrap();
-    Move { card: c, wish }
+    Move { card, wish }
+}
+
+/// The `preferred` ones among `cards`, or all of `cards` if there is none.
+#[inline(always)]
+fn prefer(cards: Mask, preferred: Mask) -> Mask {
+    (cards & preferred).or(cards)
+}
+
+#[inline(always)]
+fn best_colour(score: impl Fn(Colour) -> usize) -> Colour {
+    // The colour rides in the low bits, so that a plain maximum finds it without a branch.
+    let mut best = 0;
+    for colour in Colour::ALL {
+        best = best.max(score(colour) << 2 | colour as usize);
+    }
+    Colour::from_index(best as u32)
 }

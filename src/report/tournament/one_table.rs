@@ -1,0 +1,66 @@
+//! Entrants that shared one table.
+
+use super::figures::{self, STANDING_HEADER, mean, percent, share};
+use crate::record::tournament::{Difference, Table, Verdict};
+use crate::report::document::{self, Block, Document};
+
+pub(super) fn lay_out(document: &mut Document, table: &Table, margin: Option<f64>) {
+    let labels = figures::labels(&table.names());
+    document.verdicts.push(conclusion(table, &labels, margin));
+
+    let entrants = || labels.iter().zip(&table.entrants);
+    let rows = entrants().map(|(label, entrant)| figures::standing(label, entrant, table.rounds));
+    document.push(Block::Table(document::Table::new(STANDING_HEADER, rows)));
+    let bars = entrants().map(|(label, entrant)| figures::bar(label, entrant));
+    document.push(figures::chart("Win rates, with 95% intervals", bars));
+    document.push(Block::Text(format!(
+        "A round took {} turns on average, and {} of the rounds were unfinished.",
+        mean(table.turns, table.rounds),
+        share(table.unfinished, table.rounds),
+    )));
+
+    let row = |difference: &Difference| {
+        let [lead, interval] = figures::lead(difference);
+        let [first, second] = [difference.first, difference.second].map(|i| labels[i].clone());
+        let verdict = figures::verdict(difference.verdict).to_owned();
+        vec![first, second, lead, interval, verdict]
+    };
+    let header = ["strategy", "against", "lead", "95% interval", "verdict"];
+    document.push(Block::Heading(match (margin, table.differences.len()) {
+        (Some(_), _) => "Paired difference; all intervals allow for the early stop".to_owned(),
+        (None, 1) => "Paired difference".to_owned(),
+        (None, n) => format!("Paired differences, corrected for {n} comparisons"),
+    }));
+    document.push(Block::Table(document::Table {
+        name_columns: 2,
+        ..document::Table::new(header, table.differences.iter().map(row))
+    }));
+}
+
+fn conclusion(table: &Table, labels: &[String], margin: Option<f64>) -> String {
+    let beaten_by = |entrant: usize| {
+        let loser = move |d: &Difference| match d.verdict {
+            Verdict::Better if d.first == entrant => Some(labels[d.second].as_str()),
+            Verdict::Worse if d.second == entrant => Some(labels[d.first].as_str()),
+            _ => None,
+        };
+        table.differences.iter().filter_map(loser).collect()
+    };
+    let (leader, beaten): (_, Vec<_>) = (0..labels.len())
+        .map(|entrant| (&labels[entrant], beaten_by(entrant)))
+        .zip(&table.entrants)
+        .max_by_key(|((_, beaten), entrant): &((_, Vec<_>), _)| (beaten.len(), entrant.wins))
+        .expect("a table has entrants")
+        .0;
+    match margin {
+        _ if !beaten.is_empty() => format!("{leader} is better than {}.", beaten.join(", ")),
+        Some(margin) if table.differences[0].verdict == Verdict::Equal => format!(
+            "{} and {} are equal: their win rates differ by less than {}.",
+            labels[0],
+            labels[1],
+            percent(margin)
+        ),
+        Some(_) => "Undecided: the run ended before the test could tell.".to_owned(),
+        None => "No entrant is shown to be better than another.".to_owned(),
+    }
+}

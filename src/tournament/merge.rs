@@ -1,0 +1,137 @@
+//! Joins the shards of one tournament into the record that a single run would have made.
+
+use super::plan::is_whole;
+use super::standings::Judge;
+use super::totals::Totals;
+use crate::record::tournament::{Shard, Table, Tables, Tournament};
+use std::collections::BTreeMap;
+
+/// More missing shards than this are counted, not listed.
+const MISSING_LISTED: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum MergeError {
+    #[error("{0} is not a shard; merge joins the records of duo-tournament --shard I/N")]
+    NotShard(String),
+    #[error("{file} is incomplete; play shard {shard} again")]
+    Incomplete { file: String, shard: Shard },
+    #[error("{first} and {second} are duplicates: both are shard {shard}")]
+    Duplicate {
+        first: String,
+        second: String,
+        shard: Shard,
+    },
+    #[error("{file} has another {setting} than {first}: {found}, not {expected}")]
+    Mismatch {
+        file: String,
+        first: String,
+        setting: &'static str,
+        found: String,
+        expected: String,
+    },
+    #[error("missing shards: {0}")]
+    Missing(String),
+}
+
+/// One shard's record, with its file's name and whether it calls itself complete.
+pub(crate) struct Part<'a> {
+    pub(crate) file: String,
+    pub(crate) tournament: &'a Tournament,
+    pub(crate) complete: bool,
+}
+
+/// `parts` must not be empty. The joined time is the sum of the shards' times.
+pub(crate) fn merge(parts: &[Part<'_>]) -> Result<Tournament, MergeError> {
+    check(parts)?;
+    let first = parts[0].tournament;
+    let join = |(index, table): (usize, &Table)| {
+        let mut totals = Totals::default();
+        let mut seconds = 0.0;
+        for part in parts {
+            let share = &part.tournament.tables()[index];
+            totals += &share.into();
+            seconds += share.seconds;
+        }
+        let table = Table {
+            seconds,
+            ..table.clone()
+        };
+        Judge::of(first).fill(table, &totals)
+    };
+    let tables = first.tables().iter().enumerate().map(join).collect();
+    let threads = parts.iter().map(|part| part.tournament.threads);
+    Ok(Tournament {
+        shard: None,
+        threads: threads.max().unwrap_or_default(),
+        tables: Tables::new(first.mode, tables),
+        ..*first
+    })
+}
+
+fn check(parts: &[Part<'_>]) -> Result<(), MergeError> {
+    let mut files = BTreeMap::new();
+    let mut count = 0;
+    for part in parts {
+        let (file, tournament) = (part.file.clone(), part.tournament);
+        let Some(shard) = tournament.shard else {
+            return Err(MergeError::NotShard(file));
+        };
+        check_settings(part, &parts[0])?;
+        let is_whole = |table| is_whole(table, Some(shard));
+        if !part.complete || !tournament.tables().iter().all(is_whole) {
+            return Err(MergeError::Incomplete { file, shard });
+        }
+        if let Some(first) = files.insert(shard.index, file.clone()) {
+            return Err(MergeError::Duplicate {
+                first,
+                second: file,
+                shard,
+            });
+        }
+        count = shard.count;
+    }
+
+    let mut missing = (1..=count).filter(|index| !files.contains_key(index));
+    let listed = missing.by_ref().take(MISSING_LISTED);
+    let mut listed: Vec<_> = listed
+        .map(|index| Shard { index, count }.to_string())
+        .collect();
+    if let more @ 1.. = missing.count() {
+        listed.push(format!("and {more} more"));
+    }
+    match listed[..] {
+        [] => Ok(()),
+        _ => Err(MergeError::Missing(listed.join(", "))),
+    }
+}
+
+fn check_settings(part: &Part<'_>, first: &Part<'_>) -> Result<(), MergeError> {
+    let mut both = std::iter::zip(settings(part.tournament), settings(first.tournament));
+    match both.find(|(found, expected)| found != expected) {
+        None => Ok(()),
+        Some(((setting, found), (_, expected))) => Err(MergeError::Mismatch {
+            file: part.file.clone(),
+            first: first.file.clone(),
+            setting,
+            found,
+            expected,
+        }),
+    }
+}
+
+/// Everything that the shards of one run have in common.
+fn settings(tournament: &Tournament) -> [(&'static str, String); 7] {
+    let tables = tournament.tables();
+    let each = |show: fn(&Table) -> String| tables.iter().map(show).collect::<Vec<_>>().join(", ");
+    let shards = tournament.shard.map_or(1, |shard| shard.count);
+    let rounds = |table: &Table| (table.planned_deals * table.entrants.len() as u64).to_string();
+    [
+        ("engine", tables[0].engine.to_string()),
+        ("seed", tables[0].seed.to_string()),
+        ("mode", format!("{:?}", tournament.mode).to_lowercase()),
+        ("list of strategies", each(|t| format!("{:?}", t.names()))),
+        ("number of rounds", each(rounds)),
+        ("turn limit (--max-turns)", tournament.max_turns.to_string()),
+        ("number of shards", shards.to_string()),
+    ]
+}

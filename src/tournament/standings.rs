@@ -1,0 +1,131 @@
+//! From totals to win rates, differences and verdicts.
+
+use super::interval::Sample;
+use super::totals::Totals;
+use crate::duo::ENGINE;
+use crate::record::tournament::{Difference, Entrant, Mode, Table, Tournament, Verdict, pairs};
+use crate::stats::ALPHA;
+
+/// How a run's tables are judged.
+#[derive(Clone, Copy)]
+pub(super) struct Judge {
+    pub(super) mode: Mode,
+    pub(super) tables: usize,
+    /// Set if the run may stop early, which the intervals must then allow for.
+    pub(super) margin: Option<f64>,
+}
+
+/// A record's tables, with everything but the totals worked out afresh.
+pub(crate) fn restate(tournament: &Tournament) -> Vec<Table> {
+    let judge = Judge::of(tournament);
+    let restate = |table: &Table| judge.fill(table.clone(), &table.into());
+    tournament.tables().iter().map(restate).collect()
+}
+
+/// A table at which nothing has been played yet.
+pub(super) fn blank(names: &[&str], seed: u64, planned_deals: u64) -> Table {
+    let entrant = |name: &&str| Entrant {
+        name: (*name).to_owned(),
+        wins: 0,
+        points: 0,
+        win_products: vec![0; names.len()],
+        win_rate: 0.0,
+        interval: [0.0, 1.0],
+    };
+    Table {
+        engine: ENGINE,
+        seed,
+        rounds: 0,
+        turns: 0,
+        unfinished: 0,
+        seconds: 0.0,
+        deals: 0,
+        planned_deals,
+        entrants: names.iter().map(entrant).collect(),
+        differences: Vec::new(),
+    }
+}
+
+impl Judge {
+    pub(super) fn of(tournament: &Tournament) -> Self {
+        Self {
+            mode: tournament.mode,
+            tables: tournament.tables().len(),
+            margin: tournament.margin,
+        }
+    }
+
+    /// Replaces the figures of `table` with those of `totals`.
+    pub(super) fn fill(self, mut table: Table, totals: &Totals) -> Table {
+        let seats = table.entrants.len();
+        table.deals = totals.deals;
+        table.rounds = totals.deals * seats as u64;
+        table.turns = totals.turns;
+        table.unfinished = totals.unfinished;
+        for (index, entrant) in table.entrants.iter_mut().enumerate() {
+            entrant.wins = totals.wins[index];
+            entrant.points = totals.points[index];
+            entrant.win_products = totals.win_products[index][..seats].to_vec();
+            (entrant.win_rate, entrant.interval) = self.win_rate(totals, seats, index);
+        }
+        table.differences = self.differences(totals, seats);
+        table
+    }
+
+    pub(super) fn differences(self, totals: &Totals, seats: usize) -> Vec<Difference> {
+        // In a survey, the question is only how the challenger compares with an `eager` player.
+        let compared = if self.mode == Mode::Survey { 2 } else { seats };
+        // Bonferroni's correction: the verdicts of a whole run share one chance of error.
+        let alpha = ALPHA / (pairs(compared).count() * self.tables) as f64;
+        let difference = |(first, second)| {
+            let lead = lead(totals, seats, first, second);
+            let (difference, interval) = match self.margin {
+                _ if totals.deals == 0 => (0.0, [-1.0, 1.0]),
+                Some(_) => (lead.rate(), lead.sequential_lead()),
+                None => (lead.rate(), lead.paired(alpha)),
+            };
+            Difference {
+                first,
+                second,
+                difference,
+                interval,
+                verdict: self.verdict(interval),
+            }
+        };
+        pairs(compared).map(difference).collect()
+    }
+
+    fn win_rate(self, totals: &Totals, seats: usize, entrant: usize) -> (f64, [f64; 2]) {
+        let wins = Sample {
+            deals: totals.deals,
+            seats: seats as u64,
+            sum: totals.wins[entrant].into(),
+            squares: totals.win_products[entrant][entrant].into(),
+        };
+        match self.margin {
+            _ if totals.deals == 0 => (0.0, [0.0, 1.0]),
+            Some(_) => (wins.rate(), wins.sequential_rate()),
+            None => (wins.rate(), wins.wilson()),
+        }
+    }
+
+    fn verdict(self, [low, high]: [f64; 2]) -> Verdict {
+        match self.margin {
+            _ if low > 0.0 => Verdict::Better,
+            _ if high < 0.0 => Verdict::Worse,
+            Some(margin) if -margin < low && high < margin => Verdict::Equal,
+            _ => Verdict::Undecided,
+        }
+    }
+}
+
+/// The wins of `first` less those of `second`, deal by deal.
+fn lead(totals: &Totals, seats: usize, first: usize, second: usize) -> Sample {
+    let product = |a: usize, b: usize| i128::from(totals.win_products[a][b]);
+    Sample {
+        deals: totals.deals,
+        seats: seats as u64,
+        sum: i128::from(totals.wins[first]) - i128::from(totals.wins[second]),
+        squares: product(first, first) + product(second, second) - 2 * product(first, second),
+    }
+}

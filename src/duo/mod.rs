@@ -40,6 +40,8 @@ mod setup;
 mod state;
 mod strategy;
 mod talon;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod turn;
 mod view;

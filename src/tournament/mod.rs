@@ -10,6 +10,8 @@ mod parallel;
 mod plan;
 mod schedule;
 mod standings;
+#[cfg(test)]
+mod tests;
 mod totals;
 
 pub(crate) use merge::{Part, merge};

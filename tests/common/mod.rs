@@ -52,7 +52,10 @@ pub(crate) struct Running {
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
-        let piped = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let piped = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = piped.spawn().expect("the program starts");
         let (watchdog, dismissed) = mpsc::channel();
         let pid = child.id();
@@ -62,8 +65,16 @@ impl Running {
             }
         });
         let stdout = child.stdout.take().map(BufReader::new);
-        let stderr = child.stderr.take().map(|pipe| thread::spawn(|| read_all(pipe)));
-        Self { child, stdout, stderr, _watchdog: watchdog }
+        let stderr = child
+            .stderr
+            .take()
+            .map(|pipe| thread::spawn(|| read_all(pipe)));
+        Self {
+            child,
+            stdout,
+            stderr,
+            _watchdog: watchdog,
+        }
     }
 
     pub(crate) fn pid(&self) -> u32 {
@@ -79,15 +90,25 @@ impl Running {
         let threads = format!("/proc/{}/task", self.pid());
         await_that("the signal thread starts", || {
             let mut names = std::fs::read_dir(&threads).unwrap().flatten();
-            names.any(|task| std::fs::read(task.path().join("comm")).is_ok_and(|n| n == b"sigwait\n"))
+            names.any(|task| {
+                std::fs::read(task.path().join("comm")).is_ok_and(|n| n == b"sigwait\n")
+            })
         });
     }
 
     /// The next line of standard output.
     pub(crate) fn line(&mut self) -> String {
         let mut line = String::new();
-        let read = self.stdout.as_mut().expect("an open pipe").read_line(&mut line).unwrap();
-        assert_ne!(read, 0, "the output ended early, or the watchdog ended a hang");
+        let read = self
+            .stdout
+            .as_mut()
+            .expect("an open pipe")
+            .read_line(&mut line)
+            .unwrap();
+        assert_ne!(
+            read, 0,
+            "the output ended early, or the watchdog ended a hang"
+        );
         line
     }
 
@@ -105,8 +126,14 @@ impl Running {
         let stdout = self.stdout.take().map(read_all).unwrap_or_default();
         let status = self.child.wait().unwrap();
         let stderr = self.stderr.take().unwrap().join().unwrap();
-        let code = status.code().unwrap_or_else(|| panic!("hung or crashed ({status}): {stderr}"));
-        Ended { code, stdout, stderr }
+        let code = status
+            .code()
+            .unwrap_or_else(|| panic!("hung or crashed ({status}): {stderr}"));
+        Ended {
+            code,
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -147,7 +174,11 @@ pub(crate) struct Ended {
 impl Ended {
     #[track_caller]
     pub(crate) fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stdout: {}\nstderr: {}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout: {}\nstderr: {}",
+            self.stdout, self.stderr
+        );
         self
     }
 
@@ -155,7 +186,11 @@ impl Ended {
     #[track_caller]
     pub(crate) fn refuses(self, code: i32, words: &[&str]) {
         let Self { stdout, stderr, .. } = self.exits(code);
-        assert_eq!((stdout.as_str(), stderr.lines().count()), ("", 1), "{stderr}");
+        assert_eq!(
+            (stdout.as_str(), stderr.lines().count()),
+            ("", 1),
+            "{stderr}"
+        );
         for word in words {
             assert!(stderr.contains(word), "no {word:?} in {stderr}");
         }
@@ -166,6 +201,9 @@ impl Ended {
     }
 
     pub(crate) fn json_lines(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).expect("a JSON line")).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).expect("a JSON line"))
+            .collect()
     }
 }

@@ -50,7 +50,7 @@ pub(in crate::cli) struct Args {
     until_decided: bool,
 
     /// The difference in win rates that still counts as equal
-    #[arg(long, value_name = "PERCENT", default_value = "1%", requires = "until_decided", value_parser = percent(100.0))]
+    #[arg(long, value_name = "PERCENT", default_value = "1%", requires = "until_decided", value_parser = margin)]
     margin: f64,
 
     /// Play only slice I of N, from 1, for `croupier merge` to join
@@ -66,6 +66,13 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     transcript: TranscriptArgs,
+}
+
+fn margin(text: &str) -> Result<f64, String> {
+    match percent(100.0)(text)? {
+        0.0 => Err("expected a margin above 0%, since no run can show exact equality".to_owned()),
+        margin => Ok(margin),
+    }
 }
 
 fn shard(text: &str) -> Result<Shard, String> {
@@ -196,5 +203,39 @@ impl Monitor for Watch {
 
     fn should_stop(&self) -> bool {
         self.interrupt.signal().is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::duo::{Dice, Entrant, Move, Strategy, View};
+    use clap::Parser;
+
+    #[derive(Parser)]
+    struct Line {
+        #[command(flatten)]
+        args: Args,
+    }
+
+    struct Quitter;
+
+    impl Strategy for Quitter {
+        fn choose(&mut self, _: &View<'_>, _: &mut Dice) -> Move {
+            panic!("no");
+        }
+    }
+
+    #[test]
+    fn a_misplay_comes_with_the_command_that_replays_its_table() {
+        let mut roster = Roster::default();
+        roster.add(Entrant::new("quitter", || Quitter));
+        let words = "x --pairs eager random quitter --seed 9 --rounds 10 --max-turns 50";
+        let error = run(&Line::parse_from(words.split(' ')).args, &roster)
+            .unwrap_err()
+            .to_string();
+        assert!(error.starts_with("strategy quitter in seat "), "{error}");
+        let command = " duo-tournament eager quitter --seed 9 --max-turns 50 --replay 1";
+        assert!(error.ends_with(command), "{error}");
     }
 }

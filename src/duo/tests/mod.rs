@@ -1,0 +1,131 @@
+//! Tests that need to arrange the cards. Those that go through the command line are in `tests/`.
+
+mod fairness;
+mod properties;
+mod rules;
+mod strategies;
+
+use super::card::{Card, Colour};
+use super::cards::Cards;
+use super::dice::Dice;
+use super::error::{Fault, Offence};
+use super::layout::{Layout, PerSeat};
+use super::lead::Lead;
+use super::round::{Outcome, Players, Round};
+use super::state::State;
+use super::talon::Talon;
+use super::turn::{Event, Move};
+use super::view::View;
+use crate::sys::cpu::{Bits, Portable};
+
+fn card(name: &str) -> Card {
+    let found = Cards::DECK.iter().find(|card| card.to_string() == name);
+    found.unwrap_or_else(|| panic!("no card is called {name}"))
+}
+
+fn cards(names: &str) -> Cards {
+    Cards::gather(names.split_whitespace().map(card))
+}
+
+/// `pass`, `red-5` or `red-change:blue`.
+fn choice(text: &str) -> Move {
+    match text.split_once(':') {
+        _ if text == "pass" => Move::PASS,
+        None => Move::play(card(text)),
+        Some((name, wish)) => {
+            let wish = Colour::ALL.into_iter().find(|c| c.to_string() == wish);
+            Move::play(card(name)).naming(wish.unwrap())
+        }
+    }
+}
+
+/// A round with chosen cards, which is played one move at a time.
+struct Position {
+    state: State,
+    layout: Layout,
+}
+
+impl Position {
+    /// `top` was turned up, and the talon holds all the other cards.
+    fn new(top: &str, hands: &[&str]) -> Self {
+        let discards = cards(top);
+        let mut talon = Cards::DECK.without(discards);
+        let mut dealt = PerSeat::default();
+        for (seat, hand) in hands.iter().enumerate() {
+            dealt[seat] = cards(hand);
+            talon = talon.without(dealt[seat]);
+        }
+        let layout = Layout {
+            players: hands.len(),
+            hands: dealt,
+            pauses: PerSeat::default(),
+            scores: PerSeat::default(),
+            talon: Talon::of(talon, Dice::new(1)),
+            discards,
+        };
+        let state = State::opening(Lead::turned_up(card(top)), 0, 1000);
+        Self { state, layout }
+    }
+
+    fn with_talon(mut self, names: &str) -> Self {
+        self.layout.talon.refill(cards(names));
+        self
+    }
+
+    fn view(&self) -> View<'_> {
+        View::new(self.state, &self.layout)
+    }
+
+    fn round(&mut self) -> Round<'_> {
+        Round {
+            state: self.state,
+            layout: &mut self.layout,
+        }
+    }
+
+    fn try_turn(&mut self, text: &str) -> Result<Event, Offence> {
+        let mut script = Script::new(text);
+        let mut round = self.round();
+        let taken = round.take_turn(&mut script, Portable);
+        self.state = round.state;
+        taken.map_err(|fault| fault.offence)?;
+        Ok(script.last.unwrap())
+    }
+
+    /// Takes a turn for each word, and returns the last. The word `paused` stands for a turn on
+    /// which the player must not even be asked.
+    fn play(&mut self, words: &str) -> Event {
+        let turns = words.split(' ').map(|word| self.try_turn(word).unwrap());
+        turns.last().unwrap()
+    }
+
+    fn finish(mut self, words: &str) -> Outcome {
+        let mut script = Script::new(words);
+        self.round().play_out(&mut script, Portable).unwrap()
+    }
+}
+
+struct Script<'a> {
+    words: std::str::Split<'a, char>,
+    last: Option<Event>,
+}
+
+impl<'a> Script<'a> {
+    fn new(words: &'a str) -> Self {
+        Self {
+            words: words.split(' '),
+            last: None,
+        }
+    }
+}
+
+impl Players for Script<'_> {
+    fn choose(&mut self, _: View<'_>, _: impl Bits) -> Result<Move, Fault> {
+        Ok(choice(self.words.next().expect("the round is over")))
+    }
+
+    fn observe(&mut self, event: Event, _: Cards, _: &Layout) -> Result<(), Fault> {
+        self.last = Some(event);
+        Ok(())
+    }
+}

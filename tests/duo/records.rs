@@ -1,0 +1,62 @@
+//! Saved records: old ones open, and damaged ones are refused.
+
+use crate::common::{in_checkout, run_in};
+use crate::results;
+use crate::shards::save;
+use serde_json::{Value, json};
+
+fn fixture(name: &str) -> Value {
+    let text = std::fs::read(in_checkout(&format!("tests/fixtures/{name}"))).unwrap();
+    serde_json::from_slice(&text).unwrap()
+}
+
+#[test]
+fn the_saved_shards_still_merge_into_the_saved_whole() {
+    let args = "merge duo-tournament-shard-1.json duo-tournament-shard-2.json --json -";
+    let merged = results(run_in(&in_checkout("tests/fixtures"), args).exits(0).json());
+    let whole = fixture("duo-tournament.json");
+    for field in ["rounds", "turns", "unfinished", "entrants", "differences"] {
+        assert_eq!(merged[field], whole[field], "{field}");
+    }
+}
+
+#[test]
+fn the_saved_records_of_every_mode_still_open() {
+    for mode in ["survey", "pairs", "until-decided"] {
+        let args = format!("merge duo-tournament-{mode}.json");
+        // Only a record that has been read and found sound gets this far.
+        run_in(&in_checkout("tests/fixtures"), &args).refuses(1, &["is not a shard"]);
+    }
+}
+
+#[test]
+fn a_record_that_contradicts_itself_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let (shard, pairs) = ("duo-tournament-shard-1.json", "duo-tournament-pairs.json");
+    for (name, pointer, value) in [
+        (shard, "/rounds", json!(1)),
+        (shard, "/deals", json!(u64::MAX)),
+        (shard, "/planned_deals", json!(u64::MAX)),
+        (shard, "/turns", json!(u64::MAX)),
+        (shard, "/unfinished", json!(u64::MAX)),
+        (shard, "/seconds", json!(-1)),
+        (shard, "/margin", json!(0.01)),
+        (shard, "/mode", json!("pairs")),
+        (shard, "/shard/index", json!(0)),
+        (shard, "/shard/count", json!(u64::MAX)),
+        (shard, "/entrants", json!([])),
+        (shard, "/entrants/0/wins", json!(u64::MAX)),
+        (shard, "/entrants/0/points", json!(u64::MAX)),
+        (shard, "/entrants/0/win_products", json!([])),
+        (shard, "/entrants/0/win_products/0", json!(0)),
+        (shard, "/entrants/1/win_products/0", json!(u64::MAX)),
+        (pairs, "/tables", json!([])),
+        (pairs, "/tables/1/seed", json!(0)),
+        (pairs, "/tables/2/entrants/0/name", json!("stranger")),
+    ] {
+        let mut record = fixture(name);
+        *record.pointer_mut(pointer).unwrap() = value;
+        save(folder.path(), "edited.json", &record);
+        run_in(folder.path(), "merge edited.json").refuses(1, &["edited.json", "damaged"]);
+    }
+}

@@ -22,10 +22,16 @@ fn the_saved_shards_still_merge_into_the_saved_whole() {
 
 #[test]
 fn the_saved_records_of_every_mode_still_open() {
-    for mode in ["survey", "pairs", "until-decided"] {
-        let args = format!("merge duo-tournament-{mode}.json");
-        // Only a record that has been read and found sound gets this far.
-        run_in(&in_checkout("tests/fixtures"), &args).refuses(1, &["is not a shard"]);
+    for (mode, verdict) in [
+        ("survey", "Better than eager: tactician"),
+        ("pairs", "tactician is better than every other strategy."),
+        ("until-decided", "tactician is better than eager."),
+    ] {
+        let args = format!("report duo-tournament-{mode}.json");
+        let text = run_in(&in_checkout("tests/fixtures"), &args)
+            .exits(0)
+            .stdout;
+        assert!(text.contains(verdict), "{text}");
     }
 }
 

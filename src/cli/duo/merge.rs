@@ -42,7 +42,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 
 fn part<'a>(path: &Path, record: &'a Record) -> anyhow::Result<Part<'a>> {
     let file = path.display().to_string();
-    #[allow(irrefutable_let_patterns)]
     let Body::DuoTournament(tournament) = &record.body else {
         bail!("{file} is not the record of a Duo tournament, which is all that merge joins");
     };

@@ -30,6 +30,8 @@ mod stats;
 mod storm;
 #[cfg(feature = "harness")]
 mod stress;
+#[cfg(all(test, feature = "harness"))]
+mod testing;
 #[cfg(feature = "harness")]
 mod tournament;
 

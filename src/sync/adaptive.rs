@@ -6,10 +6,11 @@
 //! stored, so a round of two threads costs each of them one cache miss.
 
 use super::bell::Bell;
+use super::census::{Census, Core};
 use super::policy::Policy;
 use super::shim::{AtomicU64, Mutex, const_fn};
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::{OnceLock, PoisonError};
 use std::{error, fmt};
 
 /// A waiter may be asleep, so the leader must ring the bell.
@@ -37,7 +38,8 @@ pub struct Barrier {
     /// The state just before it was poisoned. Later arrivals take tickets too, but end no round.
     before_poison: Mutex<u64>,
     bell: Bell,
-    policy: Policy,
+    /// Made at the first wait, which `new` cannot do and stay `const`.
+    machine: OnceLock<(Policy, Census)>,
 }
 
 /// What [`Barrier::wait`] returns.
@@ -92,7 +94,7 @@ impl Barrier {
                 lap: (1 << 60) / threads * threads,
                 before_poison: Mutex::new(0),
                 bell: Bell::new(),
-                policy: Policy::new(),
+                machine: OnceLock::new(),
             }
         }
     }
@@ -173,34 +175,51 @@ impl Barrier {
             self.state.fetch_and(!SLEEPING, Acquire);
             self.bell.ring();
         }
+        self.count_in(ticket);
     }
 
     fn follow(&self, ticket: Ticket) -> Result<(), Poisoned> {
+        let (policy, core) = self.count_in(ticket);
         // Acquire: pairs with each arrival's `fetch_add`.
-        let look = || self.state.load(Acquire);
-        let settled = |state| state & POISONED != 0 || self.is_complete(ticket, state);
-        let mut state = look();
-        if !self.policy.wait(self.threads as usize, || settled(look())) {
-            loop {
-                let heard = self.bell.listen();
-                state = self.state.fetch_or(SLEEPING, AcqRel);
-                if settled(state) {
-                    break;
-                }
-                self.bell.sleep(heard);
-                state = look();
-                if settled(state) {
-                    break;
-                }
-            }
-        } else {
-            state = look();
-        }
+        let settled = || self.if_settled(ticket, self.state.load(Acquire));
+        let state = policy
+            .wait(settled, || core.is_wanted())
+            .unwrap_or_else(|| self.sleep(ticket));
         if state & POISONED == 0 {
             Ok(())
         } else {
             self.outcome_of_poison(ticket)
         }
+    }
+
+    fn count_in(&self, ticket: Ticket) -> (&Policy, &Core) {
+        let (policy, census) = self.machine.get_or_init(|| {
+            let policy = Policy::new(self.threads as usize);
+            let census = Census::new(policy.cpus);
+            (policy, census)
+        });
+        (policy, census.arrive(ticket.number / self.threads))
+    }
+
+    /// No wake-up is lost. The flag is set on the word that the leader adds to, so either the leader
+    /// sees the flag and rings, or the `fetch_or` sees the leader's arrival.
+    fn sleep(&self, ticket: Ticket) -> u64 {
+        loop {
+            let heard = self.bell.listen();
+            // Acquire: as in `follow`. Release: the leader that sees the flag rings after `listen`.
+            if let Some(state) = self.if_settled(ticket, self.state.fetch_or(SLEEPING, AcqRel)) {
+                return state;
+            }
+            self.bell.sleep(heard);
+            // Look before setting the flag again, or the next leader would ring for nobody.
+            if let Some(state) = self.if_settled(ticket, self.state.load(Acquire)) {
+                return state;
+            }
+        }
+    }
+
+    fn if_settled(&self, ticket: Ticket, state: u64) -> Option<u64> {
+        (state & POISONED != 0 || self.is_complete(ticket, state)).then_some(state)
     }
 
     #[cold]

@@ -1,7 +1,6 @@
 //! Where threads wait until all of them exist, and rest until they are told to stop.
 
-use super::shim::{Condvar, Mutex};
-use std::sync::atomic::AtomicBool;
+use super::shim::{AtomicBool, Condvar, Mutex};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 

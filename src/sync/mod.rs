@@ -2,6 +2,7 @@
 
 mod adaptive;
 mod bell;
+mod census;
 mod policy;
 mod shim;
 
@@ -36,6 +37,6 @@ pub(crate) use {
 };
 
 #[cfg(all(test, feature = "harness"))]
-pub(crate) mod contract_tests;
+mod contract_tests;
 #[cfg(all(test, croupier_loom))]
 pub(crate) mod loom_tests;

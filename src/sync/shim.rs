@@ -8,7 +8,7 @@ use {loom::sync as source, std::sync::atomic::Ordering::Relaxed};
 pub(super) use source::Mutex;
 pub(super) use source::atomic::{AtomicU32, AtomicU64};
 #[cfg(feature = "harness")]
-pub(super) use source::{Condvar, atomic::AtomicU8};
+pub(super) use source::{Condvar, atomic::AtomicBool, atomic::AtomicU8};
 
 /// Under loom the wait policy goes straight to sleep, since the model has no clock and no cores.
 pub(super) const MODEL: bool = cfg!(all(test, croupier_loom));

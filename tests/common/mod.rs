@@ -87,12 +87,16 @@ impl Running {
 
     /// Waits until the process has blocked SIGINT, after which it is safe to interrupt.
     pub(crate) fn await_listening(&self) {
+        self.await_thread("sigwait");
+    }
+
+    pub(crate) fn await_thread(&self, name: &str) {
         let threads = format!("/proc/{}/task", self.pid());
-        await_that("the signal thread starts", || {
-            let mut names = std::fs::read_dir(&threads).unwrap().flatten();
-            names.any(|task| {
-                std::fs::read(task.path().join("comm")).is_ok_and(|n| n == b"sigwait\n")
-            })
+        await_that(&format!("a {name} thread starts"), || {
+            let tasks = std::fs::read_dir(&threads).unwrap().flatten();
+            let mut names =
+                tasks.flat_map(|task| std::fs::read_to_string(task.path().join("comm")));
+            names.any(|found| found.trim_end() == name)
         });
     }
 

@@ -1,6 +1,6 @@
 //! The rules of a round. Every game, transcript and playout goes through this one loop.
 
-use std::hint::select_unpredictable;
+use std::hint::{cold_path, select_unpredictable};
 
 use super::cards::Cards;
 use super::error::{Fault, Offence};
@@ -93,11 +93,13 @@ impl Round<'_> {
         };
 
         let drawn = if pausing {
+            cold_path();
             self.pass(&mut event)
         } else if !lead.is_attack() && self.layout.talon.is_ready() {
             let choice = self.ask(players, bits)?;
             self.play_or_draw_one(choice, &mut event)
         } else {
+            cold_path();
             let choice = self.ask(players, bits)?;
             if choice.card.is_empty() {
                 self.pass(&mut event)

@@ -111,16 +111,25 @@ impl Talon {
         let goal = end.min(place + count);
         while place < goal {
             let mut roll = self.dice.roll();
-            for _ in 0..CARDS_PER_ROLL {
-                // The high half is a uniform offset, and the low half is what is left of the roll.
-                // Past the end the offset is 0, and nothing moves.
-                let product = u128::from(roll) * end.saturating_sub(place) as u128;
-                roll = product as u64;
-                let chosen = place + (product >> 64) as usize;
-                self.slots.swap(place % SLOTS, chosen % SLOTS);
-                place += 1;
+            if place + CARDS_PER_ROLL <= end.min(SLOTS) {
+                for step in 0..CARDS_PER_ROLL {
+                    self.fill(place + step, end, &mut roll);
+                }
+            } else {
+                (place..end).for_each(|place| self.fill(place, end, &mut roll));
             }
+            place += CARDS_PER_ROLL;
         }
         self.shuffled = end.min(place);
+    }
+
+    /// Swaps a uniform one of the cards in `place..end` into `place`.
+    #[inline(always)]
+    fn fill(&mut self, place: usize, end: usize, roll: &mut u64) {
+        // The high half is a uniform offset, and the low half is what is left of the roll.
+        let product = u128::from(*roll) * (end - place) as u128;
+        *roll = product as u64;
+        let chosen = place + (product >> 64) as usize;
+        self.slots.swap(place % SLOTS, chosen % SLOTS);
     }
 }

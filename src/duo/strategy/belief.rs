@@ -1,25 +1,55 @@
 //! What the turns so far suggest about a hidden hand.
 
+use crate::duo::card::{Card, Face};
 use crate::duo::cards::Cards;
 use crate::duo::deal::HAND_SIZE;
 use crate::duo::dice::Dice;
 use crate::duo::mask::Mask;
-use crate::duo::turn::{Action, Event};
+use crate::duo::turn::Event;
 use crate::sys::cpu::Bits;
 
 /// Clues are kept for this many of a hand's cards. A larger hand is no threat.
 const TRACKED: usize = 24;
 
-/// A player who passes most likely holds nothing that fits. That says something of the cards it
-/// held then, and nothing of those it draws later, so the clues are kept card by card.
+/// What a player leaves unplayed says something of the cards that it held then, and nothing of
+/// those that it draws later, so the clues are kept card by card.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Belief {
     /// For each card of the hand, oldest first, what it is thought not to be.
     ruled_out: [Mask; TRACKED],
     /// How many more cards the player holds than it was dealt.
     growth: isize,
-    /// The player once played a card that it was thought to lack, so its passes prove nothing.
-    bluffs: bool,
+    style: Style,
+}
+
+/// How a player is assumed to choose. Each card that it was thought to lack moves it down a step.
+#[derive(Clone, Copy, Default)]
+enum Style {
+    /// Plays whenever it can, a wild card only if it must, and a joker only for want of a block.
+    #[default]
+    Thrifty,
+    /// Plays whenever it can.
+    Eager,
+    Unknown,
+}
+
+impl Style {
+    /// The cards that such a player would sooner have played.
+    fn passed_over(self, event: &Event) -> Mask {
+        match (self, event.played.map(Card::face)) {
+            (Self::Thrifty | Self::Eager, None) => event.allowed,
+            (Self::Thrifty, Some(Face::Block)) => event.allowed & !Mask::WILD,
+            (Self::Thrifty, Some(Face::Joker)) => event.allowed & !Mask::face(Face::Joker),
+            _ => Mask::NONE,
+        }
+    }
+
+    fn contradicted(self) -> Self {
+        match self {
+            Self::Thrifty => Self::Eager,
+            Self::Eager | Self::Unknown => Self::Unknown,
+        }
+    }
 }
 
 impl Belief {
@@ -27,13 +57,13 @@ impl Belief {
     pub(super) fn update(&mut self, event: &Event) {
         if let Some(card) = event.played {
             self.forget(Mask::card(card));
-        } else if !self.bluffs {
-            let held = self.held();
-            for ruled_out in &mut self.ruled_out[..held] {
-                *ruled_out = *ruled_out | event.allowed;
-            }
+            self.growth -= 1;
         }
-        self.growth += event.drew as isize - isize::from(event.action == Action::Play);
+        let (held, passed_over) = (self.held(), self.style.passed_over(event));
+        for ruled_out in &mut self.ruled_out[..held] {
+            *ruled_out = *ruled_out | passed_over;
+        }
+        self.growth += event.drew as isize;
     }
 
     /// Takes a hand of `size` out of `pool`, in keeping with the clues as far as the pool allows.
@@ -64,7 +94,10 @@ impl Belief {
                 self.ruled_out.copy_within(age + 1.., age);
                 self.ruled_out[TRACKED - 1] = Mask::NONE;
             }
-            None => (self.ruled_out, self.bluffs) = ([Mask::NONE; TRACKED], true),
+            None => {
+                self.ruled_out.fill(Mask::NONE);
+                self.style = self.style.contradicted();
+            }
         }
     }
 

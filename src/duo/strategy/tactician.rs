@@ -10,6 +10,13 @@ pub(super) fn choose(view: &View<'_>) -> Move {
     let (hand, discards) = (view.hand(), view.discards());
     let tame = hand.within(!Mask::WILD);
     let mut cards = view.playable().distinct();
+    // On most turns there is nothing to decide.
+    if cards.len() <= 1 && !cards.meets(Mask::CHANGES) {
+        return Move {
+            card: cards,
+            ..Move::PASS
+        };
+    }
 
     // 1. With two tame cards or fewer, play a change, and name the colour of the other one.
     cards = prefer(cards, Mask::CHANGES.only_if(tame.len() <= 2));

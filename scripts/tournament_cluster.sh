@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Spreads the shards of a Duo tournament over machines with GNU parallel, and merges them.
+set -euo pipefail
+
+usage() {
+    cat <<'END'
+Usage: tournament_cluster.sh --hosts LIST --dir DIR [OPTION...] -- TOURNAMENT_ARGUMENT...
+
+Plays `croupier duo-tournament TOURNAMENT_ARGUMENT...`, which must include --seed, and saves the
+merged record as DIR/tournament.json. Run it again to play only the shards that are still missing.
+
+  --hosts LIST      ssh logins apart by commas, as for `parallel --sshlogin`; `:` is this machine
+  --dir DIR         keeps the shards and the job log
+  --shards N        how many slices to cut the tournament into [default: 16]
+  --attempts N      how often to try each shard [default: 3]
+  --croupier PATH   the program, on every host and here [default: croupier]
+  --ssh COMMAND     how to reach a host [default: ssh]
+
+Example:
+  tournament_cluster.sh --hosts ant,bee,: --dir run -- searcher tactician --rounds 1M --seed 7
+END
+}
+
+fail() {
+    printf 'error: %s\n' "$2" >&2
+    exit "$1"
+}
+
+hosts='' dir='' shards=16 attempts=3 croupier=croupier ssh=ssh
+while (($#)); do
+    case $1 in
+    -h | --help) usage && exit ;;
+    --) shift && break ;;
+    --*=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;;
+    --hosts | --dir | --shards | --attempts | --croupier | --ssh)
+        (($# > 1)) || fail 2 "$1 needs a value; see --help"
+        printf -v "${1#--}" %s "$2"
+        shift 2
+        ;;
+    *) fail 2 "unknown option '$1'; the tournament's arguments go after --; see --help" ;;
+    esac
+done
+[[ $hosts && $dir ]] || fail 2 "--hosts and --dir are required; see --help"
+for flag in shards attempts; do
+    [[ ${!flag} =~ ^[1-9][0-9]{0,3}$ ]] || fail 2 "--$flag must be a whole number from 1 to 9999"
+done
+[[ $dir != *[{}]* ]] || fail 2 "--dir cannot have braces, which GNU parallel would expand"
+
+# Replaying one round has croupier check the arguments here, before any host is bothered.
+tournament=("$croupier" duo-tournament "$@")
+"${tournament[@]}" --shard "1/$shards" --replay 1 >/dev/null
+
+# The job log knows shards only by number, so it must not be resumed with other settings.
+mkdir -p -- "$dir/shards"
+dir=$(realpath -- "$dir")
+settings="$shards shards of: ${*@Q}"
+[[ -e $dir/settings ]] || printf '%s\n' "$settings" >"$dir/settings"
+[[ $(<"$dir/settings") == "$settings" ]] ||
+    fail 2 "$dir holds another tournament ($(<"$dir/settings")); give another --dir"
+
+# Each word is an input of its own, so parallel quotes it for the remote shell and expands nothing.
+inputs=()
+for word in "${tournament[@]}" --json - --shard; do inputs+=(::: "$word"); done
+slices=() records=()
+for ((index = 1; index <= shards; index++)); do
+    slices+=("$index/$shards")
+    records+=("$dir/shards/$index")
+done
+
+# One job to a host, since croupier uses all of its cores.
+parallel --sshlogin "${hosts//, /,}" --ssh "$ssh" --jobs 1 --retries "$attempts" \
+    --joblog "$dir/joblog" --resume-failed --results "$dir/shards/{#}" \
+    exec {} "${inputs[@]}" ::: "${slices[@]}" >/dev/null ||
+    fail 1 "not every shard finished; see $dir/joblog, and run this again to resume"
+
+"$croupier" merge "${records[@]}" --json "$dir/tournament.json"

@@ -105,3 +105,56 @@ impl Belief {
         HAND_SIZE.saturating_add_signed(self.growth).min(TRACKED)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::duo::card::Colour;
+    use crate::duo::turn::Action;
+    use crate::sys::cpu::Portable;
+
+    /// A turn on which any red card would have fitted.
+    fn on_red(played: Option<Card>) -> Event {
+        Event {
+            turn: 1,
+            seat: 0,
+            action: played.map_or(Action::Draw, |_| Action::Play),
+            played,
+            wish: None,
+            drew: usize::from(played.is_none()),
+            reshuffled: false,
+            forgiven: 0,
+            allowed: Mask::colour(Colour::Red) | Mask::WILD,
+        }
+    }
+
+    /// The most red number cards in any of many guesses at the hand.
+    fn most_red(belief: &Belief) -> usize {
+        let guess = |key| {
+            let mut pool = Cards::DECK.within(!Mask::WILD);
+            let hand = belief.sample(belief.held(), &mut pool, &mut Dice::new(key), Portable);
+            assert_eq!(hand.len(), belief.held());
+            hand.of_colour(Colour::Red).len()
+        };
+        (0..200).map(guess).max().unwrap()
+    }
+
+    #[test]
+    fn a_pass_rules_out_what_fitted_until_the_player_shows_otherwise() {
+        let red = |number| Some(Card::new(Colour::Red, Face::Number(number)));
+        let mut belief = Belief::default();
+        belief.update(&on_red(None));
+        assert_eq!(most_red(&belief), 1, "only the card just drawn can be red");
+        belief.update(&on_red(red(1)));
+        assert_eq!(most_red(&belief), 0);
+        belief.update(&on_red(red(2)));
+        assert!(most_red(&belief) > 1);
+    }
+
+    #[test]
+    fn a_spent_wild_card_rules_out_the_tame_ones_that_fitted() {
+        let mut belief = Belief::default();
+        belief.update(&on_red(Some(Card::new(Colour::Blue, Face::Joker))));
+        assert_eq!(most_red(&belief), 0);
+    }
+}

@@ -13,6 +13,7 @@ use crate::duo::cards::Cards;
 use crate::duo::dice::Dice;
 use crate::duo::error::Fault;
 use crate::duo::layout::{Layout, PerSeat};
+use crate::duo::mask::Mask;
 use crate::duo::round::{Players, Round};
 use crate::duo::talon::Talon;
 use crate::duo::turn::{Event, Move};
@@ -116,13 +117,16 @@ impl Search<'_> {
     }
 }
 
-/// Every way to play a card.
+/// Every way to play a card, and a pass if that would save a card which is worth more later.
 fn moves(view: &View<'_>) -> impl Iterator<Item = Move> {
-    view.playable().distinct().cards().flat_map(|card| {
+    let playable = view.playable().distinct();
+    let plays = playable.cards().flat_map(|card| {
         let wishes = if card.face() == Face::Change { 4 } else { 1 };
         let colours = Colour::ALL.into_iter().take(wishes);
         colours.map(move |colour| Move::play(card).naming(colour))
-    })
+    });
+    let may_save = !playable.meets(!(Mask::WILD | Mask::CHANGES)) && view.hand().len() > 1;
+    plays.chain(may_save.then_some(Move::PASS))
 }
 
 /// Makes the move under test, and then plays as `tactician` in every seat.

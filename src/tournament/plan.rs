@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 /// The most rounds that a table with a slow strategy plays, unless it was asked for more.
-pub(crate) const SLOW_ROUNDS: u64 = 600;
+pub(crate) const SLOW_ROUNDS: u64 = 400;
 /// The deals before the sequential test first looks, and the fewest between two looks.
 const LOOK_EVERY: u64 = 16;
 

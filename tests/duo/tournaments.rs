@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 fn play_repeats_within_an_engine_number() {
     let names = "random sleepy malicious eager tactician searcher";
     let record = tournament(&format!("{names} --rounds 30 --seed 7"));
-    assert_eq!([&record["engine"], &record["turns"]], [1, 2735]);
+    assert_eq!([&record["engine"], &record["turns"]], [1, 3064]);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn with_no_strategies_each_meets_three_eager_players() {
             .iter()
             .all(|table| table["entrants"][3]["name"] == "eager")
     );
-    assert_eq!([&tables[4]["rounds"], &tables[5]["rounds"]], [2000, 600]);
+    assert_eq!([&tables[4]["rounds"], &tables[5]["rounds"]], [2000, 400]);
 }
 
 #[test]

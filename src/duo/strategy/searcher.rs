@@ -21,7 +21,7 @@ use crate::duo::view::View;
 use crate::sys::cpu::{self, Bits, Job};
 
 /// The budget for one decision.
-const PLAYOUTS: usize = 1000;
+const PLAYOUTS: usize = 1300;
 /// A playout that lasts this many turns counts as lost.
 const HORIZON: u32 = 300;
 /// 14 cards of the colour, 3 of the number, 6 more wild ones, and 3 more colours for the change.

@@ -1,4 +1,6 @@
 //! `tactician`: rules of thumb, each of which narrows down the cards that the ones before it left.
+//!
+//! Jokers and blocks are wild, and the other cards tame.
 
 use crate::duo::card::Colour;
 use crate::duo::mask::Mask;

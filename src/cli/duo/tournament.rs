@@ -120,7 +120,7 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
 
     let watch = Watch {
         interrupt: Interrupt::listen()?,
-        bar: output::progress(0),
+        bar: output::progress(plan.rounds()),
     };
     let result = plan.run(threads, &watch);
     watch.bar.finish_and_clear();

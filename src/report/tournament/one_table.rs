@@ -20,7 +20,7 @@ pub(super) fn lay_out(document: &mut Document, table: &Table, margin: Option<f64
     )));
 
     let row = |difference: &Difference| {
-        let [lead, interval] = figures::lead(difference);
+        let [lead, interval] = figures::lead(difference, table.rounds);
         let [first, second] = [difference.first, difference.second].map(|i| labels[i].clone());
         let verdict = figures::verdict(difference.verdict).to_owned();
         vec![first, second, lead, interval, verdict]

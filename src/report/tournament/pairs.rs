@@ -123,7 +123,7 @@ fn matrix(ranking: &[Contender<'_>]) -> document::Table {
 
 fn differences(tables: &[Table], labels: &[String]) -> document::Table {
     let row = |((first, second), table): ((usize, usize), &Table)| {
-        let [lead, interval] = figures::lead(&table.differences[0]);
+        let [lead, interval] = figures::lead(&table.differences[0], table.rounds);
         vec![
             labels[first].clone(),
             labels[second].clone(),

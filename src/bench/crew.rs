@@ -23,6 +23,8 @@ const TICK: Duration = Duration::from_millis(250);
 #[derive(Clone, Debug)]
 pub(crate) struct Conditions {
     pub(crate) threads: usize,
+    /// Busy threads beside the team, which the caller runs.
+    pub(crate) load: usize,
     pub(crate) seed: u64,
     /// The trial stops after this time or this many rounds, whichever comes first.
     pub(crate) time: Duration,
@@ -31,25 +33,32 @@ pub(crate) struct Conditions {
     /// Workers are pinned to these CPUs in turn, or not at all if there are none.
     pub(crate) pins: Vec<usize>,
     pub(crate) records_latency: bool,
-    /// How long the workers may take to start, and to stop, before they count as hung.
-    pub(crate) patience: Duration,
 }
 
 impl Conditions {
     /// Bare, unpinned rounds for `time`, beside `load` busy threads.
     pub(crate) fn new(threads: usize, load: usize, seed: u64, time: Duration) -> Self {
-        // A backend may be so poor that each thread costs each round a few time slices.
-        let slices = Duration::from_millis(50) * (threads + load) as u32;
         Self {
             threads,
+            load,
             seed,
             time,
             rounds: u64::MAX,
             delay: Delay::None,
             pins: Vec::new(),
             records_latency: false,
-            patience: Duration::from_secs(3) + slices,
         }
+    }
+
+    /// How long the workers may take to start, and to stop, before they count as hung. The last few
+    /// rounds may all fall on one core, and cost each thread on it a few time slices besides its work.
+    fn patience(&self) -> Duration {
+        let work = match self.delay {
+            Delay::Work { mean, .. } => mean,
+            Delay::None | Delay::Chaos => Duration::ZERO,
+        };
+        Duration::from_secs(3)
+            + (Duration::from_millis(50) + 32 * work) * (self.threads + self.load) as u32
     }
 }
 
@@ -156,8 +165,7 @@ fn watch(
     heard: &Receiver<News>,
     interrupt: &Latch,
 ) -> Result<(), Failure> {
-    let patience = conditions.patience + conditions.delay.allowance(conditions.threads);
-    let ticks = patience.div_duration_f32(TICK).ceil() as u32;
+    let ticks = conditions.patience().div_duration_f32(TICK).ceil() as u32;
     let (mut running, mut timeout, mut ticks_left) = (false, TICK, ticks);
     loop {
         select_biased! {

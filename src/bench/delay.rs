@@ -20,14 +20,6 @@ pub(crate) enum Delay {
 }
 
 impl Delay {
-    /// How long the last few rounds' delays may take if all of them fall on one core.
-    pub(super) fn allowance(self, threads: usize) -> Duration {
-        match self {
-            Self::Work { mean, .. } => mean * 16 * threads as u32,
-            Self::None | Self::Chaos => Duration::ZERO,
-        }
-    }
-
     /// Measures the machine's speed, if that is needed and not yet known. Call it while all is quiet.
     pub(crate) fn calibrate(self) {
         if let Self::Work { .. } = self {

@@ -49,6 +49,7 @@ pub(crate) struct Request {
     pub(crate) trial_time: Option<Duration>,
     pub(crate) work: Duration,
     pub(crate) imbalance: f64,
+    pub(crate) pinned: bool,
 }
 
 /// One situation's race.
@@ -89,8 +90,9 @@ impl Heat {
 pub(crate) struct Plan {
     pub(super) heats: Vec<Heat>,
     pub(super) machine: Machine,
-    /// The default plan promises to end within a minute.
-    pub(super) is_default: bool,
+    pub(super) within_a_minute: bool,
+    /// Whether the workers are pinned.
+    pub(super) pinned: bool,
     pub(crate) notes: Vec<String>,
 }
 
@@ -103,7 +105,8 @@ impl Plan {
         let mut plan = Self {
             heats: Vec::new(),
             machine,
-            is_default,
+            within_a_minute: false,
+            pinned: request.pinned,
             notes: Vec::new(),
         };
         for situation in plan.situations(request) {
@@ -111,6 +114,8 @@ impl Plan {
         }
         if is_default {
             plan.fit_the_minute();
+            // With long enough work not even one situation fits, and it is better late than cut short.
+            plan.within_a_minute = plan.time() <= BUDGET;
         }
         plan
     }
@@ -165,11 +170,13 @@ impl Plan {
                 "ship takes 4 to 7 threads, so it is skipped at {threads}"
             ));
         }
+        // Pinned workers and busy threads both start from the first core.
+        let shares_cores = threads + load > self.machine.cores() || request.pinned && load > 0;
         let mut contenders = request.contenders.clone();
         contenders.retain(|contender| {
             let reason = if contender.runner(workload).is_none() {
                 "is no barrier, so it skips the barrier workload"
-            } else if contender.role == Role::Floor && threads + load > self.machine.cores() {
+            } else if contender.role == Role::Floor && shares_cores {
                 "only spins, so it is skipped where threads have to share cores"
             } else {
                 return true;

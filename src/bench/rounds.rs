@@ -6,6 +6,7 @@ use super::{Conditions, Failure, Fault};
 use crate::signals::Latch;
 use crate::sync::{Backend, End, Ending};
 use crossbeam::utils::CachePadded;
+use std::num::Wrapping;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -31,24 +32,31 @@ pub(super) fn trial<B: Backend>(
     let results = crew::run(conditions, interrupt, (B::team, B::launch), work)?;
     let (readings, leads): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     let measurement = Measurement::of(&readings);
-    if leads.iter().sum::<u64>() != measurement.trial.rounds {
+    let expected = (1..=measurement.trial.rounds).map(mark);
+    if leads.into_iter().sum::<Wrapping<u64>>() != expected.sum() {
         return Err(Fault::Leaders.into());
     }
     Ok(measurement)
 }
 
+/// A round's leader adds this up. Unlike a count, the sum shows a leader too many in one round even
+/// if another has none.
+fn mark(round: u64) -> Wrapping<u64> {
+    Wrapping(round) * Wrapping(round)
+}
+
 impl Track {
-    /// Returns the reading, and how many rounds this worker led.
+    /// Returns the reading, and the marks of the rounds that this worker led.
     fn run(
         &self,
         worker: usize,
         mut barrier: impl Backend,
         shift: &Shift,
-    ) -> Result<(Reading, u64), Failure> {
+    ) -> Result<(Reading, Wrapping<u64>), Failure> {
         let own = &self.reached[worker];
         let neighbours = &self.reached[(worker + 1) % self.reached.len()];
         let mut meter = Meter::start(&self.conditions, worker, shift, || _ = barrier.wait());
-        let (mut round, mut leads) = (0, 0);
+        let (mut round, mut leads) = (0, Wrapping(0));
         while self.ending.by(0, round).is_none() {
             round += 1;
             meter.round();
@@ -62,7 +70,7 @@ impl Track {
                 );
             }
             own.store(round, Relaxed);
-            leads += u64::from(barrier.wait());
+            leads += mark(round * u64::from(barrier.wait()));
             // The neighbour has arrived at this wait, and may be at the next but not beyond it.
             match neighbours.load(Relaxed).checked_sub(round) {
                 Some(0 | 1) => {}

@@ -14,17 +14,19 @@ const DEADLINE: Duration = Duration::from_secs(57);
 
 /// Runs `plan` until it is done, a backend fails or `interrupt` is raised, and keeps every whole
 /// block. Between trials, `progress` hears how much of the plan's time has just been run.
+///
+/// Also returns whether the whole plan was run.
 pub(crate) fn run(
     plan: &Plan,
-    (seed, pinned): (u64, bool),
+    seed: u64,
     interrupt: &Latch,
     progress: &dyn Fn(&Situation, Duration),
-) -> Bench {
-    let Machine { cpus, .. } = &plan.machine;
+) -> (Bench, bool) {
+    let (cpus, pinned) = (&plan.machine.cpus, plan.pinned);
     let mut session = Session {
         machine: &plan.machine,
         pins: if pinned { cpus.clone() } else { Vec::new() },
-        deadline: plan.is_default.then(|| Instant::now() + DEADLINE),
+        deadline: plan.within_a_minute.then(|| Instant::now() + DEADLINE),
         random: Stream::new(seed, &[]),
         interrupt,
         progress,
@@ -36,12 +38,14 @@ pub(crate) fn run(
         ..Bench::default()
     };
     let (started, accounted_before) = (Instant::now(), accounted_time(cpus));
+    let mut complete = true;
     for heat in &plan.heats {
         let mut tallies = vec![Tally::default(); heat.contenders.len()];
         let outcome = session.race(heat, &mut tallies);
         bench.cells.extend(cells(heat, tallies));
         if let Err(cut) = outcome {
             cut.note_in(&mut bench, heat);
+            complete = false;
             break;
         }
     }
@@ -56,7 +60,7 @@ pub(crate) fn run(
                     .div_duration_f64(total)
             });
     }
-    bench
+    (bench, complete)
 }
 
 /// The time that `cpus` have spent idle or running this process. The rest went to others.
@@ -87,9 +91,9 @@ impl Cut {
         } = heat.situation;
         let place = format!("{workload} with {threads} threads and load {load}");
         match self {
-            Self::Deadline => bench
-                .notes
-                .push(format!("the minute ran out during {place}")),
+            Self::Deadline => bench.notes.push(format!(
+                "the minute ran out during {place}; name --trials to run it all"
+            )),
             Self::Failure(Failure::Interrupted, _) => {}
             Self::Failure(failure @ Failure::Fault { fault, .. }, Some(contender)) => {
                 let name = &heat.contenders[contender].name;

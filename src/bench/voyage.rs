@@ -45,6 +45,8 @@ pub(super) fn trial<E: Exchange>(
             );
             finishes.push(finish);
             if finish.end.stop {
+                // Seats that lag behind still have work to do, which belongs in the time.
+                (0..player.exchange.lag()).for_each(|_| _ = player.exchange.pass(0));
                 return Ok((meter.read(), finishes));
             }
         }

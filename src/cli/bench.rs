@@ -94,6 +94,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
         trial_time: args.trial_time,
         work: args.work,
         imbalance: args.imbalance,
+        pinned: args.pin,
     };
     let plan = Plan::new(&request, Machine::current()?);
     if plan.is_empty() {
@@ -110,22 +111,17 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
         progress.set_message(describe(situation));
         progress.inc(time.as_micros() as u64);
     };
-    let bench = bench::run(
-        &plan,
-        (args.seed.or_drawn(), args.pin),
-        interrupt.latch(),
-        &advance,
-    );
+    let (bench, complete) = bench::run(&plan, args.seed.or_drawn(), interrupt.latch(), &advance);
     drop(progress);
 
     let status = if bench.failure.is_some() {
         Status::Failed
     } else {
-        interrupt.signal().into()
+        interrupt.signal().filter(|_| !complete).into()
     };
     publisher.publish(&Record::new(
         Body::Bench(bench),
-        status == Status::Done,
+        complete,
         args::command_line(),
     ))?;
     Ok(status)

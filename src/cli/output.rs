@@ -12,11 +12,17 @@ use std::path::PathBuf;
 
 /// Prints a result. A closed pipe is no error, so that the exit status still tells what was found.
 pub(super) fn print(text: &str) -> anyhow::Result<()> {
-    let mut out = anstream::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match stream(text) {
         Err(error) if is_closed_pipe(&error) => Ok(()),
         written => written.context("cannot write to standard output"),
     }
+}
+
+/// Prints part of a longer output. A closed pipe is an error, which ends the command quietly.
+pub(super) fn stream(text: &str) -> io::Result<()> {
+    let mut out = anstream::stdout().lock();
+    out.write_all(text.as_bytes())?;
+    out.flush()
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.

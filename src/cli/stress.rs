@@ -54,7 +54,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         cpus: &cpus,
         interrupt: interrupt.latch(),
     };
-    output::print(&format!("Stress, seed {seed}\n"))?;
+    output::stream(&format!("Stress, seed {seed}\n"))?;
     for (entry, counts) in quarry {
         let name = entry.name();
         let line = match hunt.run(&entry.subject, &counts) {
@@ -75,7 +75,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
                 return output::print(&failure(name, &find, args.time)).map(|()| Status::Failed);
             }
         };
-        output::print(&format!("{name}: {line}\n"))?;
+        output::stream(&format!("{name}: {line}\n"))?;
     }
     Ok(interrupt.signal().into())
 }

@@ -208,11 +208,7 @@ impl<'a> Comparison<'a> {
         }
         for (name, side) in [("old", self.old), ("new", self.new)] {
             if !side.run.complete {
-                let cause = side
-                    .bench
-                    .failure
-                    .as_deref()
-                    .unwrap_or("it was interrupted");
+                let cause = side.bench.failure.as_deref().unwrap_or("it was cut short");
                 warnings.push(format!("the {name} record is incomplete: {cause}"));
             }
         }

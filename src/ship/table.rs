@@ -12,7 +12,7 @@ use std::fs::File;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::AcqRel;
 use std::time::Duration;
 use std::{io, process};
 
@@ -103,7 +103,8 @@ pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), 
 
 /// The dealer's side of the signal thread. Arrivals are a count, so a storm takes no memory.
 struct Door {
-    /// Relaxed throughout: it is the only datum, and the channel orders it before the wake-up.
+    /// AcqRel throughout: a listener that finds the count taken must also find the last knock taken,
+    /// or it would skip a knock that the dealer needs.
     arrivals: Arc<AtomicU64>,
     knocks: Receiver<()>,
 }
@@ -119,7 +120,7 @@ impl Door {
         let listener = Listener::start(move |heard| match heard {
             Heard::Arrival => {
                 // If the count was above zero, or the channel is full, a knock is on its way.
-                if arrivals.fetch_add(1, Relaxed) == 0 {
+                if arrivals.fetch_add(1, AcqRel) == 0 {
                     _ = knock.try_send(());
                 }
                 ControlFlow::Continue(())
@@ -133,7 +134,7 @@ impl Door {
     }
 
     fn take_arrivals(&self) -> u64 {
-        self.arrivals.swap(0, Relaxed)
+        self.arrivals.swap(0, AcqRel)
     }
 }
 

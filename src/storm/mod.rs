@@ -16,11 +16,14 @@ use std::time::Duration;
 /// How long a process may take to answer, to make room in its queue or to stop.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// How long a game may take, which beside busy neighbours is long on a poor barrier.
+const GAME_PATIENCE: Duration = Duration::from_secs(60);
+
 /// Why a storm ended otherwise than planned.
 #[derive(Debug, thiserror::Error)]
 enum Trouble {
-    #[error("hung: it did not {0} within {PATIENCE:?}")]
-    Hung(&'static str),
+    #[error("hung: it did not {0} within {1:?}")]
+    Hung(&'static str, Duration),
     #[error("it ended before it was told to stop")]
     Died,
     #[error("it crashed while stopping")]

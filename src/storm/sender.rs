@@ -46,7 +46,7 @@ impl Sender<'_> {
                 return Err(error.into());
             }
             if full_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-                return Err(Trouble::Hung("take any queued signal"));
+                return Err(Trouble::Hung("take any queued signal", PATIENCE));
             }
             self.rest(RETRY)?;
         }
@@ -80,12 +80,17 @@ impl Sender<'_> {
         }
     }
 
-    /// Waits for a message, which the process has `PATIENCE` to cause by doing `what`.
-    pub(super) fn receive<T>(&self, from: &Receiver<T>, what: &'static str) -> Result<T, Trouble> {
+    /// Waits for a message, which the process has `patience` to cause by doing `what`.
+    pub(super) fn receive<T>(
+        &self,
+        from: &Receiver<T>,
+        what: &'static str,
+        patience: Duration,
+    ) -> Result<T, Trouble> {
         select_biased! {
             recv(self.weather.interrupt.raised()) -> _ => Err(Trouble::Interrupted),
             recv(from) -> message => message.map_err(|_| Trouble::Died),
-            default(PATIENCE) => Err(Trouble::Hung(what)),
+            default(patience) => Err(Trouble::Hung(what, patience)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Storming one of our own tables, whose every answer can be checked.
 
 use super::sender::Sender;
-use super::{Trouble, Weather, recorded, victim};
+use super::{GAME_PATIENCE, PATIENCE, Trouble, Weather, recorded, victim};
 use crate::record::storm::{Exit, Table, Target};
 use crate::ship::{Accounts, Event};
 use crate::stats::Latencies;
@@ -96,16 +96,16 @@ fn play_paced(
     updates: Receiver<(Instant, Heard)>,
     latencies: &mut Latencies,
 ) -> Result<(), Trouble> {
-    let (mut at, mut heard) = sender.receive(&updates, "say that it was ready")?;
+    let (mut at, mut heard) = sender.receive(&updates, "say that it was ready", PATIENCE)?;
     while heard.finished < PACED_GAMES {
         if heard.seated == PLAYERS * (heard.finished + 1) {
-            (at, heard) = sender.receive(&updates, "finish a game")?;
+            (at, heard) = sender.receive(&updates, "finish a game", GAME_PATIENCE)?;
             continue;
         }
         let sent = Instant::now();
         sender.send_one(target)?;
         while heard.seated + heard.table_full < target.sent {
-            (at, heard) = sender.receive(&updates, "answer a signal")?;
+            (at, heard) = sender.receive(&updates, "answer a signal", PATIENCE)?;
         }
         latencies.record(at - sent);
     }

@@ -1,13 +1,13 @@
 //! The life of a process that the storm starts itself, from its start to its exit status.
 
 use super::sender::Sender;
-use super::{Trouble, Weather};
+use super::{PATIENCE, Trouble, Weather};
 use crate::record::storm::{Exit, Target};
 use crate::sys::process::Child;
 use crate::sys::signal::Signal;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Starts `command`, lets `storm` send it signals, and stops it. It is gone when this returns.
 pub(super) fn run(
@@ -27,7 +27,7 @@ pub(super) fn run(
     let status = child.end()?;
     let exit = match (&outcome, status.code()) {
         (Err(Trouble::Interrupted), _) => return outcome,
-        (Err(Trouble::Hung(_)), _) => Exit::Hung,
+        (Err(Trouble::Hung(..)), _) => Exit::Hung,
         (_, Some(code)) => Exit::Status(code),
         (_, None) => Exit::Signal(status.signal().unwrap_or_default()),
     };
@@ -48,11 +48,11 @@ pub(super) fn run(
 }
 
 fn stop(sender: &Sender, target: &mut Target) -> Result<(), Trouble> {
-    sender.rest(std::time::Duration::ZERO)?;
+    sender.rest(Duration::ZERO)?;
     target.peak_memory_bytes = sender.pid.peak_memory_bytes();
     let sent = Instant::now();
     sender.pid.send(Signal::Int)?;
-    let exited = sender.receive(&sender.exited, "exit after SIGINT")?;
+    let exited = sender.receive(&sender.exited, "exit after SIGINT", PATIENCE)?;
     let took = exited.checked_duration_since(sent).ok_or(Trouble::Died)?;
     target.stop_ns = Some(took.as_nanos() as u64);
     Ok(())

@@ -36,7 +36,7 @@ pub(super) fn episode<B: Backend>(
         shared.run(worker, barrier, Delayer::new(delay, seed, worker), shift)
     };
     match crew::run(conditions, interrupt, (B::team, B::launch), work) {
-        Ok(rounds) => Ok(rounds[0]),
+        Ok(rounds) => board.count_leaders(rounds[0]).map(|()| rounds[0]),
         Err(Failure::Fault { fault, round: None }) => {
             let reached = board.posts.iter().map(|post| post.reached.load(Relaxed));
             Err(Failure::Fault {

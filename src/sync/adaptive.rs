@@ -165,6 +165,8 @@ impl Barrier {
     }
 
     fn lead(&self, ticket: Ticket, before: u64) {
+        // Before the ring, or a woken teammate could count itself into the next round first.
+        self.count_in(ticket);
         if ticket.complete_at == self.lap {
             // Relaxed: it publishes nothing, and being a read-modify-write breaks no sequence.
             self.state.fetch_sub(self.lap * TICKET, Relaxed);
@@ -175,7 +177,6 @@ impl Barrier {
             self.state.fetch_and(!SLEEPING, Acquire);
             self.bell.ring();
         }
-        self.count_in(ticket);
     }
 
     fn follow(&self, ticket: Ticket) -> Result<(), Poisoned> {

@@ -62,9 +62,21 @@ impl Child {
     pub(crate) fn start(mut command: Command) -> io::Result<Self> {
         let (parent, nothing, last) = (process::id(), SignalSet::of(&[]), libc::SIGRTMAX());
         let prepare = move || {
-            // SAFETY: no handler is installed, and none of the calls takes a pointer.
+            // All zeroes is the default action. The raw call also reaches the two signals that glibc
+            // keeps for itself, which its `posix_spawn` leaves ignored.
+            let default = [0u64; 8];
+            // SAFETY: no handler is installed, and `default` is larger than the kernel's `sigaction`.
             let orphaned = unsafe {
-                (1..=last).for_each(|number| _ = libc::signal(number, libc::SIG_DFL));
+                for number in 1..=last {
+                    let (none, mask_bytes) = (ptr::null_mut::<u64>(), (last as usize).div_ceil(8));
+                    libc::syscall(
+                        libc::SYS_rt_sigaction,
+                        number,
+                        default.as_ptr(),
+                        none,
+                        mask_bytes,
+                    );
+                }
                 check(libc::prctl(
                     libc::PR_SET_PDEATHSIG,
                     libc::SIGKILL as libc::c_ulong,

@@ -54,7 +54,7 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Incomplete(None) => {
-                write!(f, "the run was interrupted; run it again for the rest")
+                write!(f, "the run was cut short; run it again for the rest")
             }
             Self::Incomplete(Some(failure)) => write!(f, "the run is incomplete: {failure}"),
             Self::DebugBuild => write!(f, "a debug build's times mislead; build with --release"),

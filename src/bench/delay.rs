@@ -30,7 +30,7 @@ impl Delay {
 
 /// One worker's seeded delays.
 pub(crate) struct Delayer {
-    delay: Delay,
+    pub(super) delay: Delay,
     random: Stream,
     /// Under chaos, one round in this many is disturbed. The whole team shares the rate.
     calm: usize,

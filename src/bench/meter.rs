@@ -1,7 +1,7 @@
 //! What each worker measures, and how a team's readings add up.
 
 use super::crew::Shift;
-use super::{Conditions, Delayer};
+use super::{Conditions, Delay, Delayer};
 use crate::record::bench::Trial;
 use crate::stats::Latencies;
 use crate::sys::usage::Usage;
@@ -65,6 +65,11 @@ impl<'a> Meter<'a> {
     #[inline]
     pub(super) fn should_stop(&self) -> bool {
         self.rounds >= self.round_limit || self.rounds > 0 && self.shift.is_over()
+    }
+
+    #[inline]
+    pub(super) fn has_work(&self) -> bool {
+        matches!(self.delayer.delay, Delay::Work { .. })
     }
 
     /// Does one round's work, between two waits, and counts the round.

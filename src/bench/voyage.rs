@@ -18,6 +18,11 @@ impl Surroundings for Meter<'_> {
     fn passed(&mut self, _: u64, _: Card) {
         self.round();
     }
+
+    #[inline]
+    fn lingers(&self) -> bool {
+        self.has_work()
+    }
 }
 
 pub(super) fn trial<E: Exchange>(

@@ -12,6 +12,7 @@ pub(crate) mod markdown;
 mod storm;
 pub(crate) mod terminal;
 pub(crate) mod tournament;
+pub(crate) mod transcript;
 pub(crate) mod units;
 
 use crate::record::{Body, Record};

@@ -4,8 +4,6 @@ mod figures;
 mod one_table;
 mod pairs;
 mod survey;
-#[path = "transcript.rs"]
-pub(crate) mod transcript;
 
 use super::csv::Row;
 use super::document::{Block, Document};

@@ -18,6 +18,11 @@ pub(crate) trait Surroundings {
 
     /// Called between waits, once for each round that is certain to be part of the game.
     fn passed(&mut self, round: u64, card: Card);
+
+    /// Whether `passed` may take long, so that the neighbour should not be left waiting through it.
+    fn lingers(&self) -> bool {
+        false
+    }
 }
 
 /// How one seat's game ended. It lasted `end.wait` rounds.
@@ -73,6 +78,9 @@ impl<E: Exchange> Player<'_, E> {
                 let (hand, card) = history[certain as usize % HISTORY];
                 if let Some(end) = self.ending.by(game.number, certain) {
                     break Finish { end, hand };
+                }
+                if surroundings.lingers() {
+                    self.exchange.flush();
                 }
                 if panicked.is_none() {
                     let announce = AssertUnwindSafe(|| surroundings.passed(certain + 1, card));

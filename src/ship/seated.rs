@@ -77,6 +77,11 @@ impl Surroundings for AtTable {
             self.lobby.rest(self.manners.pace);
         }
     }
+
+    #[inline]
+    fn lingers(&self) -> bool {
+        !self.manners.pace.is_zero()
+    }
 }
 
 /// A player's last word to the dealer.

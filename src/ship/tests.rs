@@ -64,7 +64,9 @@ fn play<E: Exchange>(
     })
 }
 
-const BACKENDS: [fn(Game, usize, usize, usize) -> Outcomes; 5] = [
+type Play = fn(Game, usize, usize, usize) -> Outcomes;
+
+const BACKENDS: [Play; 5] = [
     play::<Mailboxes<Handle<std::sync::Barrier>>>,
     play::<Mailboxes<Handle<PthreadBarrier>>>,
     play::<Mailboxes<Handle<FutexBarrier>>>,

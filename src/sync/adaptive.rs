@@ -4,19 +4,29 @@
 //! `k`, however many threads call, and the last of them leads. That same `fetch_add` releases the
 //! round, because waiters watch the ticket counter itself: nothing is reset and nothing more is
 //! stored, so a round of two threads costs each of them one cache miss.
+//!
+//! Sleepers lie on a bell that belongs to their core, and flag it in the counter's word. The leader
+//! rings each flagged bell. But waking a thread on another core takes an interrupt, so a waiter that
+//! stays awake takes its own core's flag down and rings that bell itself.
+//!
+//! No wake-up is lost. A sleeper raises its flag on the word that the leader adds to, so either it
+//! sees the round complete and stays awake, or the flag is up before the leader arrives. From then on
+//! the flag is only ever taken down by a thread that will ring after the round, or raise it again.
 
 use super::bell::Bell;
-use super::census::{Census, Core};
-use super::policy::Policy;
-use super::shim::{AtomicU64, Mutex, const_fn};
+use super::census::Census;
+use super::per_cpu::{Padded, PerCpu};
+use super::policy::{Policy, Turn};
+use super::shim::{AtomicU64, Mutex, const_fn, current_cpu};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::{OnceLock, PoisonError};
 use std::{error, fmt};
 
-/// A waiter may be asleep, so the leader must ring the bell.
-const SLEEPING: u64 = 1;
-const POISONED: u64 = 2;
-const TICKET: u64 = 4;
+/// Cores share these in turn. Bit `b` of the state says that somebody may be asleep on bell `b`.
+const BELLS: usize = if super::shim::MODEL { 2 } else { 16 };
+const SLEEPERS: u64 = (1 << BELLS) - 1;
+const POISONED: u64 = 1 << 16;
+const TICKET: u64 = 1 << 17;
 
 /// A drop-in for [`std::sync::Barrier`] that spins, yields or sleeps, as suits the machine's state.
 ///
@@ -30,16 +40,23 @@ const TICKET: u64 = 4;
 /// assert_eq!(results.filter(|result| result.is_leader()).count(), 1);
 /// ```
 pub struct Barrier {
-    /// `TICKET` times the arrivals so far, plus the flags `SLEEPING` and `POISONED`.
-    state: AtomicU64,
+    /// `TICKET` times the arrivals so far, plus the flags `SLEEPERS` and `POISONED`.
+    state: Padded<AtomicU64>,
     threads: u64,
-    /// A whole number of rounds, which is taken off the count each time that it gets there.
+    /// A whole number of rounds, which is taken off the count each time that it gets there. A
+    /// surplus caller would miss its release only by not looking for a whole lap, 2^46 arrivals.
     lap: u64,
     /// The state just before it was poisoned. Later arrivals take tickets too, but end no round.
     before_poison: Mutex<u64>,
-    bell: Bell,
+    bells: [Bell; BELLS],
     /// Made at the first wait, which `new` cannot do and stay `const`.
-    machine: OnceLock<(Policy, Census)>,
+    machine: OnceLock<Machine>,
+}
+
+/// What a barrier has learnt about where it runs.
+struct Machine {
+    policy: Policy,
+    censuses: PerCpu<Census>,
 }
 
 /// What [`Barrier::wait`] returns.
@@ -89,11 +106,11 @@ impl Barrier {
                 _ => 0x1_0000_0000,
             };
             Self {
-                state: AtomicU64::new(0),
+                state: Padded(AtomicU64::new(0)),
                 threads,
-                lap: (1 << 60) / threads * threads,
+                lap: (1 << 46) / threads * threads,
                 before_poison: Mutex::new(0),
-                bell: Bell::new(),
+                bells: Bell::several(),
                 machine: OnceLock::new(),
             }
         }
@@ -122,20 +139,23 @@ impl Barrier {
     pub fn wait_checked(&self) -> Result<BarrierWaitResult, Poisoned> {
         // AcqRel: every change to `state` is a read-modify-write, so they form one release
         // sequence. Whoever acquires a count sees what all arrivals up to it did before arriving.
-        let before = self.state.fetch_add(TICKET, AcqRel);
+        let before = self.state.0.fetch_add(TICKET, AcqRel);
         if before & POISONED != 0 {
             return Err(Poisoned);
         }
         let number = before / TICKET;
+        let round = number / self.threads;
         let ticket = Ticket {
             number,
-            complete_at: number - number % self.threads + self.threads,
+            complete_at: (round + 1) * self.threads,
         };
+        let (machine, cpu) = (self.machine(), current_cpu());
+        machine.censuses.of(cpu).arrive(round);
         let is_leader = ticket.complete_at == number + 1;
         if is_leader {
             self.lead(ticket, before);
-        } else {
-            self.follow(ticket)?;
+        } else if self.follow(ticket, before, cpu, machine) & POISONED != 0 {
+            self.outcome_of_poison(ticket)?;
         }
         Ok(BarrierWaitResult { is_leader })
     }
@@ -156,67 +176,98 @@ impl Barrier {
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         // AcqRel: as for an arrival. A failed waiter sees what the poisoner did before.
-        let before = self.state.fetch_or(POISONED, AcqRel);
+        let before = self.state.0.fetch_or(POISONED, AcqRel);
         if before & POISONED == 0 {
             *before_poison = before;
         }
         drop(before_poison);
-        self.bell.ring();
+        self.bells.iter().for_each(Bell::ring);
+    }
+
+    fn machine(&self) -> &Machine {
+        self.machine.get_or_init(|| {
+            let policy = Policy::new(self.threads as usize);
+            Machine {
+                censuses: PerCpu::new(|| Census::new(policy.fits)),
+                policy,
+            }
+        })
     }
 
     fn lead(&self, ticket: Ticket, before: u64) {
-        // Before the ring, or a woken teammate could count itself into the next round first.
-        self.count_in(ticket);
         if ticket.complete_at == self.lap {
             // Relaxed: it publishes nothing, and being a read-modify-write breaks no sequence.
-            self.state.fetch_sub(self.lap * TICKET, Relaxed);
+            self.state.0.fetch_sub(self.lap * TICKET, Relaxed);
         }
-        if before & SLEEPING != 0 {
-            // A waiter of the next round may have set the flag again, and loses it here. Acquire:
-            // pairs with its `fetch_or`, so it listened before this ring, wakes, and sets it anew.
-            self.state.fetch_and(!SLEEPING, Acquire);
-            self.bell.ring();
+        let sleepers = before & SLEEPERS;
+        if sleepers != 0 {
+            self.wake(sleepers);
         }
     }
 
-    fn follow(&self, ticket: Ticket) -> Result<(), Poisoned> {
-        let (policy, core) = self.count_in(ticket);
-        // Acquire: pairs with each arrival's `fetch_add`.
-        let settled = || self.if_settled(ticket, self.state.load(Acquire));
-        let state = policy
-            .wait(settled, || core.is_wanted())
-            .unwrap_or_else(|| self.sleep(ticket));
-        if state & POISONED == 0 {
-            Ok(())
-        } else {
-            self.outcome_of_poison(ticket)
+    fn wake(&self, sleepers: u64) {
+        // A waiter of the next round may have raised a flag again, and loses it here. Acquire: pairs
+        // with its `fetch_or`, so it listened before this ring, wakes, and raises the flag anew.
+        self.state.0.fetch_and(!sleepers, Acquire);
+        // Our own core's last, since whoever wakes there may preempt us.
+        let own = current_cpu() % BELLS;
+        let bells = (1..=BELLS).map(|step| (own + step) % BELLS);
+        bells
+            .filter(|bell| sleepers & 1 << bell != 0)
+            .for_each(|bell| self.bells[bell].ring());
+    }
+
+    /// Returns the state that ended the wait.
+    fn follow(&self, ticket: Ticket, before: u64, cpu: usize, machine: &Machine) -> u64 {
+        let (bell, census) = (cpu % BELLS, machine.censuses.of(cpu));
+        let settled = || self.look(ticket);
+        match machine
+            .policy
+            .give_way(cpu, settled, || census.expects_more())
+        {
+            Turn::Ready(state) => state,
+            Turn::MustSleep => self.sleep(ticket, bell, false),
+            Turn::Alone => {
+                let flag = 1 << bell;
+                // Acquire: as in `wake`, for whoever raised the flag.
+                let on_duty =
+                    before & flag != 0 && self.state.0.fetch_and(!flag, Acquire) & flag != 0;
+                let Some(state) = machine.policy.spin(settled) else {
+                    return self.sleep(ticket, bell, on_duty);
+                };
+                if on_duty {
+                    self.bells[bell].ring();
+                }
+                state
+            }
         }
     }
 
-    fn count_in(&self, ticket: Ticket) -> (&Policy, &Core) {
-        let (policy, census) = self.machine.get_or_init(|| {
-            let policy = Policy::new(self.threads as usize);
-            let census = Census::new(policy.cpus);
-            (policy, census)
-        });
-        (policy, census.arrive(ticket.number / self.threads))
-    }
-
-    /// No wake-up is lost. The flag is set on the word that the leader adds to, so either the leader
-    /// sees the flag and rings, or the `fetch_or` sees the leader's arrival.
-    fn sleep(&self, ticket: Ticket) -> u64 {
+    /// A thread `on_duty` owes this bell a ring, and hands that back by raising the flag.
+    fn sleep(&self, ticket: Ticket, bell: usize, mut on_duty: bool) -> u64 {
+        let (flag, bell) = (1 << bell, &self.bells[bell]);
         loop {
-            let heard = self.bell.listen();
-            // Acquire: as in `follow`. Release: the leader that sees the flag rings after `listen`.
-            if let Some(state) = self.if_settled(ticket, self.state.fetch_or(SLEEPING, AcqRel)) {
+            let heard = bell.listen();
+            // Acquire: as in `look`. Release: whoever sees the flag rings after our `listen`.
+            if let Some(state) = self.if_settled(ticket, self.state.0.fetch_or(flag, AcqRel)) {
+                // The leader came while the flag was down.
+                if on_duty {
+                    bell.ring();
+                }
                 return state;
             }
-            self.bell.sleep(heard);
-            // Look before setting the flag again, or the next leader would ring for nobody.
-            if let Some(state) = self.if_settled(ticket, self.state.load(Acquire)) {
+            on_duty = false;
+            bell.sleep(heard);
+            // Look before raising the flag again, or the next leader would ring for nobody.
+            if let Some(state) = self.look(ticket) {
                 return state;
             }
         }
+    }
+
+    fn look(&self, ticket: Ticket) -> Option<u64> {
+        // Acquire: pairs with each arrival's `fetch_add`.
+        self.if_settled(ticket, self.state.0.load(Acquire))
     }
 
     fn if_settled(&self, ticket: Ticket, state: u64) -> Option<u64> {
@@ -252,7 +303,7 @@ impl Barrier {
     pub(super) fn about_to_wrap(n: usize, rounds: u64) -> Self {
         let new = Self::new(n);
         Self {
-            state: AtomicU64::new((new.lap - rounds * new.threads) * TICKET),
+            state: Padded(AtomicU64::new((new.lap - rounds * new.threads) * TICKET)),
             ..new
         }
     }

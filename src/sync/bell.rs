@@ -4,23 +4,26 @@
 //! then sleeps. The waker, once told, *rings*. No wake-up is lost: the listening happens before the
 //! telling and so before the ringing, so the sleep either finds the count changed or is woken.
 
-use super::shim::{Futex, const_fn};
+use super::shim::Futex;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// Counts its rings. The count wraps, which misleads only a thread that is held up between
 /// listening and sleeping for exactly 2^32 of them.
-#[derive(Default)]
 pub(super) struct Bell(Futex);
 
 /// The count of rings when a sleeper started to listen.
 pub(super) struct Rings(u32);
 
 impl Bell {
-    const_fn! {
-        pub(super) fn new() -> Self {
-            // Close to the wrap, so that every run crosses it.
-            Self(Futex::new(u32::MAX - 1))
-        }
+    /// They start close to the wrap, so that every run crosses it.
+    #[cfg(not(all(test, croupier_loom)))]
+    pub(super) const fn several<const N: usize>() -> [Self; N] {
+        [const { Self(Futex::new(u32::MAX - 1)) }; N]
+    }
+
+    #[cfg(all(test, croupier_loom))]
+    pub(super) fn several<const N: usize>() -> [Self; N] {
+        std::array::from_fn(|_| Self(Futex::new(u32::MAX)))
     }
 
     pub(super) fn listen(&self) -> Rings {

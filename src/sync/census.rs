@@ -1,10 +1,9 @@
-//! Which core each of a barrier's threads was on, so that a waiter knows whether it is in the way.
+//! How many of a barrier's threads are on each core, so that a waiter knows whether it is in the way.
 //!
 //! The scheduler seldom moves a thread, so as many will arrive on a core in this round as did in the
 //! last. Until they have, a waiter there must give way. The last to arrive has the core to itself and
 //! should keep it: it spins, and carries on into the next round without a context switch.
 
-use crate::sys::affinity;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,9 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 ///
 /// It is a hint, read and written with plain Relaxed accesses. A thread that is preempted or moved
 /// in between miscounts, which costs one needless spin or yield.
-#[derive(Default)]
-#[repr(align(128))]
-pub(super) struct Core(AtomicU64);
+pub(super) struct Census(AtomicU64);
 
 #[derive(Clone, Copy)]
 struct Count {
@@ -23,24 +20,30 @@ struct Count {
     expected: u16,
 }
 
-pub(super) struct Census(Box<[Core]>);
+impl Count {
+    fn pack(self) -> u64 {
+        u64::from(self.round) << 32 | u64::from(self.arrived) << 16 | u64::from(self.expected)
+    }
+}
 
 impl Census {
-    /// For CPUs numbered below `cpus`. Any others share their counts.
-    pub(super) fn new(cpus: usize) -> Self {
-        Self(
-            (0..cpus.next_power_of_two())
-                .map(|_| Core::default())
-                .collect(),
-        )
+    /// In the first round, a team that fits its cores is taken to be spread over them.
+    pub(super) fn new(fits: bool) -> Self {
+        let expected = if fits { 1 } else { u16::MAX };
+        Self(AtomicU64::new(
+            Count {
+                round: 0,
+                arrived: 0,
+                expected,
+            }
+            .pack(),
+        ))
     }
 
-    /// Counts the caller's arrival in `round`, and returns its core.
     #[inline]
-    pub(super) fn arrive(&self, round: u64) -> &Core {
-        let core = &self.0[affinity::current_cpu() & (self.0.len() - 1)];
-        let (count, round) = (core.load(), round as u32);
-        core.store(match round.wrapping_sub(count.round) {
+    pub(super) fn arrive(&self, round: u64) {
+        let (count, round) = (self.load(), round as u32);
+        let count = match round.wrapping_sub(count.round) {
             0 => Count {
                 arrived: count.arrived.saturating_add(1),
                 ..count
@@ -55,15 +58,13 @@ impl Census {
                 arrived: 1,
                 expected: 0,
             },
-        });
-        core
+        };
+        self.0.store(count.pack(), Relaxed);
     }
-}
 
-impl Core {
     /// Whether a teammate that has yet to arrive is likely to need this core.
     #[inline]
-    pub(super) fn is_wanted(&self) -> bool {
+    pub(super) fn expects_more(&self) -> bool {
         let count = self.load();
         count.arrived < count.expected
     }
@@ -76,18 +77,19 @@ impl Core {
             expected: word as u16,
         }
     }
+}
 
-    fn store(
-        &self,
-        Count {
-            round,
-            arrived,
-            expected,
-        }: Count,
-    ) {
-        self.0.store(
-            u64::from(round) << 32 | u64::from(arrived) << 16 | u64::from(expected),
-            Relaxed,
-        );
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_round_expects_as_many_as_came_in_the_last() {
+        let census = Census::new(true);
+        let expects_more = [0, 0, 0, 1, 1, 1, 2, 3, 9].map(|round| {
+            census.arrive(round);
+            u8::from(census.expects_more())
+        });
+        assert_eq!(expects_more, [0, 0, 0, 1, 1, 0, 1, 0, 0]);
     }
 }

@@ -126,8 +126,7 @@ fn ring_keeps_the_contract() {
 #[test]
 fn counters_wrap_unnoticed() {
     fn shared<B: Shared>(barrier: B, threads: usize) -> Vec<impl FnMut() -> bool + Send> {
-        vec![Arc::new(barrier); threads]
-            .into_iter()
+        std::iter::repeat_n(Arc::new(barrier), threads)
             .map(|barrier| move || barrier.wait())
             .collect()
     }

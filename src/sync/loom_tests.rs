@@ -12,8 +12,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 thread_local! {
-    /// Loom runs a model's threads all on one real thread, so they share this.
+    /// Loom runs a model's threads all on one real thread, so they share these.
     static SPURIOUS_WAKES: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
+static CPUS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
 }
 
 /// Whether this futex wait returns at once. Bit `k` of the pattern decides for the `k`th.
@@ -21,14 +22,20 @@ pub(super) fn wakes_spuriously() -> bool {
     SPURIOUS_WAKES.replace(SPURIOUS_WAKES.get() >> 1) & 1 == 1
 }
 
-/// Explores `model` with up to `preemptions`, without spurious wake-ups and with some. Each further
-/// preemption takes some ten times as long; `LOOM_MAX_PREEMPTIONS` overrides the bound.
+/// Bit `k` of the pattern is the answer to the `k`th question.
+pub(super) fn current_cpu() -> usize {
+    CPUS.replace(CPUS.get() >> 1) as usize & 1
+}
+
+/// Explores `model` with up to `preemptions`: on one core and on two, with spurious wake-ups and
+/// without. Each further preemption takes some ten times as long; `LOOM_MAX_PREEMPTIONS` overrides the bound.
 pub(crate) fn explore(preemptions: usize, model: fn()) {
-    for pattern in [0b000, 0b001, 0b110] {
+    for (spurious_wakes, cpus) in [(0b000, 0), (0b001, 0b0110_1010), (0b110, 0b0010_0100)] {
         let mut builder = loom::model::Builder::new();
         builder.preemption_bound.get_or_insert(preemptions);
         builder.check(move || {
-            SPURIOUS_WAKES.set(pattern);
+            SPURIOUS_WAKES.set(spurious_wakes);
+            CPUS.set(cpus);
             model();
         });
     }

@@ -3,6 +3,7 @@
 mod adaptive;
 mod bell;
 mod census;
+mod per_cpu;
 mod policy;
 mod shim;
 

@@ -1,5 +1,11 @@
-//! Whether to spin, yield or sleep.
+//! Whether a waiter spins, yields or sleeps.
+//!
+//! A waiter whose core no teammate needs keeps it and spins for a while. One that is in the way
+//! yields, which is the cheapest switch there is, unless a stranger shares the core: a yield may then
+//! give away a whole time slice, and sleeping is the safe way to make room. A slow yield is how a
+//! stranger shows, and it bans yielding on that core for a time.
 
+use super::per_cpu::PerCpu;
 use super::shim::MODEL;
 use crate::sys::affinity;
 use crate::sys::cgroup::Quota;
@@ -10,114 +16,181 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Instant;
 
-pub(super) fn knob(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+const MICROSECOND: u64 = 1000;
+
+/// Looks before the clock is first read, which is enough for a teammate that is about to arrive.
+const QUICK_LOOKS: u32 = 32;
+
+/// Longer than a sleeper takes to wake, or two threads that had slept once would take turns at it.
+const SPIN_ALONE: u64 = 50 * MICROSECOND;
+
+/// Shorter where threads outnumber cores, because only an idle core takes work from a crowded one.
+const SPIN_CROWDED: u64 = 20 * MICROSECOND;
+
+/// A teammate that has not come after this many yields is elsewhere.
+const MOST_YIELDS: u32 = 30;
+
+/// A yield is slow if it takes most of a time slice, over and above a turn for each teammate.
+const SLOW_YIELD: u64 = 500 * MICROSECOND;
+const TEAMMATES_TURN: u64 = 10 * MICROSECOND;
+
+/// The first ban lasts this many times as long as the slow yield, and each relapse multiplies it.
+const FIRST_BAN: u64 = 8;
+const BAN_GROWTH: u64 = 4;
+
+/// Bounds the time that it takes to notice that a stranger has left.
+const LONGEST_BAN: u64 = 250_000 * MICROSECOND;
+
+/// What came of giving way.
+pub(super) enum Turn<T> {
+    Ready(T),
+    /// No teammate needs the core, so the waiter may spin.
+    Alone,
+    MustSleep,
 }
 
+/// One team's policy. It decides only how to wait, so a wrong guess costs speed and nothing else.
 pub(super) struct Policy {
+    /// Whether there is a core for every thread.
     pub(super) fits: bool,
-    pub(super) cpus: usize,
+    bans: PerCpu<Ban>,
+    slow_yield: u64,
     epoch: Instant,
-    spin: u64,
-    busy_spin: u64,
-    slow: u64,
-    fit_yields: bool,
-    first: u64,
-    grow: u64,
-    cap: u64,
-    banned_until: AtomicU64,
-    ban: AtomicU64,
 }
 
 impl Policy {
     pub(super) fn new(threads: usize) -> Self {
         static QUOTA: LazyLock<Option<Quota>> = LazyLock::new(Quota::current);
-        let cpus = affinity::main_thread_cpus().unwrap_or_default();
-        let cores = Quota::cores_within(QUOTA.as_ref(), cpus.len());
+        // The main thread's mask, since the caller may be pinned to one of many cores.
+        let cpus = || affinity::main_thread_cpus().map_or(1, |cpus| cpus.len());
+        let cores = if MODEL {
+            threads
+        } else {
+            Quota::cores_within(QUOTA.as_ref(), cpus())
+        };
         Self {
             fits: threads <= cores,
-            cpus: cpus.last().map_or(1, |last| last + 1),
+            bans: PerCpu::new(Ban::default),
+            slow_yield: SLOW_YIELD + TEAMMATES_TURN * threads.div_ceil(cores) as u64,
             epoch: Instant::now(),
-            spin: knob("SPIN", 50_000),
-            busy_spin: knob("BSPIN", 50_000),
-            slow: knob("SLOW", 500_000) + 10_000 * threads.div_ceil(cores) as u64,
-            fit_yields: knob("FITY", 0) == 1,
-            first: knob("FIRST", 2),
-            grow: knob("GROW", 4),
-            cap: knob("CAP", 250_000_000),
-            banned_until: AtomicU64::new(knob("BAN", 0)),
-            ban: AtomicU64::new(0),
         }
+    }
+
+    /// Yields `cpu` for as long as it is `wanted` by a teammate, and yielding is safe.
+    #[inline]
+    pub(super) fn give_way<T>(
+        &self,
+        cpu: usize,
+        ready: impl Fn() -> Option<T>,
+        wanted: impl Fn() -> bool,
+    ) -> Turn<T> {
+        for _ in 0..MOST_YIELDS {
+            if !wanted() {
+                return Turn::Alone;
+            }
+            // If there are cores enough, one may be idle, and a sleeper is woken onto it.
+            if self.fits || !self.try_yield(self.bans.of(cpu)) {
+                break;
+            }
+            if let Some(value) = ready() {
+                return Turn::Ready(value);
+            }
+        }
+        Turn::MustSleep
+    }
+
+    /// Spins until `ready`, or returns None when it is time to sleep.
+    #[inline]
+    pub(super) fn spin<T>(&self, ready: impl Fn() -> Option<T>) -> Option<T> {
+        if MODEL {
+            return ready();
+        }
+        let look = |_| {
+            ready().or_else(|| {
+                spin_loop();
+                None
+            })
+        };
+        let mut deadline = None;
+        loop {
+            if let Some(value) = (0..QUICK_LOOKS).find_map(look) {
+                return Some(value);
+            }
+            let (now, budget) = (
+                self.now(),
+                if self.fits { SPIN_ALONE } else { SPIN_CROWDED },
+            );
+            if now > *deadline.get_or_insert(now + budget) {
+                return None;
+            }
+        }
+    }
+
+    fn try_yield(&self, ban: &Ban) -> bool {
+        let before = self.now();
+        if ban.holds_at(before) {
+            return false;
+        }
+        thread::yield_now();
+        let after = self.now();
+        if after - before > self.slow_yield {
+            ban.impose(before, after);
+        }
+        true
     }
 
     fn now(&self) -> u64 {
         self.epoch.elapsed().as_nanos() as u64
     }
+}
 
-    #[inline]
-    pub(super) fn wait<T>(
-        &self,
-        ready: impl Fn() -> Option<T>,
-        wanted: impl Fn() -> bool,
-    ) -> Option<T> {
-        if MODEL {
-            return ready();
-        }
-        if !wanted() {
-            for _ in 0..32 {
-                if let Some(v) = ready() {
-                    return Some(v);
-                }
-                spin_loop();
-            }
-        }
-        if let Some(v) = ready() {
-            return Some(v);
-        }
-        let mut now = self.now();
-        let mut yields = 0;
-        while wanted() {
-            if (self.fits && !self.fit_yields)
-                || now < self.banned_until.load(Relaxed)
-                || yields > 30
-            {
-                return None;
-            }
-            yields += 1;
-            thread::yield_now();
-            let after = self.now();
-            if after - now > self.slow {
-                let (until, ban) = (self.banned_until.load(Relaxed), self.ban.load(Relaxed));
-                if now >= until {
-                    let ban = if now - until < ban {
-                        ban * self.grow
-                    } else {
-                        (after - now) * self.first
-                    }
-                    .min(self.cap);
-                    self.ban.store(ban, Relaxed);
-                    self.banned_until.store(after + ban, Relaxed);
-                }
-            }
-            now = after;
-            if let Some(v) = ready() {
-                return Some(v);
-            }
-        }
-        let until = now
-            + if now < self.banned_until.load(Relaxed) {
-                self.busy_spin
-            } else {
-                self.spin
-            };
-        while self.now() < until {
-            for _ in 0..16 {
-                if let Some(v) = ready() {
-                    return Some(v);
-                }
-                spin_loop();
-            }
-        }
-        None
+/// A ban on yielding one core, in nanoseconds. Relaxed throughout: a race only changes its length.
+#[derive(Default)]
+struct Ban {
+    until: AtomicU64,
+    length: AtomicU64,
+}
+
+impl Ban {
+    fn holds_at(&self, now: u64) -> bool {
+        now < self.until.load(Relaxed)
+    }
+
+    /// For a slow yield from `start` to `end`.
+    fn impose(&self, start: u64, end: u64) {
+        // Every waiter on the core sat through the same delay, and only the first may count it.
+        let Some(reprieve) = start.checked_sub(self.until.load(Relaxed)) else {
+            return;
+        };
+        let last = self.length.load(Relaxed);
+        let length = if reprieve < last {
+            last * BAN_GROWTH
+        } else {
+            (end - start) * FIRST_BAN
+        };
+        let length = length.min(LONGEST_BAN);
+        self.length.store(length, Relaxed);
+        self.until.store(end + length, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MS: u64 = 1000 * MICROSECOND;
+
+    #[test]
+    fn a_ban_grows_while_the_stranger_stays_and_is_forgotten_once_it_leaves() {
+        let ban = Ban::default();
+        let slow_yield_at = |start| {
+            ban.impose(start, start + MS);
+            ban.length.load(Relaxed) / MS
+        };
+        assert_eq!([slow_yield_at(0), slow_yield_at(MS / 2)], [8, 8]);
+        assert!(ban.holds_at(8 * MS) && !ban.holds_at(9 * MS));
+        let relapses = [(); 4].map(|()| slow_yield_at(ban.until.load(Relaxed)));
+        assert_eq!(relapses, [32, 128, 250, 250]);
+        assert_eq!(slow_yield_at(10_000 * MS), 8);
     }
 }

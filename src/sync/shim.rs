@@ -10,7 +10,12 @@ pub(super) use source::atomic::{AtomicU32, AtomicU64};
 #[cfg(feature = "harness")]
 pub(super) use source::{Condvar, atomic::AtomicBool, atomic::AtomicU8};
 
-/// Under loom the wait policy goes straight to sleep, since the model has no clock and no cores.
+#[cfg(all(test, croupier_loom))]
+pub(super) use super::loom_tests::current_cpu;
+#[cfg(not(all(test, croupier_loom)))]
+pub(super) use crate::sys::affinity::current_cpu;
+
+/// Under loom there is no clock: a spin is one look, and nobody yields.
 pub(super) const MODEL: bool = cfg!(all(test, croupier_loom));
 
 /// Declares a `const fn`, except under loom, whose atomics are made at run time.
@@ -25,7 +30,6 @@ macro_rules! const_fn {
 pub(super) use const_fn;
 
 /// A word that threads can sleep on.
-#[derive(Default)]
 pub(super) struct Futex {
     pub(super) word: AtomicU32,
     #[cfg(all(test, croupier_loom))]

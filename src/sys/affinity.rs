@@ -1,6 +1,7 @@
 //! Which CPUs a thread may run on, and which it is on now.
 
 use super::check;
+use std::sync::LazyLock;
 use std::{io, mem};
 
 /// CPU numbers from here up do not fit in a `cpu_set_t`.
@@ -35,7 +36,17 @@ pub(crate) fn confine_to(cpus: &[usize]) -> io::Result<()> {
 
 /// The CPU that the caller was on a moment ago. No system call: the kernel keeps it in user memory.
 #[inline]
+#[cfg(not(all(test, croupier_loom)))]
 pub(crate) fn current_cpu() -> usize {
     // SAFETY: it takes no arguments. A failure, -1, only makes a poor hint.
     unsafe { libc::sched_getcpu() as usize }
+}
+
+/// How many CPUs the machine has, whether or not this process may use them.
+pub(crate) fn cpu_count() -> usize {
+    static COUNT: LazyLock<libc::c_long> = LazyLock::new(|| {
+        // SAFETY: `sysconf` takes no pointers.
+        unsafe { libc::sysconf(libc::_SC_NPROCESSORS_CONF) }
+    });
+    (*COUNT).max(1) as usize
 }

@@ -22,7 +22,9 @@ pub(crate) unsafe fn function<F: Copy>(driver: &str, symbol: &str) -> F {
     // SAFETY: the driver is our own and has no initialiser, and the caller vouches for the type.
     unsafe {
         let library = Library::new(path(driver)).expect("the driver loads");
-        let function = *library.get(symbol.as_bytes()).expect("the driver has the function");
+        let function = *library
+            .get(symbol.as_bytes())
+            .expect("the driver has the function");
         // It is never unloaded, so the pointer stays valid.
         mem::forget(library);
         function

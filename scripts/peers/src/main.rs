@@ -23,7 +23,9 @@ impl Backend for Hurdles {
 }
 
 fn main() -> ExitCode {
-    let mut harness = Harness::new().backend::<Hurdles>("hurdles").backend::<spin::Spin>("spin");
+    let mut harness = Harness::new()
+        .backend::<Hurdles>("hurdles")
+        .backend::<spin::Spin>("spin");
     if driver::is_built(std_barrier::NAME) {
         harness = harness.backend::<std_barrier::StdBarrier>(std_barrier::NAME);
     }

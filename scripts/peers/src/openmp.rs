@@ -9,7 +9,8 @@ pub(crate) const GNU: bool = false;
 pub(crate) const LLVM: bool = true;
 
 type Worker<'a> = &'a (dyn Fn(usize) + Sync);
-type Launch = unsafe extern "C" fn(usize, extern "C" fn(*const c_void, usize), *const c_void) -> bool;
+type Launch =
+    unsafe extern "C" fn(usize, extern "C" fn(*const c_void, usize), *const c_void) -> bool;
 
 /// OpenMP names no leader, so the first handle stands in.
 pub(crate) struct OpenMp<const RUNTIME: bool> {
@@ -25,7 +26,12 @@ impl<const RUNTIME: bool> Backend for OpenMp<RUNTIME> {
     fn team(threads: usize) -> Vec<Self> {
         // SAFETY: this is the signature in `openmp.c`.
         let wait = unsafe { function(Self::NAME, "peer_wait") };
-        (0..threads).map(|index| Self { wait, leads: index == 0 }).collect()
+        (0..threads)
+            .map(|index| Self {
+                wait,
+                leads: index == 0,
+            })
+            .collect()
     }
 
     fn wait(&mut self) -> bool {
@@ -43,6 +49,8 @@ impl<const RUNTIME: bool> Backend for OpenMp<RUNTIME> {
         let whole = unsafe {
             function::<Launch>(Self::NAME, "peer_launch")(threads, call, (&raw const worker).cast())
         };
-        whole.then_some(()).ok_or(io::Error::other("OpenMP gave fewer threads than were asked for"))
+        whole.then_some(()).ok_or(io::Error::other(
+            "OpenMP gave fewer threads than were asked for",
+        ))
     }
 }

@@ -21,7 +21,11 @@ impl Backend for Spin {
 
     fn team(threads: usize) -> Vec<Self> {
         let arrivals = Arc::default();
-        let handle = |_| Self { arrivals: Arc::clone(&arrivals), threads: threads as u64, goal: 0 };
+        let handle = |_| Self {
+            arrivals: Arc::clone(&arrivals),
+            threads: threads as u64,
+            goal: 0,
+        };
         (0..threads).map(handle).collect()
     }
 

@@ -39,9 +39,18 @@ impl Backend for StdBarrier {
         let object = Arc::new(unsafe {
             let create: unsafe extern "C" fn(usize) -> *mut c_void = function(NAME, "peer_create");
             let (wait, destroy) = (function(NAME, "peer_wait"), function(NAME, "peer_destroy"));
-            Object { barrier: create(threads), wait, destroy }
+            Object {
+                barrier: create(threads),
+                wait,
+                destroy,
+            }
         });
-        (0..threads).map(|index| Self { object: Arc::clone(&object), leads: index == 0 }).collect()
+        (0..threads)
+            .map(|index| Self {
+                object: Arc::clone(&object),
+                leads: index == 0,
+            })
+            .collect()
     }
 
     fn wait(&mut self) -> bool {

@@ -4,7 +4,7 @@ use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
 use crate::cli::args::count;
 use crate::cli::status::{Status, usage};
 use crate::duo::{self, Deal, Game, Roster, Setup, Transcript};
-use crate::report::tournament::transcript::Scribe;
+use crate::report::transcript::Scribe;
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{STRATEGIES_HELP}

@@ -3,7 +3,7 @@
 use crate::cli::args::{self, Format, SeedArg, count};
 use crate::cli::status::usage;
 use crate::duo::{Entrant, MAX_TURNS, Roster};
-use crate::report::tournament::transcript::{JsonLines, Scribe, Text};
+use crate::report::transcript::{JsonLines, Scribe, Text};
 use std::fmt::Display;
 use std::io::BufWriter;
 

@@ -1,4 +1,9 @@
-//! Barriers, raced on card games.
+//! An adaptive thread [`Barrier`], and a harness that races barriers on workloads whose results are
+//! checked.
+//!
+//! With `default-features = false` the crate is the barrier alone. The default `harness` feature adds
+//! the whole `croupier` command line as `Harness`, to which a program can add its own `Backend` or
+//! Duo strategy.
 
 #[cfg(not(target_os = "linux"))]
 compile_error!("croupier runs on Linux only: it is built on futexes, affinity masks and cgroups");
@@ -30,10 +35,20 @@ mod stats;
 mod storm;
 #[cfg(feature = "harness")]
 mod stress;
-#[cfg(all(test, feature = "harness"))]
-mod testing;
 #[cfg(feature = "harness")]
 mod tournament;
 
 #[cfg(feature = "harness")]
 pub use {cli::Harness, sync::Backend};
+
+#[cfg(all(test, feature = "harness"))]
+mod testing;
+
+/// Makes the manual's Rust snippets doctests.
+#[cfg(all(doctest, feature = "harness"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/backends.md")]
+#[doc = include_str!("../docs/barrier.md")]
+#[doc = include_str!("../docs/duo.md")]
+#[doc = include_str!("../docs/strategies.md")]
+struct Manual;

@@ -185,7 +185,7 @@ impl Plan {
             false
         });
         // Where threads land beside busy neighbours varies severalfold, which takes more trials.
-        let (trials, millis) = if load == 0 { (12, 30) } else { (30, 55) };
+        let (trials, millis) = if load == 0 { (20, 22) } else { (36, 50) };
         let some_rounds = request.work * (5 * threads.div_ceil(self.machine.cores())) as u32;
         let usual = Duration::from_millis(millis).max(some_rounds);
         let mut trial_time = request.trial_time.unwrap_or(usual);

@@ -44,10 +44,10 @@ pub(super) struct Args {
     /// Pin each worker to one core, in turn
     #[arg(long)]
     pin: bool,
-    /// Timed trials to a cell; an interval takes 6 [default: 12 idle, 30 beside busy threads]
+    /// Timed trials to a cell; an interval takes 6 [default: 20 idle, 36 beside busy threads]
     #[arg(long, value_name = "N", value_parser = count(1..=10_000usize))]
     trials: Option<usize>,
-    /// The length of a trial [default: 30ms idle, 55ms beside busy threads]
+    /// The length of a trial [default: 22ms idle, 50ms beside busy threads]
     #[arg(long, value_name = "DURATION", value_parser = duration(Duration::from_millis(1)..=Duration::from_mins(10)))]
     trial_time: Option<Duration>,
     #[command(flatten)]

@@ -34,9 +34,10 @@ const MOST_YIELDS: u32 = 30;
 const SLOW_YIELD: u64 = 500 * MICROSECOND;
 const TEAMMATES_TURN: u64 = 10 * MICROSECOND;
 
-/// The first ban lasts this many times as long as the slow yield, and each relapse multiplies it.
-const FIRST_BAN: u64 = 8;
-const BAN_GROWTH: u64 = 4;
+/// A first ban is the slow yield's length, times that length in these units: a hiccup earns a short
+/// one and a whole time slice a long one. Each relapse then multiplies it.
+const BAN_UNIT: u64 = 250 * MICROSECOND;
+const BAN_GROWTH: u64 = 8;
 
 /// Bounds the time that it takes to notice that a stranger has left.
 const LONGEST_BAN: u64 = 250_000 * MICROSECOND;
@@ -163,10 +164,11 @@ impl Ban {
             return;
         };
         let last = self.length.load(Relaxed);
+        let first = (end - start).saturating_mul((end - start) / BAN_UNIT);
         let length = if reprieve < last {
             last * BAN_GROWTH
         } else {
-            (end - start) * FIRST_BAN
+            first
         };
         let length = length.min(LONGEST_BAN);
         self.length.store(length, Relaxed);
@@ -187,10 +189,10 @@ mod tests {
             ban.impose(start, start + MS);
             ban.length.load(Relaxed) / MS
         };
-        assert_eq!([slow_yield_at(0), slow_yield_at(MS / 2)], [8, 8]);
-        assert!(ban.holds_at(8 * MS) && !ban.holds_at(9 * MS));
-        let relapses = [(); 4].map(|()| slow_yield_at(ban.until.load(Relaxed)));
-        assert_eq!(relapses, [32, 128, 250, 250]);
-        assert_eq!(slow_yield_at(10_000 * MS), 8);
+        assert_eq!([slow_yield_at(0), slow_yield_at(MS / 2)], [4, 4]);
+        assert!(ban.holds_at(4 * MS) && !ban.holds_at(5 * MS));
+        let relapses = [(); 3].map(|()| slow_yield_at(ban.until.load(Relaxed)));
+        assert_eq!(relapses, [32, 250, 250]);
+        assert_eq!(slow_yield_at(10_000 * MS), 4);
     }
 }

@@ -12,7 +12,10 @@ const HOSTILE: &str = "=<b>|*x*\x1b&";
 fn the_fixtures_open_whole() {
     let folder = in_checkout("tests/fixtures");
     let bench = run_in(&folder, "report bench.json").exits(0).stdout;
-    assert!(bench.contains("BENCHPIN"), "{bench}");
+    assert!(
+        bench.contains("2 threads, idle: adaptive wins, 58.0x as fast as pthread (53.5 to 62.9)"),
+        "{bench}"
+    );
     assert!(
         run_in(&folder, "report peers.json")
             .exits(0)

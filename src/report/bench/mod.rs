@@ -1,6 +1,8 @@
 //! The report of a `bench` run.
 
 mod charts;
+#[cfg(test)]
+mod noise_tests;
 mod verdict;
 mod warning;
 

@@ -4,7 +4,7 @@ mod palette;
 mod svg;
 
 use super::chart::Chart;
-use super::document::{Block, Document, Table};
+use super::document::{Block, Document, Table, printable};
 use askama::Template;
 use palette::Palette;
 
@@ -29,11 +29,8 @@ pub(crate) fn render(documents: &[Document]) -> anyhow::Result<String> {
     for document in documents {
         sections.push((document, parts(document, &mut palette)?));
     }
-    Ok(Page {
-        style: include_str!("page.css"),
-        sections,
-    }
-    .render()?)
+    let page = Page { style: include_str!("page.css"), sections }.render()?;
+Ok(page.lines().map(|line| printable(line) + "\n").collect())
 }
 
 fn parts<'a>(document: &'a Document, palette: &mut Palette) -> anyhow::Result<Vec<Part<'a>>> {

@@ -1,12 +1,17 @@
 #!/usr/bin/env bash
-# Runs our own backends under ThreadSanitizer, on tests that pass plain memory across their waits.
+# Runs our own backends under ThreadSanitizer, on the tests that pass plain memory across their waits.
 # It needs a nightly toolchain: rustup toolchain install nightly
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
-# std is not rebuilt, so the sanitizer cannot see inside it and would report false races in the `std`
-# backend. Naming the target keeps the flags away from build scripts and macros.
+# std is not rebuilt, so the sanitizer misses the ordering inside it. That rules out the `std` backend,
+# and makes false races around an Arc's last drop, Once, a contended Mutex and the runner's channels.
+suppressions=$(mktemp)
+trap 'rm -f "$suppressions"' EXIT
+printf 'race:%s\n' '^free$' 'Once>::call' 'outcome_of_poison' 'std::sync::mpmc' 'test::event::CompletedTest' >"$suppressions"
+export TSAN_OPTIONS="halt_on_error=1 suppressions=$suppressions"
+
+# Naming the target keeps these flags away from build scripts and macros.
 export RUSTFLAGS="-Zsanitizer=thread -Cunsafe-allow-abi-mismatch=sanitizer"
-export TSAN_OPTIONS=halt_on_error=1
-host=$(rustc +nightly --print host-tuple)
-cargo +nightly test --locked --ignore-rust-version --target "$host" --test plain_memory
+cargo +nightly test --locked --target "$(rustc +nightly --print host-tuple)" --lib -- \
+    --test-threads 1 sync::contract_tests --skip std_keeps

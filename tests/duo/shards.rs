@@ -79,3 +79,34 @@ fn shards_that_do_not_make_up_one_run_are_refused() {
         refuses("first other", &["other", words]);
     }
 }
+
+#[test]
+fn the_cluster_script_retries_a_failed_shard_and_merges_the_whole() {
+    use crate::common::{CROUPIER, Running, command, in_checkout};
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let flaky = folder.path().join("flaky");
+    let fails_once = r#"case "$*" in *2/3) mkdir "$0.failed" 2>/dev/null && exit 1;; esac"#;
+    std::fs::write(
+        &flaky,
+        format!("#!/bin/sh\n{fails_once}\nexec \"$REAL\" \"$@\"\n"),
+    )
+    .unwrap();
+    std::fs::set_permissions(&flaky, PermissionsExt::from_mode(0o755)).unwrap();
+    let table = "eager tactician --rounds 3k --seed 7";
+    let args = format!("--hosts : --dir run --shards 3 --croupier ./flaky -- {table}");
+    let mut script = command(in_checkout("scripts/tournament_cluster.sh"), &args);
+    script
+        .current_dir(&folder)
+        .env("REAL", CROUPIER)
+        .env("PARALLEL_HOME", folder.path());
+    Running::start(&mut script).finish().exits(0);
+
+    assert!(folder.path().join("flaky.failed").exists());
+    let merged = std::fs::read(folder.path().join("run/tournament.json")).unwrap();
+    assert_eq!(
+        results(serde_json::from_slice(&merged).unwrap()),
+        results(tournament(table))
+    );
+}

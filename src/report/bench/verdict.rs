@@ -37,6 +37,8 @@ fn verdict(cells: &[&Cell], alpha: f64) -> String {
     };
     match outcome(&barriers, alpha) {
         Some(among) if barriers.len() < ranked.len() => {
+            // A tie's lead over the rest is left to the barriers' verdict, which would repeat it.
+            let overall = overall.split_once("; ").map_or(&*overall, |(tie, _)| tie);
             format!("{overall}. Of the barriers, {among}")
         }
         _ => overall,

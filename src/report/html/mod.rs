@@ -29,8 +29,12 @@ pub(crate) fn render(documents: &[Document]) -> anyhow::Result<String> {
     for document in documents {
         sections.push((document, parts(document, &mut palette)?));
     }
-    let page = Page { style: include_str!("page.css"), sections }.render()?;
-Ok(page.lines().map(|line| printable(line) + "\n").collect())
+    let page = Page {
+        style: include_str!("page.css"),
+        sections,
+    }
+    .render()?;
+    Ok(page.lines().map(|line| printable(line) + "\n").collect())
 }
 
 fn parts<'a>(document: &'a Document, palette: &mut Palette) -> anyhow::Result<Vec<Part<'a>>> {

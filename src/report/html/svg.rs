@@ -40,6 +40,7 @@ pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String>
         Axis::Time { title } => (*title, time_marks(&xs)),
         Axis::Marked { title, marks } => (*title, marks.clone()),
     };
+    let has_intervals = points().any(|point| point.interval.is_some());
     x_marks.retain(|(x, _)| xs.contains(x));
     let y_marks = time_marks(&ys);
     let positions = |marks: &[(f64, String)]| marks.iter().map(|mark| mark.0).collect();
@@ -73,18 +74,29 @@ pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String>
             .draw()?;
         for (index, series) in plot.series.iter().enumerate() {
             let (colour, shape) = palette.style(&series.name);
+            // Series stand a little apart, so that their intervals do not hide each other.
+            let place = index as f64 / plot.series.len() as f64 - 0.5;
+            let apart = if has_intervals {
+                (xs.end / xs.start).powf(0.07 * place)
+            } else {
+                1.0
+            };
             if plot.joined {
-                let line = series.points.iter().map(|point| (point.x, point.ns));
+                let line = series
+                    .points
+                    .iter()
+                    .map(|point| (point.x * apart, point.ns));
                 chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
             }
             for point in &series.points {
                 if let Some((low, high)) = point.interval {
-                    let bar = ErrorBar::new_vertical(point.x, low, point.ns, high, colour, 8);
+                    let bar =
+                        ErrorBar::new_vertical(point.x * apart, low, point.ns, high, colour, 8);
                     chart.plotting_area().draw(&bar)?;
                 }
                 marker(
                     area,
-                    chart.backend_coord(&(point.x, point.ns)),
+                    chart.backend_coord(&(point.x * apart, point.ns)),
                     colour,
                     shape,
                 )?;

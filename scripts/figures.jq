@@ -1,0 +1,48 @@
+# The summary tables of results/README.md. `reproduce.sh` calls these on the records.
+
+def digits: if . >= 99.95 then round elif . >= 9.995 then (. * 10 | round) / 10 else (. * 100 | round) / 100 end;
+def geomean: map(log) | add / length | exp;
+def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+def row: "| " + (map(tostring) | join(" | ")) + " |";
+def header: row, (map("---") | row);
+
+# A bench record's situations, each with its backends' geometric mean times.
+def situations($condition):
+    .cells | group_by([.workload, .load, .threads])[] | {
+        name: (.[0] | "\(.workload), \(.threads) threads, " +
+            ($condition // if .load == 0 then "idle" else "beside \(.load) busy" end)),
+        cells: map({key: .backend, value: {backend, role, cpu: .cpu_ns_per_round, ns: (.trials | map(.ns / .rounds) | geomean)}})
+            | from_entries
+    };
+
+def speed($ours; $theirs): if $ours and $theirs then "\($theirs.ns / $ours.ns | digits)x" else "" end;
+
+def peers_header:
+    ["situation", "`adaptive`, µs", "best peer", "its µs", "speed against it", "against `pthread`", "against a bare spin"] | header;
+
+def peers($condition):
+    situations($condition) | .cells as $cells | $cells.adaptive as $ours
+    | ([$cells[] | select(.role == "barrier" and .backend != "adaptive")] | min_by(.ns)) as $best
+    | [.name, ($ours.ns / 1000 | digits), $best.backend, ($best.ns / 1000 | digits),
+        speed($ours; $best) + if $best.ns < $ours.ns then " **lost**" else "" end,
+        speed($ours; $cells.pthread), speed($ours; $cells.spin)] | row;
+
+def pthread_header: ["situation", "`pthread`, µs", "`adaptive`'s speed", "its CPU time", "`ring`'s speed"] | header;
+
+def against_pthread($condition):
+    situations($condition) | .cells as $cells
+    | [.name, ($cells.pthread.ns / 1000 | digits), speed($cells.adaptive; $cells.pthread),
+        "\($cells.adaptive.cpu / $cells.pthread.cpu | digits)x", speed($cells.ring; $cells.pthread)] | row;
+
+# From the records of several storms, each of the tables and of the bare loop.
+def arrivals:
+    (["target", "arrivals per second", "lost", "peak memory, MB", "SIGINT to exit, ms"] | header),
+    (map(.targets[]) | group_by(.name)[] | [
+        .[0].name,
+        (map(.sent / (.burst_ns + .stop_ns) * 1e9) | median / 1000 | "\(round),000"),
+        (map(.table.merged) | add // ""),
+        (map(.peak_memory_bytes) | max / 1e6 | digits),
+        (map(.stop_ns) | median / 1e6 | digits)
+    ] | row);
+
+def throughput: "\(.turns / .seconds / 1e6 | digits) million turns (\(.rounds / .seconds / 1e6 | digits) million rounds) per second";

@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# Regenerates results/: the records, the page, the chart and the summary. It takes about 13 minutes,
+# during which the machine should be idle, and needs jq and what compare_peers.sh needs.
+set -euo pipefail
+root=$(dirname "$(dirname "$(readlink -f "$0")")")
+cd "$root"
+command -v jq >/dev/null || { echo "jq is missing: sudo apt-get install jq" >&2 && exit 1; }
+
+# Everything is built first, so that nothing compiles during a measurement.
+cargo build --release --locked
+cargo bench --locked --no-run --bench recovery
+scripts/compare_peers.sh --help >/dev/null
+PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$PATH
+
+scratch=$(mktemp -d)
+hogs=()
+trap 'rm -rf "$scratch"; ((${#hogs[@]} == 0)) || kill "${hogs[@]}"' EXIT
+cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
+mkdir "$scratch/results"
+cargo bench --locked --quiet --bench recovery >"$scratch/recovery"
+cd "$scratch/results"
+
+paired=(--backends "pthread,adaptive,ring" --trials 20 --trial-time 200ms)
+croupier bench --json bench.json
+croupier bench "${paired[@]}" --workloads ship --load 2 --pin --json ship-pinned.json
+croupier bench "${paired[@]}" --threads 2,4,7 --workloads barrier --load 0 --work 1ms --imbalance 50% --json work.json
+for _ in 1 2; do
+    sh -c 'while :; do :; done' &
+    hogs+=($!)
+done
+croupier bench "${paired[@]}" --workloads ship --threads 7 --load 0 --json ship-beside-processes.json
+kill "${hogs[@]}"
+hogs=()
+
+"$root/scripts/compare_peers.sh" --json peers.json
+"$root/scripts/compare_peers.sh" --load 2 --pin --json peers-pinned.json
+"$root/scripts/compare_peers.sh" --threads 4 --load 0 --cpu-list 0 --json peers-one-core.json
+
+croupier storm --json storm.json
+million=(storm --queued --bursts 1 --burst-size 1M)
+for run in 1 2 3; do
+    croupier "${million[@]}" --json "storm-million-$run.json"
+    PATH=$scratch:$PATH croupier "${million[@]}" --json "storm-bare-$run.json" -- sigwait-loop
+done
+
+croupier duo-tournament --seed 1 --json duo.json
+croupier duo-tournament --seed 1 --pairs --json duo-pairs.json
+for threads in 1 2; do
+    croupier duo-tournament eager eager eager eager --seed 1 --rounds 10M --threads $threads --json "duo-speed-$threads.json"
+done
+
+croupier report bench.json peers.json peers-pinned.json peers-one-core.json ship-pinned.json ship-beside-processes.json \
+    work.json storm.json duo.json duo-pairs.json --html report.html --markdown tables.md >/dev/null
+# The first chart of the peers' page: time per round against threads, idle.
+croupier report peers.json --html - | awk '/^<svg/ { charts++ } charts == 1 && !done { print } /^<\/svg>/ { done = 1 }' >chart.svg
+
+figures() {
+    local program=$1
+    shift
+    jq -r -L "$root/scripts" "include \"figures\"; $program" "$@"
+}
+
+cat >README.md <<EOF
+# Results
+
+\`scripts/reproduce.sh\` generates this folder. Each record holds the command that made it, and
+[report.html](report.html) and [tables.md](tables.md) show them in full, with intervals.
+
+$(figures '.host | "**The host has \(.cpus | length) \(if .virtualised then "shared virtual " else "" end)cores**: \(.cpu), \(.arch) Linux \(.kernel)."' bench.json)
+So nothing here measures more threads than that running at once, and with them contention among many
+cores, several sockets or cache domains, or hyperthreads. Other kernels, schedulers and architectures are
+unmeasured too. Times drift from minute to minute on a shared machine, so read the ratios.
+
+Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
+[The method](../docs/measuring.md) has the rest.
+
+## Against the system's barriers
+
+The peers are glibc's \`pthread_barrier\`, Rust's std, libstdc++, libgomp, libomp and \`hurdles\`. A speed
+near 1x may be a tie; the verdicts in [tables.md](tables.md) say which differences are clear.
+
+$(figures 'peers_header, peers(null)' peers.json)
+$(figures 'peers("beside 2 busy, pinned")' peers-pinned.json)
+$(figures 'peers("on one core")' peers-one-core.json)
+
+## Against \`pthread\`
+
+The default plan, with its shorter trials and unpinned workers:
+
+$(figures 'pthread_header, against_pthread(null)' bench.json)
+
+Other conditions:
+
+$(figures 'pthread_header, against_pthread("beside 2 busy, pinned")' ship-pinned.json)
+$(figures 'against_pthread("beside 2 busy processes")' ship-beside-processes.json)
+$(figures 'against_pthread("work 1 ms ± 50%")' work.json)
+
+## When load comes and goes
+
+From \`cargo bench --bench recovery\`:
+
+\`\`\`text
+$(cat ../recovery)
+\`\`\`
+
+## A million queued signals
+
+Medians of three storms each, taking turns with [a bare \`sigwait\` loop](../tests/programs/sigwait_loop.c).
+SIGINT comes straight after the last signal, so a table's exit includes draining the queue.
+
+$(figures arrivals --slurp storm-million-?.json storm-bare-?.json)
+
+## Duo
+
+Four \`eager\` players, 10 million rounds:
+
+- One thread: $(figures throughput duo-speed-1.json).
+- Two threads: $(figures throughput duo-speed-2.json).
+
+[The strategies' page](../docs/strategies.md) has their win rates.
+EOF
+
+rm -rf "$root/results"
+cp -r "$scratch/results" "$root/results"

@@ -1,70 +1,9 @@
 //! Values as people type them. Each parser's error says what it accepts.
 
-use std::ffi::OsString;
+use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
-use std::path::Path;
 use std::time::Duration;
-use std::{env, fmt};
-
-/// The process's arguments, with a flag's list rejoined where the shell split it after a comma.
-pub(super) fn arguments() -> Vec<OsString> {
-    rejoin_lists(env::args_os())
-}
-
-fn rejoin_lists(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let is_flag = |word: &OsString| word.as_encoded_bytes().starts_with(b"--");
-    let mut joined: Vec<OsString> = Vec::new();
-    let mut literal = false;
-    for word in words {
-        literal |= word == "--";
-        match &mut joined[..] {
-            [.., before, list]
-                if !literal
-                    && !is_flag(&word)
-                    && (is_flag(before) || is_flag(list))
-                    && list.as_encoded_bytes().ends_with(b",") =>
-            {
-                list.push(word);
-            }
-            _ => joined.push(word),
-        }
-    }
-    joined
-}
-
-/// Words as one line that a shell reads back unchanged.
-pub(super) fn quoted<S: AsRef<str>>(words: &[S]) -> String {
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    quoter
-        .join(words.iter().map(AsRef::as_ref))
-        .expect("only a NUL is ever refused")
-}
-
-/// This program as it was called, for commands that a message suggests.
-pub(super) fn program() -> String {
-    env::args_os()
-        .next()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
-}
-
-/// The command line for a record, without the program's folder, which is private to the machine.
-pub(super) fn command_line() -> String {
-    let mut words: Vec<_> = arguments()
-        .iter()
-        .map(|w| w.to_string_lossy().into_owned())
-        .collect();
-    if let Some(program) = words.first_mut() {
-        *program = Path::new(program)
-            .file_name()
-            .unwrap_or_default()
-            .display()
-            .to_string();
-    }
-    quoted(&words)
-}
 
 /// How a stream of events is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -247,23 +186,7 @@ mod tests {
     }
 
     #[test]
-    fn lists_may_have_spaces_even_unquoted() {
+    fn lists_may_have_spaces_and_repeats() {
         assert_eq!(list(count(1..=9u8))("2, 4,2,"), Ok(List(vec![2, 4])));
-        let words = "x --threads 2, 4, 7 --load=0, 2 --pin -- a, b"
-            .split(' ')
-            .map(OsString::from);
-        assert_eq!(
-            rejoin_lists(words),
-            [
-                "x",
-                "--threads",
-                "2,4,7",
-                "--load=0,2",
-                "--pin",
-                "--",
-                "a,",
-                "b"
-            ]
-        );
     }
 }

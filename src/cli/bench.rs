@@ -1,6 +1,7 @@
 //! `croupier bench`.
 
-use super::args::{self, List, SeedArg, count, duration, list, percent};
+use super::args::{List, SeedArg, count, duration, list, percent};
+use super::invocation;
 use super::output::{self, JsonArg};
 use super::registry::{BackendsArg, Registry};
 use super::status::{Status, usage};
@@ -122,7 +123,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
     publisher.publish(&Record::new(
         Body::Bench(bench),
         complete,
-        args::command_line(),
+        invocation::command_line(),
     ))?;
     Ok(status)
 }

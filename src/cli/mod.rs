@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod destination;
 mod duo;
+mod invocation;
 mod output;
 mod registry;
 mod report;
@@ -71,7 +72,7 @@ impl Harness {
     /// only threads that start afterwards inherit the mask.
     #[must_use]
     pub fn run(self) -> ExitCode {
-        status::conclude(match Command::try_parse_from(args::arguments()) {
+        status::conclude(match Command::try_parse_from(invocation::arguments()) {
             Ok(command) => self.dispatch(command),
             Err(error) => status::of_parse_error(&error),
         })

@@ -1,6 +1,7 @@
 //! `croupier storm`.
 
-use super::args::{self, SeedArg, count, duration};
+use super::args::{SeedArg, count, duration};
+use super::invocation;
 use super::output::{self, JsonArg};
 use super::registry::{BackendsArg, Registry};
 use super::status::Status;
@@ -94,7 +95,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
             .collect();
         let mut command = Command::new(program);
         command.args(arguments);
-        let named = (args::quoted(&words), command);
+        let named = (invocation::quoted(&words), command);
         vec![storm::storm_program(
             named,
             &weather,
@@ -127,7 +128,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     publisher.publish(&Record::new(
         Body::Storm(storm),
         complete,
-        args::command_line(),
+        invocation::command_line(),
     ))?;
     Ok(status)
 }

@@ -1,6 +1,7 @@
 //! `croupier stress`.
 
-use super::args::{self, List, SeedArg, count, duration, list};
+use super::args::{List, SeedArg, count, duration, list};
+use super::invocation;
 use super::output;
 use super::registry::{BackendsArg, Registry};
 use super::status::{Status, usage};
@@ -88,7 +89,7 @@ fn failure(name: &str, find: &Find, time: Duration) -> String {
         load,
     } = find;
     let time = humantime::format_duration(time).to_string();
-    let [program, count, seed] = [args::program(), threads.to_string(), seed.to_string()];
+    let [program, count, seed] = [invocation::program(), threads.to_string(), seed.to_string()];
     let again = [
         &program,
         "stress",
@@ -104,6 +105,6 @@ fn failure(name: &str, find: &Find, time: Duration) -> String {
     format!(
         "{name}: FAILED with {} beside {load} busy: {failure}\nTry the same conditions again: {}\n",
         counted(*threads as u64, "thread"),
-        args::quoted(&again)
+        invocation::quoted(&again)
     )
 }

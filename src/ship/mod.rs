@@ -2,6 +2,7 @@
 
 mod card;
 mod dealer;
+mod door;
 mod event;
 mod game;
 mod hand;

@@ -1,18 +1,15 @@
 //! The live table: the dealer's thread, between the signal thread and the players.
 
 use super::dealer::{Dealer, Step};
+use super::door::Door;
 use super::replay::{self, Mismatch};
 use super::seated::{Departure, Seated};
 use super::sink::{self, Sink};
 use super::{Event, Game, Seater};
-use crate::signals::{Heard, Latch, Listener};
+use crate::signals::Latch;
 use crate::sys::hangup::HangupWatch;
-use crossbeam::channel::{self, Receiver, select_biased};
+use crossbeam::channel::{self, select_biased};
 use std::fs::File;
-use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::AcqRel;
 use std::time::Duration;
 use std::{io, process};
 
@@ -99,43 +96,6 @@ pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), 
     writer.wait(&stop);
     let written = writer.finish(LAST_OUTPUT);
     dealt.and(cleared).and(written.map_err(TableError::Output))
-}
-
-/// The dealer's side of the signal thread. Arrivals are a count, so a storm takes no memory.
-struct Door {
-    /// AcqRel throughout: a listener that finds the count taken must also find the last knock taken,
-    /// or it would skip a knock that the dealer needs.
-    arrivals: Arc<AtomicU64>,
-    knocks: Receiver<()>,
-}
-
-impl Door {
-    fn open(stop: &Latch) -> io::Result<(Self, Listener)> {
-        let (knock, knocks) = channel::bounded(1);
-        let door = Self {
-            arrivals: Arc::default(),
-            knocks,
-        };
-        let (arrivals, stop) = (Arc::clone(&door.arrivals), stop.clone());
-        let listener = Listener::start(move |heard| match heard {
-            Heard::Arrival => {
-                // If the count was above zero, or the channel is full, a knock is on its way.
-                if arrivals.fetch_add(1, AcqRel) == 0 {
-                    _ = knock.try_send(());
-                }
-                ControlFlow::Continue(())
-            }
-            Heard::Stop(_) => {
-                stop.raise();
-                ControlFlow::Break(())
-            }
-        })?;
-        Ok((door, listener))
-    }
-
-    fn take_arrivals(&self) -> u64 {
-        self.arrivals.swap(0, AcqRel)
-    }
 }
 
 struct Table<'a> {

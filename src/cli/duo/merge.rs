@@ -1,6 +1,6 @@
 //! `croupier merge`
 
-use crate::cli::args;
+use crate::cli::invocation;
 use crate::cli::output::JsonArg;
 use crate::cli::status::Status;
 use crate::record::{self, Body, Record};
@@ -31,7 +31,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let parts = std::iter::zip(&args.shards, &records).map(|(path, record)| part(path, record));
     let whole = tournament::merge(&parts.collect::<anyhow::Result<Vec<_>>>()?)?;
 
-    let mut merged = Record::new(Body::DuoTournament(whole), true, args::command_line());
+    let mut merged = Record::new(Body::DuoTournament(whole), true, invocation::command_line());
     // The speed is that of the shards' machines, so a host is named only if they were all alike.
     let machine = |record: &Record| record.run.host.as_ref().map(units::host);
     let alike = records.iter().all(|r| machine(r) == machine(&records[0]));

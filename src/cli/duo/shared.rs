@@ -1,6 +1,7 @@
 //! What `duo` and `duo-tournament` have in common.
 
-use crate::cli::args::{self, Format, SeedArg, count};
+use crate::cli::args::{Format, SeedArg, count};
+use crate::cli::invocation;
 use crate::cli::status::usage;
 use crate::duo::{Entrant, MAX_TURNS, Roster};
 use crate::report::transcript::{JsonLines, Scribe, Text};
@@ -63,10 +64,10 @@ pub(super) fn misplay(
     names: &[String],
     flags: &[(&str, u64)],
 ) -> anyhow::Error {
-    let mut words = vec![args::program(), command.to_owned()];
+    let mut words = vec![invocation::program(), command.to_owned()];
     words.extend_from_slice(names);
     for (flag, value) in flags {
         words.extend([(*flag).to_owned(), value.to_string()]);
     }
-    anyhow::anyhow!("{error}; replay it with: {}", args::quoted(&words))
+    anyhow::anyhow!("{error}; replay it with: {}", invocation::quoted(&words))
 }

@@ -1,7 +1,8 @@
 //! `croupier duo-tournament`
 
 use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
-use crate::cli::args::{self, count, percent};
+use crate::cli::args::{count, percent};
+use crate::cli::invocation;
 use crate::cli::output::{self, JsonArg};
 use crate::cli::status::{Status, usage};
 use crate::duo::{self, Roster};
@@ -126,7 +127,7 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
     watch.bar.finish_and_clear();
     let (tournament, complete) = result.map_err(|failure| explain(failure, &request))?;
     let body = Body::DuoTournament(tournament);
-    publisher.publish(&Record::new(body, complete, args::command_line()))?;
+    publisher.publish(&Record::new(body, complete, invocation::command_line()))?;
     Ok(watch.interrupt.signal().filter(|_| !complete).into())
 }
 

@@ -32,20 +32,19 @@ fn verdict(cells: &[&Cell], alpha: f64) -> String {
     if ranked.len() < 2 {
         return "no verdict, with no rival to compare".into();
     }
-    let Some(overall) = outcome(&ranked, alpha) else {
+    let has_ring = barriers.len() < ranked.len();
+    let among_barriers = outcome(&barriers, alpha, true).filter(|_| has_ring);
+    // The barriers' verdict would only repeat a tie's lead over the rest.
+    let Some(overall) = outcome(&ranked, alpha, among_barriers.is_none()) else {
         return format!("no verdict from fewer than {MIN_TRIALS} trials");
     };
-    match outcome(&barriers, alpha) {
-        Some(among) if barriers.len() < ranked.len() => {
-            // A tie's lead over the rest is left to the barriers' verdict, which would repeat it.
-            let overall = overall.split_once("; ").map_or(&*overall, |(tie, _)| tie);
-            format!("{overall}. Of the barriers, {among}")
-        }
-        _ => overall,
+    match among_barriers {
+        Some(among) => format!("{overall}. Of the barriers, {among}"),
+        None => overall,
     }
 }
 
-fn outcome(cells: &[&Cell], alpha: f64) -> Option<String> {
+fn outcome(cells: &[&Cell], alpha: f64, with_lead_of_tie: bool) -> Option<String> {
     let times: Vec<_> = cells.iter().map(|cell| cell.times()).collect();
     let Ranking { leaders, next } = Ranking::of(&times, alpha)?;
     let name = |index: usize| cells[index].backend.as_str();
@@ -63,6 +62,7 @@ fn outcome(cells: &[&Cell], alpha: f64) -> Option<String> {
         .collect::<Vec<_>>()
         .join(", ");
     let lead = lead
+        .filter(|_| with_lead_of_tie)
         .map(|lead| format!("; {} is {lead}", name(first)))
         .unwrap_or_default();
     Some(format!(

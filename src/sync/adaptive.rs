@@ -6,8 +6,9 @@
 //! stored, so a round of two threads costs each of them one cache miss.
 //!
 //! Sleepers lie on a bell that belongs to their core, and flag it in the counter's word. The leader
-//! rings each flagged bell. But waking a thread on another core takes an interrupt, so a waiter that
-//! stays awake takes its own core's flag down and rings that bell itself.
+//! rings each flagged bell. But waking a thread on another core takes an interrupt, so the last waiter
+//! to arrive on a core takes that core's flag down, and rings the bell itself after the round. If it
+//! has to sleep too, it hands that duty back, or on a crowded core has the leader wake only itself.
 //!
 //! No wake-up is lost. A sleeper raises its flag on the word that the leader adds to, so either it
 //! sees the round complete and stays awake, or the flag is up before the leader arrives. From then on
@@ -22,8 +23,13 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::{OnceLock, PoisonError};
 use std::{error, fmt};
 
-/// Cores share these in turn. Bit `b` of the state says that somebody may be asleep on bell `b`.
-const BELLS: usize = if super::shim::MODEL { 2 } else { 16 };
+/// Cores share these bells in turn.
+const CORE_BELLS: usize = if super::shim::MODEL { 2 } else { 15 };
+/// One more bell, for waiters that sleep while they owe their core's bell a ring.
+const RELAY: usize = CORE_BELLS;
+const BELLS: usize = CORE_BELLS + 1;
+
+/// Bit `b` of the state says that somebody may be asleep on bell `b`.
 const SLEEPERS: u64 = (1 << BELLS) - 1;
 const POISONED: u64 = 1 << 16;
 const TICKET: u64 = 1 << 17;
@@ -210,7 +216,7 @@ impl Barrier {
         // with its `fetch_or`, so it listened before this ring, wakes, and raises the flag anew.
         self.state.0.fetch_and(!sleepers, Acquire);
         // Our own core's last, since whoever wakes there may preempt us.
-        let own = current_cpu() % BELLS;
+        let own = current_cpu() % CORE_BELLS;
         let bells = (1..=BELLS).map(|step| (own + step) % BELLS);
         bells
             .filter(|bell| sleepers & 1 << bell != 0)
@@ -219,7 +225,7 @@ impl Barrier {
 
     /// Returns the state that ended the wait.
     fn follow(&self, ticket: Ticket, before: u64, cpu: usize, machine: &Machine) -> u64 {
-        let (bell, census) = (cpu % BELLS, machine.censuses.of(cpu));
+        let (bell, census) = (cpu % CORE_BELLS, machine.censuses.of(cpu));
         let settled = || self.look(ticket);
         match machine
             .policy
@@ -232,8 +238,10 @@ impl Barrier {
                 // Acquire: as in `wake`, for whoever raised the flag.
                 let on_duty =
                     before & flag != 0 && self.state.0.fetch_and(!flag, Acquire) & flag != 0;
-                let Some(state) = machine.policy.spin(settled) else {
-                    return self.sleep(ticket, bell, on_duty);
+                let state = match machine.policy.spin(settled) {
+                    Some(state) => state,
+                    None if on_duty && machine.policy.relays => self.sleep(ticket, RELAY, false),
+                    None => return self.sleep(ticket, bell, on_duty),
                 };
                 if on_duty {
                     self.bells[bell].ring();

@@ -22,7 +22,8 @@ pub(super) fn wakes_spuriously() -> bool {
     SPURIOUS_WAKES.replace(SPURIOUS_WAKES.get() >> 1) & 1 == 1
 }
 
-/// Bit `k` of the pattern is the answer to the `k`th question.
+/// Bit `k` of the pattern is the answer to the `k`th question. The first is the policy's, which
+/// decides by it whether to relay wake-ups.
 pub(super) fn current_cpu() -> usize {
     CPUS.replace(CPUS.get() >> 1) as usize & 1
 }
@@ -30,7 +31,7 @@ pub(super) fn current_cpu() -> usize {
 /// Explores `model` with up to `preemptions`: on one core and on two, with spurious wake-ups and
 /// without. Each further preemption takes some ten times as long; `LOOM_MAX_PREEMPTIONS` overrides the bound.
 pub(crate) fn explore(preemptions: usize, model: fn()) {
-    for (spurious_wakes, cpus) in [(0b000, 0), (0b001, 0b0110_1010), (0b110, 0b0010_0100)] {
+    for (spurious_wakes, cpus) in [(0b000, 0), (0b001, 0b1101_0100), (0b100, 0b0100_0001)] {
         let mut builder = loom::model::Builder::new();
         builder.preemption_bound.get_or_insert(preemptions);
         builder.check(move || {

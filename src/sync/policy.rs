@@ -6,7 +6,7 @@
 //! stranger shows, and it bans yielding on that core for a time.
 
 use super::per_cpu::PerCpu;
-use super::shim::MODEL;
+use super::shim::{MODEL, current_cpu};
 use crate::sys::affinity;
 use crate::sys::cgroup::Quota;
 use std::hint::spin_loop;
@@ -42,6 +42,9 @@ const BAN_GROWTH: u64 = 8;
 /// Bounds the time that it takes to notice that a stranger has left.
 const LONGEST_BAN: u64 = 250_000 * MICROSECOND;
 
+/// From this many threads to a core, it pays to wake one there and have it wake the rest.
+const RELAY_FROM: usize = 8;
+
 /// What came of giving way.
 pub(super) enum Turn<T> {
     Ready(T),
@@ -54,6 +57,8 @@ pub(super) enum Turn<T> {
 pub(super) struct Policy {
     /// Whether there is a core for every thread.
     pub(super) fits: bool,
+    /// Whether a core's sleepers are best woken through one of them.
+    pub(super) relays: bool,
     bans: PerCpu<Ban>,
     slow_yield: u64,
     epoch: Instant,
@@ -69,10 +74,16 @@ impl Policy {
         } else {
             Quota::cores_within(QUOTA.as_ref(), cpus())
         };
+        let sharers = threads.div_ceil(cores);
         Self {
             fits: threads <= cores,
+            relays: if MODEL {
+                current_cpu() == 1
+            } else {
+                sharers >= RELAY_FROM
+            },
             bans: PerCpu::new(Ban::default),
-            slow_yield: SLOW_YIELD + TEAMMATES_TURN * threads.div_ceil(cores) as u64,
+            slow_yield: SLOW_YIELD + TEAMMATES_TURN * sharers as u64,
             epoch: Instant::now(),
         }
     }

@@ -29,7 +29,9 @@ enum Cause {
     CutOff(usize),
     #[error("not a croupier record: invalid JSON: {0}")]
     NotJson(serde_json::Error),
-    #[error("not a croupier record: it lacks a \"format\" number or a \"kind\"")]
+    #[error(
+        "not a croupier record: it lacks a \"format\", written as a whole number, or a \"kind\""
+    )]
     Foreign,
     #[error("format {0} is newer than this croupier, which reads format {FORMAT}; upgrade it")]
     Newer(u64),

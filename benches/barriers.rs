@@ -27,11 +27,7 @@ fn main() {
             criterion.benchmark_group(format!("{workload}/{threads} threads/{load} busy"));
         // Equal samples, since a very short one would mostly time a team that is settling in.
         group.sampling_mode(SamplingMode::Flat);
-        let ring = (workload == "ship").then_some("ring");
-        for backend in ["std", "pthread", "futex", "adaptive"]
-            .into_iter()
-            .chain(ring)
-        {
+        for backend in harness.backends_of(workload) {
             group.bench_function(backend, |bencher| {
                 bencher.iter_custom(|rounds| {
                     let time = harness.time_rounds((workload, backend), (threads, load), rounds);

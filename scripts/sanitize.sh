@@ -13,5 +13,5 @@ export TSAN_OPTIONS="halt_on_error=1 suppressions=$suppressions"
 
 # Naming the target keeps these flags away from build scripts and macros.
 export RUSTFLAGS="-Zsanitizer=thread -Cunsafe-allow-abi-mismatch=sanitizer"
-cargo +nightly test --locked --target "$(rustc +nightly --print host-tuple)" --lib -- \
-    --test-threads 1 sync::contract_tests --skip std_keeps
+CROUPIER_SKIP=std cargo +nightly test --locked --target "$(rustc +nightly --print host-tuple)" --lib -- \
+    --test-threads 1 contract_tests sync::barrier::tests

@@ -46,6 +46,10 @@ for flag in shards attempts; do
 done
 [[ $dir != *[{}]* ]] || fail 2 "--dir cannot have braces, which GNU parallel would expand"
 
+# moreutils has another program of the same name.
+[[ $(parallel --version 2>/dev/null) == "GNU parallel"* ]] ||
+    fail 1 "GNU parallel is missing; to install it: sudo apt-get install parallel"
+
 # Replaying one round has croupier check the arguments here, before any host is bothered.
 tournament=("$croupier" duo-tournament "$@")
 "${tournament[@]}" --shard "1/$shards" --replay 1 >/dev/null

@@ -14,9 +14,13 @@ mod sys;
 pub use sync::{Barrier, BarrierWaitResult, Poisoned};
 
 #[cfg(feature = "harness")]
+mod backend;
+#[cfg(feature = "harness")]
 mod bench;
 #[cfg(feature = "harness")]
 mod cli;
+#[cfg(feature = "harness")]
+mod compare;
 #[cfg(feature = "harness")]
 pub mod duo;
 #[cfg(feature = "harness")]
@@ -37,11 +41,13 @@ mod storm;
 mod stress;
 #[cfg(feature = "harness")]
 mod tournament;
+#[cfg(feature = "harness")]
+mod trial;
 
 #[cfg(feature = "harness")]
-pub use {cli::Harness, sync::Backend};
+pub use {backend::Backend, cli::Harness};
 
-#[cfg(all(test, feature = "harness"))]
+#[cfg(test)]
 mod testing;
 
 /// Makes the manual's Rust snippets doctests.

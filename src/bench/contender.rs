@@ -1,21 +1,15 @@
 //! A backend, with each workload's loop compiled for it.
 
-use super::meter::Measurement;
-use super::{Conditions, Failure, rounds, voyage};
-use crate::record::bench::{Role, Workload};
-use crate::signals::Latch;
-use crate::sync::mailbox::Mailboxes;
-use crate::sync::{Backend, Exchange};
-
-/// Runs one trial, unless the latch interrupts it.
-type Runner = fn(&Conditions, &Latch) -> Result<Measurement, Failure>;
+use super::workload::{self, Runner, Workload};
+use crate::backend::{Backend, Exchange};
+use crate::record::bench::Role;
 
 #[derive(Clone)]
 pub(crate) struct Contender {
     pub(crate) name: String,
     pub(crate) role: Role,
-    barrier: Option<Runner>,
-    ship: Runner,
+    /// In the order of `workload::ALL`.
+    runners: Vec<Option<Runner>>,
 }
 
 impl Contender {
@@ -27,25 +21,27 @@ impl Contender {
             } else {
                 Role::Barrier
             },
-            barrier: Some(rounds::trial::<B>),
-            ship: voyage::trial::<Mailboxes<B>>,
+            runners: workload::on_barrier::<B>(),
         }
     }
 
-    pub(crate) fn ring<E: Exchange>(name: &str) -> Self {
+    pub(crate) fn exchange<E: Exchange>(name: &str) -> Self {
         Self {
             name: name.to_owned(),
             role: Role::Ring,
-            barrier: None,
-            ship: voyage::trial::<E>,
+            runners: workload::on_exchange::<E>(),
         }
     }
 
+    /// The workloads that this backend can run, each with its loop.
+    pub(crate) fn workloads(&self) -> impl Iterator<Item = (&'static Workload, Runner)> {
+        let all = workload::ALL.iter().zip(&self.runners);
+        all.filter_map(|(workload, &runner)| Some((workload, runner?)))
+    }
+
     /// None for a workload that this backend cannot run.
-    pub(crate) fn runner(&self, workload: Workload) -> Option<Runner> {
-        match workload {
-            Workload::Barrier => self.barrier,
-            Workload::Ship => Some(self.ship),
-        }
+    pub(crate) fn runner(&self, workload: &str) -> Option<Runner> {
+        let mut own = self.workloads();
+        own.find_map(|(own, runner)| (own.name == workload).then_some(runner))
     }
 }

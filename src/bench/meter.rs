@@ -1,15 +1,14 @@
 //! What each worker measures, and how a team's readings add up.
 
-use super::crew::Shift;
-use super::{Conditions, Delay, Delayer};
 use crate::record::bench::Trial;
 use crate::stats::Latencies;
 use crate::sys::usage::Usage;
+use crate::trial::{Conditions, Control, Delay, Delayer};
 use std::time::{Duration, Instant};
 
 /// One worker's instruments.
 pub(super) struct Meter<'a> {
-    shift: &'a Shift,
+    control: &'a Control,
     delayer: Delayer,
     rounds: u64,
     round_limit: u64,
@@ -39,7 +38,7 @@ impl<'a> Meter<'a> {
     pub(super) fn start(
         conditions: &Conditions,
         worker: usize,
-        shift: &'a Shift,
+        control: &'a Control,
         meet: impl FnOnce(),
     ) -> Self {
         let delayer = Delayer::new(conditions.delay, conditions.seed, worker);
@@ -47,11 +46,11 @@ impl<'a> Meter<'a> {
         meet();
         let (started, usage) = (Instant::now(), Usage::of_this_thread());
         if worker == 0 {
-            shift.start();
+            control.start();
         }
         let latency = latencies.map(|latencies| (latencies, started));
         Self {
-            shift,
+            control,
             delayer,
             rounds: 0,
             round_limit: conditions.rounds,
@@ -64,7 +63,7 @@ impl<'a> Meter<'a> {
     /// Never before the first round, so that there is always one to divide by.
     #[inline]
     pub(super) fn should_stop(&self) -> bool {
-        self.rounds >= self.round_limit || self.rounds > 0 && self.shift.is_over()
+        self.rounds >= self.round_limit || self.rounds > 0 && self.control.is_over()
     }
 
     #[inline]

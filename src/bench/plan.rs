@@ -1,8 +1,8 @@
 //! Which cells to run, how often and for how long.
 
 use super::Contender;
-use crate::record::bench::{Role, Situation, Workload};
-use crate::ship::PLAYERS;
+use super::workload::{self, Workload};
+use crate::record::bench::{Role, Situation};
 use crate::stats::MIN_TRIALS;
 use crate::sys::affinity;
 use crate::sys::cgroup::Quota;
@@ -42,7 +42,7 @@ impl Machine {
 #[derive(Default)]
 pub(crate) struct Request {
     pub(crate) contenders: Vec<Contender>,
-    pub(crate) workloads: Option<Vec<Workload>>,
+    pub(crate) workloads: Option<Vec<&'static Workload>>,
     pub(crate) threads: Option<Vec<usize>>,
     pub(crate) loads: Option<Vec<usize>>,
     pub(crate) trials: Option<usize>,
@@ -53,7 +53,7 @@ pub(crate) struct Request {
 }
 
 /// One situation's race.
-pub(super) struct Heat {
+pub(super) struct Race {
     pub(super) situation: Situation,
     pub(super) contenders: Vec<Contender>,
     pub(super) trials: usize,
@@ -68,7 +68,7 @@ pub(super) enum Block {
     Timed,
 }
 
-impl Heat {
+impl Race {
     /// Latency blocks are spread among the timed ones, so that a run cut short has both.
     pub(super) fn blocks(&self) -> impl Iterator<Item = Block> {
         let blocks = |trial| {
@@ -88,7 +88,7 @@ impl Heat {
 }
 
 pub(crate) struct Plan {
-    pub(super) heats: Vec<Heat>,
+    pub(super) races: Vec<Race>,
     pub(super) machine: Machine,
     pub(super) within_a_minute: bool,
     /// Whether the workers are pinned.
@@ -103,14 +103,17 @@ impl Plan {
             && request.trials.is_none()
             && request.trial_time.is_none();
         let mut plan = Self {
-            heats: Vec::new(),
+            races: Vec::new(),
             machine,
             within_a_minute: false,
             pinned: request.pinned,
             notes: Vec::new(),
         };
-        for situation in plan.situations(request) {
-            plan.add(request, situation);
+        let every = || workload::ALL.iter().collect();
+        for workload in request.workloads.clone().unwrap_or_else(every) {
+            for situation in plan.situations(request, workload) {
+                plan.add(request, workload, situation);
+            }
         }
         if is_default {
             plan.fit_the_minute();
@@ -121,61 +124,46 @@ impl Plan {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.heats.is_empty()
+        self.races.is_empty()
     }
 
     /// The time that the trials themselves will take.
     pub(crate) fn time(&self) -> Duration {
-        self.heats.iter().map(Heat::time).sum()
+        self.races.iter().map(Race::time).sum()
     }
 
-    fn situations(&self, request: &Request) -> Vec<Situation> {
+    fn situations(&self, request: &Request, workload: &Workload) -> Vec<Situation> {
         let cores = self.machine.cores();
-        let fitting = cores.clamp(2, MAX_THREADS / 2);
-        let (work_ns, imbalance) = (request.work.as_nanos() as u64, request.imbalance);
+        let default_threads = (workload.default_threads)(cores.clamp(2, MAX_THREADS / 2));
+        let counts = request.threads.as_deref().unwrap_or(&default_threads);
         let mut situations = Vec::new();
-        for &workload in request
-            .workloads
-            .as_deref()
-            .unwrap_or(&[Workload::Barrier, Workload::Ship])
-        {
-            let default_threads = match workload {
-                Workload::Barrier => [fitting, (2 * fitting).max(8)],
-                Workload::Ship => [*PLAYERS.start(), *PLAYERS.end()],
-            };
-            for &load in request.loads.as_deref().unwrap_or(&[0, cores]) {
-                let situation = |&threads| Situation {
-                    workload,
-                    threads,
-                    load,
-                    work_ns,
-                    imbalance,
-                };
-                let counts = request.threads.as_deref().unwrap_or(&default_threads);
-                situations.extend(counts.iter().map(situation));
-            }
+        for &load in request.loads.as_deref().unwrap_or(&[0, cores]) {
+            situations.extend(counts.iter().map(|&threads| Situation {
+                workload: workload.name.to_owned(),
+                threads,
+                load,
+                work_ns: request.work.as_nanos() as u64,
+                imbalance: request.imbalance,
+            }));
         }
         situations
     }
 
-    fn add(&mut self, request: &Request, situation: Situation) {
-        let Situation {
-            workload,
-            threads,
-            load,
-            ..
-        } = situation;
-        if workload == Workload::Ship && !PLAYERS.contains(&threads) {
+    fn add(&mut self, request: &Request, workload: &Workload, situation: Situation) {
+        let Situation { threads, load, .. } = situation;
+        let (name, counts) = (workload.name, &workload.threads);
+        if !counts.contains(&threads) {
+            let (least, most) = (counts.start(), counts.end());
             return self.note(format!(
-                "ship takes 4 to 7 threads, so it is skipped at {threads}"
+                "{name} takes {least} to {most} threads, so it is skipped at {threads}"
             ));
         }
         // Pinned workers and busy threads both start from the first core.
         let shares_cores = threads + load > self.machine.cores() || request.pinned && load > 0;
         let mut contenders = request.contenders.clone();
         contenders.retain(|contender| {
-            let reason = if contender.runner(workload).is_none() {
-                "is no barrier, so it skips the barrier workload"
+            let reason = if contender.runner(name).is_none() {
+                &format!("is no barrier, so it skips the {name} workload")
             } else if contender.role == Role::Floor && shares_cores {
                 "only spins, so it is skipped where threads have to share cores"
             } else {
@@ -203,7 +191,7 @@ impl Plan {
         }
         if !contenders.is_empty() {
             let trials = request.trials.unwrap_or(trials);
-            self.heats.push(Heat {
+            self.races.push(Race {
                 situation,
                 contenders,
                 trials,
@@ -215,25 +203,25 @@ impl Plan {
     /// Runs fewer trials, and if that is not enough, fewer situations: the first three to stay are
     /// bare rounds that fit the cores, outnumber them, and have busy neighbours.
     fn fit_the_minute(&mut self) {
-        let cells = |heats: &[Heat]| {
-            heats
+        let cells = |races: &[Race]| {
+            races
                 .iter()
-                .map(|heat| heat.contenders.len())
+                .map(|race| race.contenders.len())
                 .sum::<usize>()
         };
-        let wanted = cells(&self.heats);
+        let wanted = cells(&self.races);
         while self.time() > BUDGET
-            && let Some(heat) = self.heats.iter_mut().max_by_key(|heat| heat.trials)
-            && heat.trials > MIN_TRIALS
+            && let Some(race) = self.races.iter_mut().max_by_key(|race| race.trials)
+            && race.trials > MIN_TRIALS
         {
-            heat.trials -= 1;
+            race.trials -= 1;
         }
-        while self.heats.len() > 1
-            && (self.time() > BUDGET || cells(&self.heats) > MAX_DEFAULT_CELLS)
+        while self.races.len() > 1
+            && (self.time() > BUDGET || cells(&self.races) > MAX_DEFAULT_CELLS)
         {
-            self.heats.pop();
+            self.races.pop();
         }
-        if let dropped @ 1.. = wanted - cells(&self.heats) {
+        if let dropped @ 1.. = wanted - cells(&self.races) {
             self.note(format!(
                 "{dropped} cells are left out to fit a minute; name --threads to run them"
             ));
@@ -250,7 +238,7 @@ impl Plan {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sync::Handle;
+    use crate::backend::Handle;
 
     fn plan(backends: usize, cpus: usize, quota: Option<Quota>) -> Plan {
         let contenders = vec![Contender::barrier::<Handle<crate::Barrier>>("any"); backends];
@@ -269,7 +257,7 @@ mod tests {
 
     fn covers_the_three_kinds(plan: &Plan, cores: usize) -> bool {
         let any =
-            |kind: &dyn Fn(Situation) -> bool| plan.heats.iter().any(|heat| kind(heat.situation));
+            |kind: &dyn Fn(&Situation) -> bool| plan.races.iter().any(|race| kind(&race.situation));
         any(&|s| s.threads <= cores && s.load == 0)
             && any(&|s| s.threads > cores)
             && any(&|s| s.load > 0)
@@ -279,11 +267,11 @@ mod tests {
     fn the_default_plan_fits_its_limits_on_any_machine() {
         for (backends, cpus) in [(4, 2), (5, 16), (9, 64), (5, 768)] {
             let plan = plan(backends, cpus, None);
-            assert!(plan.time() <= BUDGET && plan.heats.len() * backends <= 50);
+            assert!(plan.time() <= BUDGET && plan.races.len() * backends <= 50);
             assert!(
-                plan.heats
+                plan.races
                     .iter()
-                    .all(|heat| heat.situation.threads <= MAX_THREADS)
+                    .all(|race| race.situation.threads <= MAX_THREADS)
             );
             assert!(covers_the_three_kinds(&plan, cpus));
         }
@@ -293,11 +281,11 @@ mod tests {
     fn a_quota_lengthens_trials_and_drops_cells() {
         let plan = plan(4, 64, Some(Quota::of_cores(2)));
         assert!(
-            plan.heats
+            plan.races
                 .iter()
-                .all(|heat| heat.trial_time >= Duration::from_millis(500))
+                .all(|race| race.trial_time >= Duration::from_millis(500))
         );
-        assert!(plan.heats.iter().all(|heat| heat.trials >= MIN_TRIALS));
+        assert!(plan.races.iter().all(|race| race.trials >= MIN_TRIALS));
         assert!(plan.time() <= BUDGET && covers_the_three_kinds(&plan, 2));
         assert!(
             plan.notes

@@ -1,12 +1,13 @@
 //! Running a plan, block by block.
 
-use super::plan::{Block, Heat};
-use super::{Conditions, Delay, Failure, Fault, Load, Machine, Plan};
+use super::plan::{Block, Race};
+use super::{Machine, Plan};
 use crate::random::Stream;
 use crate::record::bench::{Bench, Cell, Situation, Trial};
 use crate::signals::Latch;
 use crate::stats::Latencies;
 use crate::sys::usage;
+use crate::trial::{Conditions, Delay, Failure, Fault, Load};
 use std::time::{Duration, Instant};
 
 /// The default plan starts no block after this, however slow the machine turns out to be.
@@ -39,12 +40,12 @@ pub(crate) fn run(
     };
     let (started, accounted_before) = (Instant::now(), accounted_time(cpus));
     let mut complete = true;
-    for heat in &plan.heats {
-        let mut tallies = vec![Tally::default(); heat.contenders.len()];
-        let outcome = session.race(heat, &mut tallies);
-        bench.cells.extend(cells(heat, tallies));
+    for race in &plan.races {
+        let mut tallies = vec![Tally::default(); race.contenders.len()];
+        let outcome = session.run_race(race, &mut tallies);
+        bench.cells.extend(cells(race, tallies));
         if let Err(cut) = outcome {
-            cut.note_in(&mut bench, heat);
+            cut.note_in(&mut bench, race);
             complete = false;
             break;
         }
@@ -74,7 +75,7 @@ struct Tally {
     latencies: Latencies,
 }
 
-/// Why a heat was not run to its end.
+/// Why a race was not run to its end.
 enum Cut {
     Deadline,
     /// With the contender whose trial it was.
@@ -82,13 +83,13 @@ enum Cut {
 }
 
 impl Cut {
-    fn note_in(self, bench: &mut Bench, heat: &Heat) {
+    fn note_in(self, bench: &mut Bench, race: &Race) {
         let Situation {
-            workload,
+            ref workload,
             threads,
             load,
             ..
-        } = heat.situation;
+        } = race.situation;
         let place = format!("{workload} with {threads} threads and load {load}");
         match self {
             Self::Deadline => bench.notes.push(format!(
@@ -96,11 +97,11 @@ impl Cut {
             )),
             Self::Failure(Failure::Interrupted, _) => {}
             Self::Failure(failure @ Failure::Fault { fault, .. }, Some(contender)) => {
-                let name = &heat.contenders[contender].name;
+                let name = &race.contenders[contender].name;
                 bench.failure = Some(format!("backend {name} failed on {place}: {failure}"));
                 // A wrong result casts doubt on all of a backend's times, a hang only on these.
                 let doubtful =
-                    |cell: &Cell| fault != Fault::Hang || cell.situation == heat.situation;
+                    |cell: &Cell| fault != Fault::Hang || cell.situation == race.situation;
                 bench
                     .cells
                     .retain(|cell| !(cell.backend == *name && doubtful(cell)));
@@ -120,14 +121,14 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn race(&mut self, heat: &Heat, tallies: &mut [Tally]) -> Result<(), Cut> {
+    fn run_race(&mut self, race: &Race, tallies: &mut [Tally]) -> Result<(), Cut> {
         let Situation {
-            workload,
+            ref workload,
             threads,
             load,
             work_ns,
             imbalance,
-        } = heat.situation;
+        } = race.situation;
         let delay = match work_ns {
             0 => Delay::None,
             _ => Delay::Work {
@@ -139,7 +140,7 @@ impl Session<'_> {
         let _load = Load::start(load, &self.machine.cpus)
             .map_err(|error| Cut::Failure(error.into(), None))?;
         let mut order: Vec<_> = (0..tallies.len()).collect();
-        for block in heat.blocks() {
+        for block in race.blocks() {
             if self
                 .deadline
                 .is_some_and(|deadline| Instant::now() > deadline)
@@ -151,11 +152,11 @@ impl Session<'_> {
                 delay,
                 pins: self.pins.clone(),
                 records_latency: block == Block::Latency,
-                ..Conditions::new(threads, load, self.random.seed(), heat.trial_time)
+                ..Conditions::new(threads, load, self.random.seed(), race.trial_time)
             };
             self.random.shuffle(&mut order);
             for &index in &order {
-                let trial = heat.contenders[index]
+                let trial = race.contenders[index]
                     .runner(workload)
                     .expect("the plan checked");
                 let throttled_before = self.throttled();
@@ -170,7 +171,7 @@ impl Session<'_> {
                         ..measured.trial
                     }),
                 }
-                (self.progress)(&heat.situation, heat.trial_time);
+                (self.progress)(&race.situation, race.trial_time);
             }
         }
         Ok(())
@@ -186,14 +187,14 @@ impl Session<'_> {
 }
 
 /// Drops a block that was cut short, since its trials would lack their partners.
-fn cells(heat: &Heat, tallies: Vec<Tally>) -> impl Iterator<Item = Cell> {
+fn cells(race: &Race, tallies: Vec<Tally>) -> impl Iterator<Item = Cell> {
     let blocks = tallies
         .iter()
         .map(|tally| tally.trials.len())
         .min()
         .unwrap_or(0);
-    let trial_time_ns = heat.trial_time.as_nanos() as u64;
-    heat.contenders
+    let trial_time_ns = race.trial_time.as_nanos() as u64;
+    race.contenders
         .iter()
         .zip(tallies)
         .filter(move |_| blocks > 0)
@@ -202,7 +203,7 @@ fn cells(heat: &Heat, tallies: Vec<Tally>) -> impl Iterator<Item = Cell> {
             let backend = (contender.name.as_str(), contender.role);
             Cell::summarising(
                 backend,
-                heat.situation,
+                race.situation.clone(),
                 trial_time_ns,
                 tally.trials,
                 tally.latencies,

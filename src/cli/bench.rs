@@ -2,11 +2,13 @@
 
 use super::args::{List, SeedArg, count, duration, list, percent};
 use super::invocation;
-use super::output::{self, JsonArg};
+use super::output;
+use super::publish::JsonArg;
 use super::registry::{BackendsArg, Registry};
 use super::status::{Status, usage};
+use crate::bench::workload::{self, Workload};
 use crate::bench::{self, MAX_THREADS, Machine, Plan, Request};
-use crate::record::bench::{Situation, Workload};
+use crate::record::bench::Situation;
 use crate::record::{Body, Record};
 use crate::report::bench::describe;
 use crate::signals::Interrupt;
@@ -22,9 +24,9 @@ use std::time::Duration;
     after_help = "Example:\n  croupier bench --workloads barrier --threads 4 --load 0 --work 50us --imbalance 20%"
 )]
 pub(super) struct Args {
-    /// barrier (bare rounds), ship, or both [default: both]
-    #[arg(long, value_name = "LIST", value_parser = list(workload))]
-    workloads: Option<List<Workload>>,
+    #[arg(help = format!("Any of {} [default: all]", workload::names(", ")))]
+    #[arg(long, value_name = "LIST", value_parser = list(workload::find))]
+    workloads: Option<List<&'static Workload>>,
     #[command(flatten)]
     backends: BackendsArg,
     /// Thread counts, up to 1024; ship takes 4 to 7 [default: to fit the cores, and to outnumber them]
@@ -55,13 +57,6 @@ pub(super) struct Args {
     seed: SeedArg,
     #[command(flatten)]
     json: JsonArg,
-}
-
-pub(super) fn workload(name: &str) -> Result<Workload, String> {
-    let mut known = [Workload::Barrier, Workload::Ship].into_iter();
-    known
-        .find(|known| name.eq_ignore_ascii_case(&known.to_string()))
-        .ok_or("expected barrier or ship".into())
 }
 
 fn cpu_range(text: &str) -> Result<RangeInclusive<usize>, String> {

@@ -3,8 +3,9 @@
 use super::args::percent;
 use super::output;
 use super::status::Status;
+use crate::compare::{Comparison, Side};
 use crate::record::{self, Body, Record};
-use crate::report::compare::{Comparison, Side};
+use crate::report;
 use anyhow::{Context, bail};
 use std::path::{Path, PathBuf};
 
@@ -37,7 +38,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             args.new.display()
         )
     })?;
-    output::show(&comparison.document())?;
+    output::show(&report::compare::document(&comparison))?;
     if !args.fail_on_regression {
         return Ok(Status::Done);
     }

@@ -8,6 +8,7 @@ mod destination;
 mod duo;
 mod invocation;
 mod output;
+mod publish;
 mod registry;
 mod report;
 mod ship;
@@ -16,9 +17,9 @@ mod storm;
 mod stress;
 mod timing;
 
-use crate::Backend;
+use crate::backend::{Backend, Visitor};
 use clap::Parser;
-use registry::{Entry, Registry};
+use registry::Registry;
 use status::Status;
 use std::process::ExitCode;
 
@@ -62,7 +63,7 @@ impl Harness {
     /// If `name` is taken, in any letter case, or could not be typed in a list of names.
     #[track_caller]
     pub fn backend<B: Backend>(mut self, name: &str) -> Self {
-        self.registry.add(Entry::barrier::<B>(name));
+        self.registry.barrier::<B>(name);
         self
     }
 

@@ -2,13 +2,10 @@
 
 use super::args::List;
 use super::status::usage;
+use crate::backend::{self, Backend, Exchange, Mailboxes, Visitor};
 use crate::bench::Contender;
 use crate::ship::Seater;
 use crate::stress::Subject;
-use crate::sync::mailbox::Mailboxes;
-use crate::sync::ring::Ring;
-use crate::sync::{Backend, FutexBarrier, Handle};
-use crate::sys::pthread::PthreadBarrier;
 
 pub(super) struct Entry {
     pub(super) contender: Contender,
@@ -20,34 +17,41 @@ pub(super) struct Registry(Vec<Entry>);
 
 impl Default for Registry {
     fn default() -> Self {
-        Self(vec![
-            Entry::barrier::<Handle<std::sync::Barrier>>("std"),
-            Entry::barrier::<Handle<PthreadBarrier>>("pthread"),
-            Entry::barrier::<Handle<FutexBarrier>>("futex"),
-            Entry::barrier::<Handle<crate::Barrier>>("adaptive"),
-            Entry::ring("ring"),
-        ])
+        let mut registry = Self(Vec::new());
+        backend::built_in(&mut registry);
+        registry
     }
 }
 
-impl Entry {
-    pub(super) fn barrier<B: Backend>(name: &str) -> Self {
-        Self {
+impl Visitor for Registry {
+    #[track_caller]
+    fn barrier<B: Backend>(&mut self, name: &str) {
+        self.add(Entry {
             contender: Contender::barrier::<B>(name),
             seater: Seater::over::<Mailboxes<B>>(),
             subject: Subject::barrier::<B>(),
-        }
+        });
     }
 
-    fn ring(name: &str) -> Self {
-        let contender = Contender::ring::<Ring>(name);
-        Self {
-            subject: Subject::Ship(contender.clone()),
-            seater: Seater::over::<Ring>(),
+    fn exchange<E: Exchange>(&mut self, name: &str) {
+        let contender = Contender::exchange::<E>(name);
+        self.add(Entry {
+            subject: Subject::workload(&contender),
+            seater: Seater::over::<E>(),
             contender,
-        }
+        });
     }
+}
 
+/// For the help of a flag that names backends.
+pub(super) fn choices() -> String {
+    format!(
+        "{} and those that were registered",
+        Registry::default().names()
+    )
+}
+
+impl Entry {
     pub(super) fn name(&self) -> &str {
         &self.contender.name
     }
@@ -55,7 +59,7 @@ impl Entry {
 
 impl Registry {
     #[track_caller]
-    pub(super) fn add(&mut self, entry: Entry) {
+    fn add(&mut self, entry: Entry) {
         let name = entry.name();
         let is_word = name.starts_with(|first| first != '-')
             && !name.contains(|c: char| c == ',' || c.is_whitespace() || c.is_control());
@@ -76,19 +80,25 @@ impl Registry {
             .iter()
             .find(|entry| entry.name().to_lowercase() == wanted)
             .ok_or_else(|| {
-                let names: Vec<_> = self.0.iter().map(Entry::name).collect();
-                usage(format!(
-                    "unknown backend {name:?}; expected one of {}",
-                    names.join(", ")
-                ))
+                let names = self.names();
+                usage(format!("unknown backend {name:?}; expected one of {names}"))
             })
+    }
+
+    pub(super) fn all(&self) -> &[Entry] {
+        &self.0
+    }
+
+    fn names(&self) -> String {
+        let names: Vec<_> = self.0.iter().map(Entry::name).collect();
+        names.join(", ")
     }
 }
 
 /// The `--backends` flag.
 #[derive(clap::Args)]
 pub(super) struct BackendsArg {
-    /// Any of std, pthread, futex, adaptive, ring and those that were registered [default: all]
+    #[arg(help = format!("Any of {} [default: all]", choices()))]
     #[arg(long, value_name = "LIST", value_parser = super::args::list(|name: &str| Ok(name.to_lowercase())))]
     backends: Option<List<String>>,
 }

@@ -4,7 +4,8 @@ use super::destination::Destination;
 use super::output;
 use super::status::{Status, usage};
 use crate::record::{self, Record};
-use crate::report::{self, csv, html, markdown};
+use crate::report;
+use crate::report::render::{csv, html, markdown};
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -1,10 +1,11 @@
 //! `croupier ship`.
 
 use super::args::{Format, SeedArg, count, duration};
-use super::registry::Registry;
-use super::status::{Status, is_closed_pipe};
+use super::output::is_closed_pipe;
+use super::registry::{self, Registry};
+use super::status::Status;
 use crate::report::units::counted;
-use crate::ship::table::{self, Manners, Render, Settings, TableError};
+use crate::ship::table::{self, PlayerOptions, Render, Settings, TableError};
 use crate::ship::{Accounts, Event, PLAYERS};
 use std::io;
 use std::os::fd::AsFd;
@@ -19,7 +20,7 @@ pub(super) struct Args {
     /// Seats at the table, from 4 to 7
     #[arg(value_parser = count(PLAYERS), allow_negative_numbers = true)]
     players: usize,
-    /// One of std, pthread, futex, adaptive, ring and those that were registered
+    #[arg(help = format!("One of {}", registry::choices()))]
     #[arg(long, value_name = "NAME", default_value = "adaptive")]
     backend: String,
     /// Exit after this many games [default: play until stopped]
@@ -50,7 +51,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         seed: args.seed.or_drawn(),
         games: args.games,
         auto: args.auto,
-        manners: Manners {
+        options: PlayerOptions {
             pace: args.pace,
             trace: args.trace,
         },

@@ -1,10 +1,9 @@
 //! How a command ends: its exit status, and its error in one line.
 
-use super::output;
+use super::output::{self, is_closed_pipe};
 use crate::report::document::printable;
 use crate::signals::StopSignal;
 use clap::error::ErrorKind;
-use std::io;
 use std::process::ExitCode;
 
 /// The end of a command that has said all that it has to say.
@@ -67,8 +66,4 @@ pub(super) fn conclude(result: anyhow::Result<Status>) -> ExitCode {
             if error.is::<Usage>() { 2 } else { 1 }
         }
     })
-}
-
-pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::BrokenPipe
 }

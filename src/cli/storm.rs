@@ -2,7 +2,8 @@
 
 use super::args::{SeedArg, count, duration};
 use super::invocation;
-use super::output::{self, JsonArg};
+use super::output;
+use super::publish::JsonArg;
 use super::registry::{BackendsArg, Registry};
 use super::status::Status;
 use crate::record::storm::Storm;

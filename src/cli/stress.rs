@@ -3,13 +3,14 @@
 use super::args::{List, SeedArg, count, duration, list};
 use super::invocation;
 use super::output;
-use super::registry::{BackendsArg, Registry};
+use super::registry::{BackendsArg, Entry, Registry};
 use super::status::{Status, usage};
-use crate::bench::{Failure, MAX_THREADS};
+use crate::bench::MAX_THREADS;
 use crate::report::units::counted;
 use crate::signals::Interrupt;
-use crate::stress::{Find, Hunt, Tried};
+use crate::stress::{Finding, Hunt, Tried};
 use crate::sys::affinity;
+use crate::trial::Failure;
 use std::time::Duration;
 
 /// Hunt for faults in backends, with random delays, changing teams and competing load
@@ -23,7 +24,7 @@ use std::time::Duration;
 pub(super) struct Args {
     #[command(flatten)]
     backends: BackendsArg,
-    /// Thread counts to go through, up to 1024; ring takes 4 to 7
+    /// Thread counts to go through, up to 1024; a backend skips those that it cannot take
     #[arg(long, value_name = "LIST", default_value = "2,3,4,7,16,1", value_parser = list(count(1..=MAX_THREADS)))]
     threads: List<usize>,
     /// How long to hunt in each backend
@@ -34,18 +35,20 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
-    let mut quarry = Vec::new();
+    let mut subjects = Vec::new();
     for entry in args.backends.select(registry)? {
         let counts = args
             .threads
             .0
             .iter()
             .copied()
-            .filter(|&threads| entry.subject.takes(threads));
-        quarry.push((entry, counts.collect::<Vec<_>>()));
+            .filter(|threads| entry.subject.threads().contains(threads));
+        subjects.push((entry, counts.collect::<Vec<_>>()));
     }
-    if quarry.iter().all(|(_, counts)| counts.is_empty()) {
-        return Err(usage("nothing to stress: ring takes 4 to 7 threads"));
+    if subjects.iter().all(|(_, counts)| counts.is_empty()) {
+        let (first, _) = subjects[0];
+        let (name, takes) = (first.name(), takes(first));
+        return Err(usage(format!("nothing to stress: {name} {takes}")));
     }
     let interrupt = Interrupt::listen()?;
     let (seed, cpus) = (args.seed.or_drawn(), affinity::main_thread_cpus()?);
@@ -56,10 +59,10 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         interrupt: interrupt.latch(),
     };
     output::stream(&format!("Stress, seed {seed}\n"))?;
-    for (entry, counts) in quarry {
+    for (entry, counts) in subjects {
         let name = entry.name();
         let line = match hunt.run(&entry.subject, &counts) {
-            Ok(_) if counts.is_empty() => "skipped, since it takes 4 to 7 threads".into(),
+            Ok(_) if counts.is_empty() => format!("skipped, since it {}", takes(entry)),
             Ok(Tried { episodes, rounds }) => {
                 format!(
                     "no fault in {} of {}",
@@ -67,13 +70,13 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
                     counted(episodes, "team")
                 )
             }
-            Err(Find {
+            Err(Finding {
                 failure: Failure::Interrupted,
                 ..
             }) => break,
             // Its threads may still be spinning, and would distort any further hunt.
-            Err(find) => {
-                return output::print(&failure(name, &find, args.time)).map(|()| Status::Failed);
+            Err(finding) => {
+                return output::print(&failure(name, &finding, args.time)).map(|()| Status::Failed);
             }
         };
         output::stream(&format!("{name}: {line}\n"))?;
@@ -81,13 +84,18 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     Ok(interrupt.signal().into())
 }
 
-fn failure(name: &str, find: &Find, time: Duration) -> String {
-    let Find {
+fn takes(entry: &Entry) -> String {
+    let (least, most) = entry.subject.threads().into_inner();
+    format!("takes {least} to {most} threads")
+}
+
+fn failure(name: &str, finding: &Finding, time: Duration) -> String {
+    let Finding {
         failure,
         seed,
         threads,
         load,
-    } = find;
+    } = finding;
     let time = humantime::format_duration(time).to_string();
     let [program, count, seed] = [invocation::program(), threads.to_string(), seed.to_string()];
     let again = [

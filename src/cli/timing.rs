@@ -1,13 +1,21 @@
-//! The door through which `cargo bench` reaches the trials of `croupier bench`.
+//! How `cargo bench` reaches the trials of `croupier bench`.
 
 use super::Harness;
-use crate::bench::{Conditions, Load};
 use crate::signals::Latch;
 use crate::sys::affinity;
+use crate::trial::{Conditions, Load};
 use std::error::Error;
 use std::time::Duration;
 
 impl Harness {
+    /// The backends that can run `workload`. For this package's own benchmarks; no part of the API.
+    #[doc(hidden)]
+    pub fn backends_of(&self, workload: &str) -> Vec<&str> {
+        let entries = self.registry.all().iter();
+        let able = entries.filter(|entry| entry.contender.runner(workload).is_some());
+        able.map(|entry| entry.name()).collect()
+    }
+
     /// The time of `rounds` checked rounds. For this package's own benchmarks; no part of the API.
     #[doc(hidden)]
     pub fn time_rounds(
@@ -18,8 +26,8 @@ impl Harness {
     ) -> Result<Duration, Box<dyn Error>> {
         let contender = &self.registry.find(backend)?.contender;
         let trial = contender
-            .runner(super::bench::workload(workload)?)
-            .ok_or("it is no barrier")?;
+            .runner(workload)
+            .ok_or("the backend cannot run that workload")?;
         let _load = Load::start(load, &affinity::main_thread_cpus()?)?;
         let conditions = Conditions {
             rounds,

@@ -23,45 +23,20 @@
 //! # Ok::<(), croupier::duo::Error>(())
 //! ```
 
-mod card;
 mod cards;
-mod deal;
-mod dice;
-mod entrant;
-mod error;
-mod game;
-mod layout;
-mod lead;
-mod mask;
-mod roster;
-mod round;
-mod seats;
-mod setup;
-mod state;
+mod engine;
+mod play;
 mod strategy;
-mod talon;
 #[cfg(test)]
 mod tests;
-mod transcript;
-mod turn;
-mod view;
 
-pub use card::{Card, Colour, Face};
-pub use cards::Cards;
-pub use dice::Dice;
-pub use entrant::Entrant;
-pub use error::{Error, Offence};
-pub use round::Outcome;
-pub use setup::play_round;
+pub use cards::{Card, Cards, Colour, Face};
+pub use engine::{Action, Dice, Event, Move, Offence, Outcome, View};
+pub use play::{Entrant, Error, play_round};
 pub use strategy::Strategy;
-pub use turn::{Action, Event, Move};
-pub use view::View;
 
-pub(crate) use deal::Deal;
-pub(crate) use game::Game;
-pub(crate) use roster::Roster;
-pub(crate) use setup::{Setup, check_players};
-pub(crate) use transcript::{Transcript, Turn};
+pub(crate) use engine::Deal;
+pub(crate) use play::{Game, Roster, Setup, Transcript, Turn, check_players};
 
 /// Rises whenever the same seed would lead to different play. Opening hands never change.
 pub(crate) const ENGINE: u32 = 1;

@@ -3,7 +3,6 @@
 use crate::stats::{self, Estimate, Latencies, Percentiles};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
-use std::fmt;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Bench {
@@ -22,23 +21,6 @@ pub(crate) struct Bench {
     pub(crate) cells: Vec<Cell>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Workload {
-    /// Bare rounds.
-    Barrier,
-    Ship,
-}
-
-impl fmt::Display for Workload {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Barrier => "barrier",
-            Self::Ship => "ship",
-        })
-    }
-}
-
 /// What a backend is compared as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,9 +34,9 @@ pub(crate) enum Role {
 }
 
 /// The conditions under which backends are raced against each other.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Situation {
-    pub(crate) workload: Workload,
+    pub(crate) workload: String,
     pub(crate) threads: usize,
     /// Busy threads that compete for the cores.
     pub(crate) load: usize,
@@ -135,9 +117,9 @@ impl Cell {
     }
 
     /// What makes two cells, in one record or in two, measure the same thing.
-    pub(crate) fn identity(&self) -> (&str, Workload, usize, usize, u64, u64) {
+    pub(crate) fn identity(&self) -> (&str, &str, usize, usize, u64, u64) {
         let Situation {
-            workload,
+            ref workload,
             threads,
             load,
             work_ns,
@@ -157,7 +139,7 @@ impl Cell {
 impl Bench {
     /// The cells of each situation, in the order in which they were run.
     pub(crate) fn situations(&self) -> Vec<Vec<&Cell>> {
-        self.grouped_by(|cell| cell.situation)
+        self.grouped_by(|cell| cell.situation.clone())
     }
 
     pub(crate) fn grouped_by<K: PartialEq>(&self, key: impl Fn(&Cell) -> K) -> Vec<Vec<&Cell>> {

@@ -5,7 +5,7 @@ use super::chart::Chart;
 #[derive(Debug, Default)]
 pub(crate) struct Document {
     pub(crate) title: String,
-    /// The conclusions, one sentence each. They lead the report.
+    /// The conclusions, one sentence each. They open the report.
     pub(crate) verdicts: Vec<String>,
     /// Where and how the figures were taken, in a line or two.
     pub(crate) facts: Vec<String>,

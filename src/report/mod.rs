@@ -1,22 +1,20 @@
-//! Turns records into tables, charts and exports. It never measures.
+//! Turns records into tables, charts and exports. It measures nothing.
 //!
 //! Each kind of record is laid out once, as a [`Document`], and each renderer shows any document.
 
 pub(crate) mod bench;
 pub(crate) mod chart;
 pub(crate) mod compare;
-pub(crate) mod csv;
 pub(crate) mod document;
-pub(crate) mod html;
-pub(crate) mod markdown;
+pub(crate) mod render;
 mod storm;
-pub(crate) mod terminal;
 pub(crate) mod tournament;
 pub(crate) mod transcript;
 pub(crate) mod units;
 
 use crate::record::{Body, Record};
 use document::Document;
+use render::csv;
 
 /// Everything that a record has to show.
 pub(crate) fn document(record: &Record) -> Document {

@@ -1,8 +1,8 @@
 //! The report of a signal storm.
 
 use super::chart::{Bar, Chart};
-use super::csv::Row;
 use super::document::{Block, Document, Table};
+use super::render::csv::Row;
 use super::units::{self, MISSING, count, counted, figure, time};
 use crate::record::Run;
 use crate::record::storm::{self, Exit, Storm, Target};

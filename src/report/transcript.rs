@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 /// One way to write rounds down.
-pub(crate) trait Scribe {
+pub(crate) trait TranscriptWriter {
     /// After a misplay, it writes the turns that led up to it.
     fn round(&mut self, transcript: &Transcript) -> io::Result<()>;
     /// The scores after a round of a game.
@@ -21,7 +21,7 @@ pub(crate) struct Text<W> {
     pub(crate) show_talon: bool,
 }
 
-impl<W: Write> Scribe for Text<W> {
+impl<W: Write> TranscriptWriter for Text<W> {
     fn round(&mut self, transcript: &Transcript) -> io::Result<()> {
         let Transcript {
             seed,
@@ -203,7 +203,7 @@ struct Talon {
     talon_cards: Option<Vec<String>>,
 }
 
-impl<W: Write> Scribe for JsonLines<W> {
+impl<W: Write> TranscriptWriter for JsonLines<W> {
     fn round(&mut self, transcript: &Transcript) -> io::Result<()> {
         self.write(&Line::Deal {
             seed: transcript.seed,

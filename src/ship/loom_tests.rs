@@ -1,10 +1,10 @@
 //! The stop protocol under loom: whenever a stop comes, all leave after the same wait.
 
 use super::{Card, Finish, Game, Hand, Player, Surroundings, check};
-use crate::sync::loom_tests::{explore, on_threads};
-use crate::sync::mailbox::Mailboxes;
-use crate::sync::ring::Ring;
-use crate::sync::{Barrier, End, Ending, Exchange, FutexBarrier, Handle, Lobby};
+use crate::Barrier;
+use crate::backend::{Exchange, FutexBarrier, Handle, Mailboxes, Ring};
+use crate::testing::model::{explore, on_threads};
+use crate::trial::{End, Ending, Lobby};
 
 const GAME: Game = Game { seed: 1, number: 0 };
 

@@ -1,8 +1,8 @@
 //! My Ship Sails: players pass cards in lock step until one holds seven of a suit.
 
+mod arrivals;
 mod card;
 mod dealer;
-mod door;
 mod event;
 mod game;
 mod hand;

@@ -6,7 +6,8 @@
 //! and at the end take back the rounds that they overran.
 
 use super::{Card, Game, Hand};
-use crate::sync::{End, Ending, Exchange};
+use crate::backend::Exchange;
+use crate::trial::{End, Ending};
 use std::panic::{self, AssertUnwindSafe};
 
 /// More waits than any exchange lags by, and a power of two.

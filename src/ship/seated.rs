@@ -2,7 +2,8 @@
 
 use super::sink::Sink;
 use super::{Card, Event, Finish, Game, Player, Surroundings};
-use crate::sync::{Ending, Exchange, Lobby};
+use crate::backend::Exchange;
+use crate::trial::{Ending, Lobby};
 use crossbeam::channel::{self, Receiver, Sender};
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
@@ -43,7 +44,7 @@ impl Seater {
 
 /// How players behave besides playing.
 #[derive(Clone, Copy)]
-pub(crate) struct Manners {
+pub(crate) struct PlayerOptions {
     pub(crate) pace: Duration,
     pub(crate) trace: bool,
 }
@@ -52,7 +53,7 @@ pub(crate) struct Manners {
 struct AtTable {
     game: u64,
     seat: usize,
-    manners: Manners,
+    options: PlayerOptions,
     lobby: Arc<Lobby>,
     sink: Sink,
 }
@@ -65,7 +66,7 @@ impl Surroundings for AtTable {
 
     #[inline]
     fn passed(&mut self, round: u64, card: Card) {
-        if self.manners.trace {
+        if self.options.trace {
             self.sink.emit(Event::Passed {
                 game: self.game,
                 round,
@@ -73,14 +74,14 @@ impl Surroundings for AtTable {
                 card,
             });
         }
-        if !self.manners.pace.is_zero() {
-            self.lobby.rest(self.manners.pace);
+        if !self.options.pace.is_zero() {
+            self.lobby.rest(self.options.pace);
         }
     }
 
     #[inline]
     fn lingers(&self) -> bool {
-        !self.manners.pace.is_zero()
+        !self.options.pace.is_zero()
     }
 }
 
@@ -119,7 +120,12 @@ impl Seated {
     }
 
     /// Starts a player's thread, which shows its hand and waits in the lobby.
-    pub(super) fn seat(&mut self, seat: usize, manners: Manners, sink: &Sink) -> io::Result<()> {
+    pub(super) fn seat(
+        &mut self,
+        seat: usize,
+        options: PlayerOptions,
+        sink: &Sink,
+    ) -> io::Result<()> {
         let chair = self
             .chairs
             .next()
@@ -128,7 +134,7 @@ impl Seated {
         let mut at = AtTable {
             game: game.number,
             seat,
-            manners,
+            options,
             lobby,
             sink: sink.clone(),
         };

@@ -1,7 +1,7 @@
 //! The live table: the dealer's thread, between the signal thread and the players.
 
+use super::arrivals::Arrivals;
 use super::dealer::{Dealer, Step};
-use super::door::Door;
 use super::replay::{self, Mismatch};
 use super::seated::{Departure, Seated};
 use super::sink::{self, Sink};
@@ -13,7 +13,7 @@ use std::fs::File;
 use std::time::Duration;
 use std::{io, process};
 
-pub(crate) use super::seated::Manners;
+pub(crate) use super::seated::PlayerOptions;
 pub(crate) use super::sink::Render;
 
 /// How long after a stop the output may take.
@@ -30,7 +30,7 @@ pub(crate) struct Settings {
     pub(crate) seed: u64,
     pub(crate) games: Option<u64>,
     pub(crate) auto: bool,
-    pub(crate) manners: Manners,
+    pub(crate) options: PlayerOptions,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -50,7 +50,7 @@ pub(crate) enum TableError {
 /// Runs the table until its games are played or it is stopped. Call it before starting any thread.
 pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), TableError> {
     let stop = Latch::new();
-    let (door, listener) = Door::open(&stop).map_err(TableError::Spawn)?;
+    let (arrivals, listener) = Arrivals::listen(&stop).map_err(TableError::Spawn)?;
     let raise = stop.clone();
     let _watch = HangupWatch::start(&out, move || raise.raise()).map_err(TableError::Spawn)?;
     let (sink, writer) = sink::open(out, render, &stop).map_err(TableError::Spawn)?;
@@ -73,7 +73,7 @@ pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), 
         settings,
         dealer,
         seated: None,
-        door,
+        arrivals,
         sink,
         stop: stop.clone(),
     };
@@ -84,13 +84,14 @@ pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), 
     drop(listener);
     let Table {
         mut dealer,
-        door,
+        arrivals,
         sink,
         ..
     } = table;
-    dealer.arrive(door.take_arrivals());
+    dealer.arrive(arrivals.take());
     // A normal end waits for a slow reader, and a stop must be heard during that wait too.
-    let _listener = (!stop.is_raised()).then(|| Door::open(&stop).inspect_err(|_| stop.raise()));
+    let _listener =
+        (!stop.is_raised()).then(|| Arrivals::listen(&stop).inspect_err(|_| stop.raise()));
     sink.emit(Event::Stopped(dealer.close()));
     drop(sink);
     writer.wait(&stop);
@@ -103,7 +104,7 @@ struct Table<'a> {
     dealer: Dealer,
     /// None until the game's first player arrives.
     seated: Option<Seated>,
-    door: Door,
+    arrivals: Arrivals,
     sink: Sink,
     stop: Latch,
 }
@@ -111,7 +112,7 @@ struct Table<'a> {
 impl Table<'_> {
     fn deal(&mut self) -> Result<(), TableError> {
         while !self.stop.is_raised() {
-            self.dealer.arrive(self.door.take_arrivals());
+            self.dealer.arrive(self.arrivals.take());
             let departures = self
                 .seated
                 .as_ref()
@@ -123,14 +124,14 @@ impl Table<'_> {
             }
             match self.dealer.next_step() {
                 Step::Seat { game, seat } => self.seat(game, seat)?,
-                Step::TurnAway(arrivals) => self.sink.repeat(Event::TableFull, arrivals),
+                Step::TurnAway(count) => self.sink.repeat(Event::TableFull, count),
                 Step::Close => break,
                 Step::Wait => select_biased! {
                     recv(self.stop.raised()) -> _ => {}
                     recv(departures) -> departure => {
                         self.see_off(&departure.expect("`Seated` keeps a sender"))?;
                     }
-                    recv(self.door.knocks) -> _ => {}
+                    recv(self.arrivals.wakes) -> _ => {}
                 },
             }
         }
@@ -142,13 +143,13 @@ impl Table<'_> {
             seater,
             players,
             seed,
-            manners,
+            options,
             ..
         } = self.settings;
         let nobody = || Seated::nobody(seater, players, Game { seed, number });
         let seated = self.seated.get_or_insert_with(nobody);
         seated
-            .seat(seat, manners, &self.sink)
+            .seat(seat, options, &self.sink)
             .map_err(TableError::Spawn)?;
         if self.dealer.seat_taken() {
             seated.lobby.start();

@@ -1,10 +1,8 @@
 use super::replay::Replay;
 use super::{Card, Finish, Game, Hand, PLAYERS, Player, Surroundings, check};
-use crate::sync::mailbox::Mailboxes;
-use crate::sync::ring::Ring;
-use crate::sync::{Barrier, End, Ending, Exchange, FutexBarrier, Handle};
-use crate::sys::pthread::PthreadBarrier;
+use crate::backend::{self, Exchange, Visitor};
 use crate::testing::try_on_threads;
+use crate::trial::{End, Ending};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::thread;
@@ -66,13 +64,17 @@ fn play<E: Exchange>(
 
 type Play = fn(Game, usize, usize, usize) -> Outcomes;
 
-const BACKENDS: [Play; 5] = [
-    play::<Mailboxes<Handle<std::sync::Barrier>>>,
-    play::<Mailboxes<Handle<PthreadBarrier>>>,
-    play::<Mailboxes<Handle<FutexBarrier>>>,
-    play::<Mailboxes<Handle<Barrier>>>,
-    play::<Ring>,
-];
+impl Visitor for Vec<Play> {
+    fn exchange<E: Exchange>(&mut self, _: &str) {
+        self.push(play::<E>);
+    }
+}
+
+fn backends() -> Vec<Play> {
+    let mut all = Vec::new();
+    backend::built_in(&mut all);
+    all
+}
 
 fn to_the_end(game: Game, players: usize) -> Replay {
     let mut replay = Replay::deal(game, players);
@@ -104,7 +106,7 @@ proptest! {
     #[test]
     fn every_backend_equals_the_replay(seed: u64, number in 0..9u64, players in PLAYERS, stops_after in 0..1500usize) {
         let game = Game { seed, number };
-        for play in BACKENDS {
+        for play in backends() {
             let outcomes = play(game, players, stops_after, usize::MAX).into_iter().map(Result::unwrap);
             let (finishes, traces): (Vec<_>, Vec<_>) = outcomes.unzip();
             prop_assert_eq!(check(game, &finishes), Ok(()));
@@ -121,7 +123,7 @@ proptest! {
 fn a_panicking_player_ends_the_game_for_all() {
     let game = Game { seed: 7, number: 0 };
     let rounds = to_the_end(game, 5).rounds as usize;
-    for (play, panics_after) in BACKENDS
+    for (play, panics_after) in backends()
         .into_iter()
         .flat_map(|play| [(play, 1), (play, rounds)])
     {
@@ -140,7 +142,7 @@ fn a_panicking_player_ends_the_game_for_all() {
 fn a_game_won_on_the_deal_has_no_rounds() {
     let mut games = (0..).map(|seed| Game { seed, number: 0 });
     let game = games.find(|&game| Replay::deal(game, 7).is_won()).unwrap();
-    for play in BACKENDS {
+    for play in backends() {
         for (finish, passed) in play(game, 7, usize::MAX, usize::MAX).into_iter().flatten() {
             assert_eq!(
                 (finish.end, passed),

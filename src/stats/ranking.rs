@@ -44,8 +44,8 @@ impl Ratio {
 #[derive(Debug)]
 pub(crate) struct Ranking {
     /// The fastest, and then each that it does not clearly beat.
-    pub(crate) leaders: Vec<usize>,
-    /// The best of the rest, and how much faster the first leader is.
+    pub(crate) fastest: Vec<usize>,
+    /// The best of the rest, and how much faster the first of the fastest is.
     pub(crate) next: Option<(usize, Ratio)>,
 }
 
@@ -57,7 +57,7 @@ impl Ranking {
         order.sort_by(|a, b| typical(a).total_cmp(&typical(b)));
         let (&best, rest) = order.split_first().filter(|(_, rest)| !rest.is_empty())?;
         let mut ranking = Self {
-            leaders: vec![best],
+            fastest: vec![best],
             next: None,
         };
         for &other in rest {
@@ -65,7 +65,7 @@ impl Ranking {
             if ratio.low > 1.0 {
                 ranking.next.get_or_insert((other, ratio));
             } else {
-                ranking.leaders.push(other);
+                ranking.fastest.push(other);
             }
         }
         Some(ranking)
@@ -87,7 +87,7 @@ mod tests {
             .collect();
         let ranking = Ranking::of(&[slow, drift.to_vec()], ALPHA).unwrap();
         let (next, ratio) = ranking.next.unwrap();
-        assert_eq!((ranking.leaders, next), (vec![1], 0));
+        assert_eq!((ranking.fastest, next), (vec![1], 0));
         assert!(1.17 < ratio.low && ratio.low < 1.2 && 1.2 < ratio.high && ratio.high < 1.23);
     }
 

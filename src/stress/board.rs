@@ -2,10 +2,9 @@
 //!
 //! Every access here is Relaxed. A stronger one could supply an ordering that the barrier lacks.
 
-use crate::bench::crew::{self, Shift};
-use crate::bench::{Conditions, Delayer, Failure, Fault};
+use crate::backend::Backend;
 use crate::signals::Latch;
-use crate::sync::{Backend, End, Ending};
+use crate::trial::{Conditions, Control, Delayer, End, Ending, Failure, Fault, watchdog};
 use crossbeam::utils::CachePadded;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -32,10 +31,10 @@ pub(super) fn episode<B: Backend>(
 ) -> Result<u64, Failure> {
     let board = Arc::new(Board::new(conditions.threads));
     let (shared, &Conditions { delay, seed, .. }) = (Arc::clone(&board), conditions);
-    let work = move |worker, barrier, shift: &Shift| {
-        shared.run(worker, barrier, Delayer::new(delay, seed, worker), shift)
+    let work = move |worker, barrier, control: &Control| {
+        shared.run(worker, barrier, Delayer::new(delay, seed, worker), control)
     };
-    match crew::run(conditions, interrupt, (B::team, B::launch), work) {
+    match watchdog::run(conditions, interrupt, (B::team, B::launch), work) {
         Ok(rounds) => board.count_leaders(rounds[0]).map(|()| rounds[0]),
         Err(Failure::Fault { fault, round: None }) => {
             let reached = board.posts.iter().map(|post| post.reached.load(Relaxed));
@@ -63,13 +62,13 @@ impl Board {
         worker: usize,
         mut barrier: impl Backend,
         mut delayer: Delayer,
-        shift: &Shift,
+        control: &Control,
     ) -> Result<u64, Failure> {
         let mut round = 0;
         while self.ending.by(0, round).is_none() {
             round += 1;
             delayer.delay();
-            if shift.is_over() {
+            if control.is_over() {
                 self.ending.propose(
                     0,
                     End {
@@ -85,7 +84,7 @@ impl Board {
             delayer.delay();
             self.inspect(round).map_err(|fault| fault.in_round(round))?;
             match (worker, round) {
-                (0, 1) => shift.start(),
+                (0, 1) => control.start(),
                 (0, _) => self.count_leaders(round - 1)?,
                 _ => {}
             }

@@ -2,12 +2,13 @@
 
 mod board;
 
-use crate::bench::{Conditions, Contender, Delay, Failure, Load};
+use crate::backend::Backend;
+use crate::bench::workload::Runner;
+use crate::bench::{Contender, MAX_THREADS};
 use crate::random::Stream;
-use crate::record::bench::Workload;
-use crate::ship::PLAYERS;
 use crate::signals::Latch;
-use crate::sync::Backend;
+use crate::trial::{Conditions, Delay, Failure, Load};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 /// Short, so that many teams are formed and ended.
@@ -18,8 +19,8 @@ const EPISODE: Duration = Duration::from_millis(25);
 pub(crate) enum Subject {
     /// Every thread checks every other in every round.
     Barrier(fn(&Conditions, &Latch) -> Result<u64, Failure>),
-    /// It can only play the ship, whose games are checked against their replay.
-    Ship(Contender),
+    /// A workload's own checks are all that there is, for these thread counts.
+    Workload(Runner, RangeInclusive<usize>),
 }
 
 /// What a hunt that found nothing has tried.
@@ -31,7 +32,7 @@ pub(crate) struct Tried {
 
 /// A hunt's first failure. A hunt with this seed and this one thread count starts where it was found.
 #[derive(Debug)]
-pub(crate) struct Find {
+pub(crate) struct Finding {
     pub(crate) failure: Failure,
     pub(crate) seed: u64,
     pub(crate) threads: usize,
@@ -50,27 +51,33 @@ impl Subject {
         Self::Barrier(board::episode::<B>)
     }
 
-    pub(crate) fn takes(&self, threads: usize) -> bool {
-        matches!(self, Self::Barrier(_)) || PLAYERS.contains(&threads)
+    /// For a contender that is no barrier: the first workload that it can run.
+    pub(crate) fn workload(contender: &Contender) -> Self {
+        let first = contender.workloads().next();
+        let (workload, runner) = first.expect("a contender runs some workload");
+        Self::Workload(runner, workload.threads.clone())
+    }
+
+    /// The thread counts that it can be stressed with.
+    pub(crate) fn threads(&self) -> RangeInclusive<usize> {
+        match self {
+            Self::Barrier(_) => 1..=MAX_THREADS,
+            Self::Workload(_, threads) => threads.clone(),
+        }
     }
 
     /// Returns the number of rounds that were checked.
     fn episode(&self, conditions: &Conditions, interrupt: &Latch) -> Result<u64, Failure> {
         match self {
             Self::Barrier(episode) => episode(conditions, interrupt),
-            Self::Ship(contender) => {
-                let trial = contender
-                    .runner(Workload::Ship)
-                    .expect("every backend plays the ship");
-                Ok(trial(conditions, interrupt)?.trial.rounds)
-            }
+            Self::Workload(trial, _) => Ok(trial(conditions, interrupt)?.trial.rounds),
         }
     }
 }
 
 impl Hunt<'_> {
     /// Tries each of the thread counts in turn, at least once and until the time is up.
-    pub(crate) fn run(&self, subject: &Subject, thread_counts: &[usize]) -> Result<Tried, Find> {
+    pub(crate) fn run(&self, subject: &Subject, thread_counts: &[usize]) -> Result<Tried, Finding> {
         let (start, mut seed, mut tried) = (Instant::now(), self.seed, Tried::default());
         for &threads in thread_counts.iter().cycle() {
             if tried.episodes >= thread_counts.len() as u64 && start.elapsed() >= self.time {
@@ -85,7 +92,7 @@ impl Hunt<'_> {
             let rounds = Load::start(load, self.cpus)
                 .map_err(Failure::Setup)
                 .and_then(|_load| subject.episode(&conditions, self.interrupt));
-            tried.rounds += rounds.map_err(|failure| Find {
+            tried.rounds += rounds.map_err(|failure| Finding {
                 failure,
                 seed,
                 threads,

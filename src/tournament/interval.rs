@@ -8,7 +8,7 @@ const ENOUGH_DEALS: u64 = 50;
 /// hundred deals, where clear gaps are decided. Its width grows only with the log beyond that.
 const MIXTURE: f64 = 50.0;
 
-/// A whole number that was observed once in each deal: an entrant's wins, or a lead in wins.
+/// A whole number that was observed once in each deal: an entrant's wins, or a gap in wins.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     /// At least 1.
@@ -47,20 +47,20 @@ impl Sample {
         ]
     }
 
-    /// Student's interval for a lead. One imaginary sweep by each side is added to the scatter, so
+    /// Student's interval for a gap. One imaginary sweep by each side is added to the scatter, so
     /// that a few deals which happen to agree do not pass for certainty.
     pub(super) fn paired(self, alpha: f64) -> [f64; 2] {
         let scatter = self.scatter() + 2.0 * (self.seats * self.seats) as f64;
         self.around(t_critical(alpha, self.deals + 1) * scatter.sqrt(), -1.0)
     }
 
-    /// A confidence sequence for a lead: it holds at all numbers of deals at once, so a run may
+    /// A confidence sequence for a gap: it holds at all numbers of deals at once, so a run may
     /// stop whenever it likes.
     ///
-    /// Between equal strategies a deal's lead is symmetric about 0. Then exp(λ·sum − λ²·squares/2)
+    /// Between equal strategies a deal's gap is symmetric about 0. Then exp(λ·sum − λ²·squares/2)
     /// is a supermartingale for every λ, and so is its average over a normal λ, which by Ville's
     /// inequality ever reaches 1/α with probability α at most. `boundary` is where it does.
-    pub(super) fn sequential_lead(self) -> [f64; 2] {
+    pub(super) fn sequential_gap(self) -> [f64; 2] {
         self.around(boundary(self.squares as f64), -1.0)
     }
 
@@ -133,8 +133,8 @@ mod tests {
 
     #[test]
     fn the_freedom_to_stop_costs_width() {
-        let lead = sample(2, &[(-2, 2500), (0, 5000), (2, 2500)]);
-        assert_near(lead.paired(ALPHA), [-0.0139, 0.0139]);
-        assert_near(lead.sequential_lead(), [-0.0245, 0.0245]);
+        let gap = sample(2, &[(-2, 2500), (0, 5000), (2, 2500)]);
+        assert_near(gap.paired(ALPHA), [-0.0139, 0.0139]);
+        assert_near(gap.sequential_gap(), [-0.0245, 0.0245]);
     }
 }

@@ -78,11 +78,11 @@ impl Judge {
         // Bonferroni's correction: the verdicts of a whole run share one chance of error.
         let alpha = ALPHA / (pairs(compared).count() * self.tables) as f64;
         let difference = |(first, second)| {
-            let lead = lead(totals, seats, first, second);
+            let gap = gap(totals, seats, first, second);
             let (difference, interval) = match self.margin {
                 _ if totals.deals == 0 => (0.0, [-1.0, 1.0]),
-                Some(_) => (lead.rate(), lead.sequential_lead()),
-                None => (lead.rate(), lead.paired(alpha)),
+                Some(_) => (gap.rate(), gap.sequential_gap()),
+                None => (gap.rate(), gap.paired(alpha)),
             };
             Difference {
                 first,
@@ -120,7 +120,7 @@ impl Judge {
 }
 
 /// The wins of `first` less those of `second`, deal by deal.
-fn lead(totals: &Totals, seats: usize, first: usize, second: usize) -> Sample {
+fn gap(totals: &Totals, seats: usize, first: usize, second: usize) -> Sample {
     let product = |a: usize, b: usize| i128::from(totals.win_products[a][b]);
     Sample {
         deals: totals.deals,

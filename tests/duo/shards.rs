@@ -81,6 +81,7 @@ fn shards_that_do_not_make_up_one_run_are_refused() {
 }
 
 #[test]
+#[ignore = "needs GNU parallel; .ci/run runs it"]
 fn the_cluster_script_retries_a_failed_shard_and_merges_the_whole() {
     use crate::common::{CROUPIER, Running, command, in_checkout};
     use std::os::unix::fs::PermissionsExt;
@@ -109,4 +110,17 @@ fn the_cluster_script_retries_a_failed_shard_and_merges_the_whole() {
         results(serde_json::from_slice(&merged).unwrap()),
         results(tournament(table))
     );
+}
+
+#[test]
+fn the_cluster_script_says_when_gnu_parallel_is_missing() {
+    use crate::common::{Running, command, in_checkout};
+
+    let folder = tempfile::tempdir().unwrap();
+    let args =
+        r#"-c 'PATH=/nowhere exec "$BASH" "$0" --hosts : --dir run -- eager eager --seed 1'"#;
+    let mut script = command("bash", args);
+    script.arg(in_checkout("scripts/tournament_cluster.sh"));
+    let ended = Running::start(script.current_dir(&folder)).finish();
+    ended.refuses(1, &["GNU parallel", "install"]);
 }

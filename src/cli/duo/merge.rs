@@ -1,7 +1,7 @@
 //! `croupier merge`
 
 use crate::cli::invocation;
-use crate::cli::output::JsonArg;
+use crate::cli::publish::JsonArg;
 use crate::cli::status::Status;
 use crate::record::{self, Body, Record};
 use crate::report::units;

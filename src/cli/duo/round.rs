@@ -4,7 +4,7 @@ use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
 use crate::cli::args::count;
 use crate::cli::status::{Status, usage};
 use crate::duo::{self, Deal, Game, Roster, Setup, Transcript};
-use crate::report::transcript::Scribe;
+use crate::report::transcript::TranscriptWriter;
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{STRATEGIES_HELP}
@@ -50,25 +50,29 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
         dealer: args.dealer,
         ..Setup::new(&players, args.play.max_turns)
     };
-    let scribe = &mut *args.transcript.scribe();
+    let writer = &mut *args.transcript.writer();
 
     if let Some(target) = args.to {
         let mut game = Game::new(setup, seed, target, args.max_rounds);
         while let Some(transcript) = game.play_round() {
-            show(&transcript, scribe, args)?;
-            scribe.scores(&game)?;
+            show(&transcript, writer, args)?;
+            writer.scores(&game)?;
         }
-        scribe.game_over(&game)?;
+        writer.game_over(&game)?;
     } else {
         let deal = Deal::new(seed, 0, players.len());
-        show(&setup.transcribe(&deal), scribe, args)?;
+        show(&setup.transcribe(&deal), writer, args)?;
     }
     Ok(Status::Done)
 }
 
-fn show(transcript: &Transcript, scribe: &mut dyn Scribe, args: &Args) -> anyhow::Result<()> {
+fn show(
+    transcript: &Transcript,
+    writer: &mut dyn TranscriptWriter,
+    args: &Args,
+) -> anyhow::Result<()> {
     // A misplay outranks a closed pipe.
-    let written = scribe.round(transcript);
+    let written = writer.round(transcript);
     if let Err(error) = &transcript.outcome {
         let mut flags = vec![
             ("--seed", transcript.seed),

@@ -4,7 +4,7 @@ use crate::cli::args::{Format, SeedArg, count};
 use crate::cli::invocation;
 use crate::cli::status::usage;
 use crate::duo::{Entrant, MAX_TURNS, Roster};
-use crate::report::transcript::{JsonLines, Scribe, Text};
+use crate::report::transcript::{JsonLines, Text, TranscriptWriter};
 use std::fmt::Display;
 use std::io::BufWriter;
 
@@ -38,7 +38,7 @@ impl TranscriptArgs {
         self.show_talon || self.format.is_some()
     }
 
-    pub(super) fn scribe(&self) -> Box<dyn Scribe> {
+    pub(super) fn writer(&self) -> Box<dyn TranscriptWriter> {
         let (out, show_talon) = (BufWriter::new(anstream::stdout()), self.show_talon);
         match self.format.unwrap_or(Format::Text) {
             Format::Text => Box::new(Text { out, show_talon }),

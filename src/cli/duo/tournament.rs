@@ -3,7 +3,8 @@
 use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
 use crate::cli::args::{count, percent};
 use crate::cli::invocation;
-use crate::cli::output::{self, JsonArg};
+use crate::cli::output;
+use crate::cli::publish::JsonArg;
 use crate::cli::status::{Status, usage};
 use crate::duo::{self, Roster};
 use crate::record::tournament::{MAX_ROUNDS, MAX_SHARDS, Shard};
@@ -162,7 +163,7 @@ fn request<'a>(args: &Args, roster: &'a Roster) -> anyhow::Result<Request<'a>> {
 fn replay(plan: &Plan<'_>, round: u64, style: &TranscriptArgs) -> anyhow::Result<Status> {
     let transcript = plan.replay(round);
     // A misplay outranks a closed pipe.
-    let written = style.scribe().round(&transcript);
+    let written = style.writer().round(&transcript);
     transcript.outcome?;
     written?;
     Ok(Status::Done)

@@ -1,11 +1,7 @@
 //! What the turns so far suggest about a hidden hand.
 
-use crate::duo::card::{Card, Face};
-use crate::duo::cards::Cards;
-use crate::duo::deal::HAND_SIZE;
-use crate::duo::dice::Dice;
-use crate::duo::mask::Mask;
-use crate::duo::turn::Event;
+use crate::duo::cards::{Card, Cards, Face, Mask};
+use crate::duo::engine::{Dice, Event, HAND_SIZE};
 use crate::sys::cpu::Bits;
 
 /// Clues are kept for this many of a hand's cards. A larger hand is no threat.
@@ -109,8 +105,8 @@ impl Belief {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::duo::card::Colour;
-    use crate::duo::turn::Action;
+    use crate::duo::cards::Colour;
+    use crate::duo::engine::Action;
     use crate::sys::cpu::Portable;
 
     /// A turn on which any red card would have fitted.

@@ -7,9 +7,7 @@ mod tactician;
 
 pub(super) use searcher::Searcher;
 
-use super::dice::Dice;
-use super::turn::{Event, Move};
-use super::view::View;
+use crate::duo::engine::{Dice, Event, Move, View};
 use crate::sys::cpu::Bits;
 
 /// A way to play Duo.
@@ -27,7 +25,7 @@ pub trait Strategy {
 
 /// The built-in strategies that remember nothing. They are inlined into the engine's loop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Reflex {
+pub(crate) enum Stateless {
     Random,
     #[default]
     Sleepy,
@@ -36,9 +34,9 @@ pub(super) enum Reflex {
     Tactician,
 }
 
-impl Reflex {
+impl Stateless {
     #[inline(always)]
-    pub(super) fn choose(self, view: &View<'_>, dice: &mut Dice, bits: impl Bits) -> Move {
+    pub(crate) fn choose(self, view: &View<'_>, dice: &mut Dice, bits: impl Bits) -> Move {
         match self {
             Self::Random => simple::random(view, dice, bits),
             Self::Sleepy => Move::PASS,

@@ -8,16 +8,8 @@ use std::cmp::Reverse;
 
 use super::belief::Belief;
 use super::{Strategy, tactician};
-use crate::duo::card::{Colour, Face};
-use crate::duo::cards::Cards;
-use crate::duo::dice::Dice;
-use crate::duo::error::Fault;
-use crate::duo::layout::{Layout, PerSeat};
-use crate::duo::mask::Mask;
-use crate::duo::round::{Players, Round};
-use crate::duo::talon::Talon;
-use crate::duo::turn::{Event, Move};
-use crate::duo::view::View;
+use crate::duo::cards::{Cards, Colour, Face, Mask};
+use crate::duo::engine::{Dice, Event, Fault, Layout, Move, PerSeat, Players, Round, Talon, View};
 use crate::sys::cpu::{self, Bits, Job};
 
 /// The budget for one decision.

@@ -1,10 +1,7 @@
 //! The strategies that do not think.
 
-use crate::duo::card::Colour;
-use crate::duo::dice::Dice;
-use crate::duo::mask::Mask;
-use crate::duo::turn::Move;
-use crate::duo::view::View;
+use crate::duo::cards::{Colour, Mask};
+use crate::duo::engine::{Dice, Move, View};
 use crate::sys::cpu::Bits;
 
 /// Picks any card of the hand, and plays it if it happens to fit.

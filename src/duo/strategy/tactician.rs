@@ -2,10 +2,8 @@
 //!
 //! Jokers and blocks are wild, and the other cards tame.
 
-use crate::duo::card::Colour;
-use crate::duo::mask::Mask;
-use crate::duo::turn::Move;
-use crate::duo::view::View;
+use crate::duo::cards::{Colour, Mask};
+use crate::duo::engine::{Move, View};
 
 #[inline(always)]
 pub(super) fn choose(view: &View<'_>) -> Move {
@@ -28,19 +26,19 @@ pub(super) fn choose(view: &View<'_>) -> Move {
     cards = prefer(cards, hand.pairs());
     // 4. If it must be a wild card, a block also costs the next player a turn.
     cards = prefer(cards, Mask::BLOCKS);
-    // 5. Lead the colour that you hold most of and the others least, going by the discards.
-    let lead = best_colour(|colour| {
+    // 5. Play the colour that you hold most of and the others least, going by the discards.
+    let best = best_colour(|colour| {
         let edge = 2 * tame.of_colour(colour).len() + discards.of_colour(colour).len();
         usize::from(cards.meets(Mask::colour(colour))) * (1 + edge)
     });
-    cards = cards & Mask::colour(lead);
+    cards = cards & Mask::colour(best);
     // 6. A double fits only its colour, so use the chance.
     cards = prefer(cards, Mask::DOUBLES);
     // 7. A number that has been played in another colour is harder for the others to turn.
     cards = prefer(cards, discards.distinct().numbers_in_other_colours());
 
     let card = cards.lowest();
-    let mut wish = lead;
+    let mut wish = best;
     if card.meets(Mask::CHANGES) {
         // 8. Name the colour that you have most of.
         let mut rest = tame;

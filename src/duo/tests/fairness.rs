@@ -1,12 +1,8 @@
 //! No strategy can cheat: rearranging the hidden cards changes no move.
 
-use crate::duo::error::Fault;
-use crate::duo::layout::Layout;
-use crate::duo::mask::Mask;
-use crate::duo::round::{Players, Round};
-use crate::duo::state::State;
-use crate::duo::strategy::{Reflex, Searcher};
-use crate::duo::talon::Talon;
+use crate::duo::cards::Mask;
+use crate::duo::engine::{Fault, Layout, Players, Round, State, Talon};
+use crate::duo::strategy::{Searcher, Stateless};
 use crate::duo::{Cards, Deal, Dice, Event, Move, Strategy, View};
 use crate::sys::cpu::{Bits, Portable};
 
@@ -44,9 +40,9 @@ impl Players for Decided {
 /// Plays a round with `strategy` in every seat, and asks it twice on each turn.
 fn assert_blind(mut strategy: impl Strategy, players: usize) {
     let Deal {
-        mut layout, lead, ..
+        mut layout, top, ..
     } = Deal::new(players as u64, 0, players);
-    let state = State::opening(lead, 0, 1000);
+    let state = State::opening(top, 0, 1000);
     let layout = &mut layout;
     let mut round = Round { state, layout };
     while (0..players).all(|seat| !round.layout.hands[seat].is_empty()) {
@@ -71,7 +67,7 @@ fn tactician_is_blind_to_hidden_cards() {
     struct Tactician;
     impl Strategy for Tactician {
         fn choose(&mut self, view: &View<'_>, dice: &mut Dice) -> Move {
-            Reflex::Tactician.choose(view, dice, Portable)
+            Stateless::Tactician.choose(view, dice, Portable)
         }
     }
     (2..=7).for_each(|players| assert_blind(Tactician, players));

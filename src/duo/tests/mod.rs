@@ -5,17 +5,11 @@ mod properties;
 mod rules;
 mod strategies;
 
-use super::card::{Card, Colour};
-use super::cards::Cards;
-use super::dice::Dice;
-use super::error::{Fault, Offence};
-use super::layout::{Layout, PerSeat};
-use super::lead::Lead;
-use super::round::{Outcome, Players, Round};
-use super::state::State;
-use super::talon::Talon;
-use super::turn::{Event, Move};
-use super::view::View;
+use crate::duo::cards::{Card, Cards, Colour};
+use crate::duo::engine::{
+    Dice, Event, Fault, Layout, Move, Offence, Outcome, PerSeat, Players, Round, State, Talon, Top,
+    View,
+};
 use crate::sys::cpu::{Bits, Portable};
 
 fn card(name: &str) -> Card {
@@ -63,7 +57,7 @@ impl Position {
             talon: Talon::of(talon, Dice::new(1)),
             discards,
         };
-        let state = State::opening(Lead::turned_up(card(top)), 0, 1000);
+        let state = State::opening(Top::turned_up(card(top)), 0, 1000);
         Self { state, layout }
     }
 

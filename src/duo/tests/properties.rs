@@ -1,9 +1,7 @@
 //! What holds for any seed and any table.
 
-use crate::duo::error::Fault;
-use crate::duo::layout::Layout;
-use crate::duo::round::Players;
-use crate::duo::setup::Play;
+use crate::duo::engine::{Fault, Layout, Players};
+use crate::duo::play::Play;
 use crate::duo::{Cards, Deal, Entrant, Event, Move, Setup, View};
 use crate::sys::cpu::{Bits, Job, Portable};
 use proptest::prelude::*;
@@ -62,7 +60,7 @@ impl<P: Players> Players for Auditor<P> {
 fn audit(players: &[&Entrant], seed: u64) -> (u32, u32) {
     let (setup, deal) = (Setup::new(players, 400), Deal::new(seed, 0, players.len()));
     let mut auditor = Auditor {
-        players: setup.reflexes(&deal),
+        players: setup.stateless(&deal),
         reshuffles_in_mid_draw: 0,
         draws_from_nothing: 0,
         talon_before: deal.layout.talon.len(),
@@ -94,7 +92,7 @@ proptest! {
     fn the_fast_the_portable_and_the_transcribed_round_agree(table in tables(), seed: u64) {
         let players: Vec<_> = table.iter().collect();
         let (setup, deal) = (Setup::new(&players, 400), Deal::new(seed, 0, players.len()));
-        let portable = Play(&setup, &deal, &mut setup.reflexes(&deal)).run(Portable).unwrap();
+        let portable = Play(&setup, &deal, &mut setup.stateless(&deal)).run(Portable).unwrap();
         prop_assert_eq!(setup.play(&deal), Ok(portable));
         prop_assert_eq!(setup.transcribe(&deal).outcome, Ok(portable));
     }

@@ -7,7 +7,7 @@ use crate::report::chart::{Axis, Chart, Plot, Point, Series};
 pub(super) fn all(bench: &Bench) -> Vec<Chart> {
     let sweeps = bench.grouped_by(|cell| Situation {
         threads: 0,
-        ..cell.situation
+        ..cell.situation.clone()
     });
     let situations = bench.situations();
     let plots = (sweeps.iter().map(|cells| time_by_threads(cells)))

@@ -6,8 +6,8 @@ mod noise_tests;
 mod verdict;
 mod warning;
 
-use super::csv::Row;
 use super::document::{Block, Document, Table};
+use super::render::csv::Row;
 use super::units::{self, MISSING, counted, figure, time};
 use crate::record::Run;
 use crate::record::bench::{Bench, Cell, Role, Situation};
@@ -144,7 +144,7 @@ fn table(cells: &[&Cell]) -> Table {
 pub(super) fn rows(bench: &Bench) -> Vec<Row> {
     let row = |cell: &Cell| {
         vec![
-            ("workload", cell.situation.workload.to_string().into()),
+            ("workload", cell.situation.workload.as_str().into()),
             ("backend", cell.backend.clone().into()),
             ("threads", cell.situation.threads.into()),
             ("load", cell.situation.load.into()),

@@ -25,7 +25,7 @@ fn equal_backends_get_a_winner_in_at_most_one_whole_run_in_twenty() {
     let situations = bench.situations();
     let alpha = alpha_per_pair(situations.iter().map(Vec::len));
     // Any claim that one backend beats another counts, even in a verdict that names no winner.
-    let mut claims_a_lead = |cells: &Vec<&Cell>| {
+    let mut claims_a_win = |cells: &Vec<&Cell>| {
         let model = cells[random.below(cells.len())];
         let times: Vec<_> = cells
             .iter()
@@ -34,9 +34,9 @@ fn equal_backends_get_a_winner_in_at_most_one_whole_run_in_twenty() {
         Ranking::of(&times, alpha).unwrap().next.is_some()
     };
     let wrong = (0..RUNS)
-        .filter(|_| situations.iter().any(&mut claims_a_lead))
+        .filter(|_| situations.iter().any(&mut claims_a_win))
         .count();
-    println!("{wrong} of {RUNS} runs claim a lead");
+    println!("{wrong} of {RUNS} runs claim a win");
     assert!(wrong * 20 <= RUNS);
 }
 
@@ -48,7 +48,7 @@ fn a_slowdown_by_half_is_found_nine_times_in_ten() {
     for cell in &bench.cells {
         let mut is_found = |_: &usize| {
             let times = [twin(cell, 1.0, &mut random), twin(cell, 1.5, &mut random)];
-            Ranking::of(&times, alpha).unwrap().leaders == [0]
+            Ranking::of(&times, alpha).unwrap().fastest == [0]
         };
         let here = (0..RUNS).filter(&mut is_found).count();
         println!(

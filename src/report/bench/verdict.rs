@@ -34,7 +34,7 @@ fn verdict(cells: &[&Cell], alpha: f64) -> String {
     }
     let has_ring = barriers.len() < ranked.len();
     let among_barriers = outcome(&barriers, alpha, true).filter(|_| has_ring);
-    // The barriers' verdict would only repeat a tie's lead over the rest.
+    // The barriers' verdict would only repeat a tie's margin over the rest.
     let Some(overall) = outcome(&ranked, alpha, among_barriers.is_none()) else {
         return format!("no verdict from fewer than {MIN_TRIALS} trials");
     };
@@ -44,29 +44,29 @@ fn verdict(cells: &[&Cell], alpha: f64) -> String {
     }
 }
 
-fn outcome(cells: &[&Cell], alpha: f64, with_lead_of_tie: bool) -> Option<String> {
+fn outcome(cells: &[&Cell], alpha: f64, with_margin_of_tie: bool) -> Option<String> {
     let times: Vec<_> = cells.iter().map(|cell| cell.times()).collect();
-    let Ranking { leaders, next } = Ranking::of(&times, alpha)?;
+    let Ranking { fastest, next } = Ranking::of(&times, alpha)?;
     let name = |index: usize| cells[index].backend.as_str();
-    let lead = next.map(|(next, ratio)| {
+    let margin = next.map(|(next, ratio)| {
         let [mean, low, high] = [ratio.mean, ratio.low, ratio.high].map(figure);
         format!("{mean}x as fast as {} ({low} to {high})", name(next))
     });
-    let (&last, others) = leaders.split_last()?;
+    let (&last, others) = fastest.split_last()?;
     let Some(&first) = others.first() else {
-        return Some(format!("{} wins, {}", name(last), lead?));
+        return Some(format!("{} wins, {}", name(last), margin?));
     };
     let others = others
         .iter()
         .map(|&index| name(index))
         .collect::<Vec<_>>()
         .join(", ");
-    let lead = lead
-        .filter(|_| with_lead_of_tie)
-        .map(|lead| format!("; {} is {lead}", name(first)))
+    let margin = margin
+        .filter(|_| with_margin_of_tie)
+        .map(|margin| format!("; {} is {margin}", name(first)))
         .unwrap_or_default();
     Some(format!(
-        "no clear difference between {others} and {}{lead}",
+        "no clear difference between {others} and {}{margin}",
         name(last)
     ))
 }
@@ -74,12 +74,12 @@ fn outcome(cells: &[&Cell], alpha: f64, with_lead_of_tie: bool) -> Option<String
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::bench::{Situation, Trial, Workload};
+    use crate::record::bench::{Situation, Trial};
 
     /// Times that swing by a tenth, each backend's in its own rhythm.
     fn verdict_on(backends: &[(&str, Role, u64)], trials: u64) -> String {
         let situation = Situation {
-            workload: Workload::Ship,
+            workload: "ship".into(),
             threads: 4,
             load: 0,
             work_ns: 0,
@@ -95,7 +95,13 @@ mod tests {
                 throttled: 0,
             };
             let trials = (0..trials).map(trial).collect();
-            Cell::summarising((name, role), situation, 1, trials, Default::default())
+            Cell::summarising(
+                (name, role),
+                situation.clone(),
+                1,
+                trials,
+                Default::default(),
+            )
         };
         let cells: Vec<_> = backends.iter().zip(0..).map(cell).collect();
         verdict(&cells.iter().collect::<Vec<_>>(), 0.05)

@@ -48,7 +48,7 @@ fn ratio(top: u64, bottom: f64, show: impl Fn(f64) -> String) -> String {
 }
 
 /// A difference of win rates and its interval.
-pub(super) fn lead(difference: &Difference, rounds: u64) -> [String; 2] {
+pub(super) fn gap(difference: &Difference, rounds: u64) -> [String; 2] {
     if rounds == 0 {
         return [MISSING; 2].map(str::to_owned);
     }

@@ -20,12 +20,12 @@ pub(super) fn lay_out(document: &mut Document, table: &Table, margin: Option<f64
     )));
 
     let row = |difference: &Difference| {
-        let [lead, interval] = figures::lead(difference, table.rounds);
+        let [gap, interval] = figures::gap(difference, table.rounds);
         let [first, second] = [difference.first, difference.second].map(|i| labels[i].clone());
         let verdict = figures::verdict(difference.verdict).to_owned();
-        vec![first, second, lead, interval, verdict]
+        vec![first, second, gap, interval, verdict]
     };
-    let header = ["strategy", "against", "lead", "95% interval", "verdict"];
+    let header = ["strategy", "against", "gap", "95% interval", "verdict"];
     document.push(Block::Heading(match (margin, table.differences.len()) {
         (Some(_), _) => "Paired difference; all intervals allow for the early stop".to_owned(),
         (None, 1) => "Paired difference".to_owned(),
@@ -46,14 +46,14 @@ fn conclusion(table: &Table, labels: &[String], margin: Option<f64>) -> String {
         };
         table.differences.iter().filter_map(loser).collect()
     };
-    let (leader, beaten): (_, Vec<_>) = (0..labels.len())
+    let (best, beaten): (_, Vec<_>) = (0..labels.len())
         .map(|entrant| (&labels[entrant], beaten_by(entrant)))
         .zip(&table.entrants)
         .max_by_key(|((_, beaten), entrant): &((_, Vec<_>), _)| (beaten.len(), entrant.wins))
         .expect("a table has entrants")
         .0;
     match margin {
-        _ if !beaten.is_empty() => format!("{leader} is better than {}.", beaten.join(", ")),
+        _ if !beaten.is_empty() => format!("{best} is better than {}.", beaten.join(", ")),
         Some(margin) if table.differences[0].verdict == Verdict::Equal => format!(
             "{} and {} are equal: their win rates differ by less than {}.",
             labels[0],

@@ -49,11 +49,11 @@ impl Contender<'_> {
 pub(super) fn lay_out(document: &mut Document, tables: &[Table], names: &[&str]) {
     let labels = figures::labels(names);
     let ranking = rank(tables, &labels);
-    let (leader, others) = (ranking[0].label, ranking.len() - 1);
+    let (best, others) = (ranking[0].label, ranking.len() - 1);
     document.verdicts.push(match ranking[0].beaten() {
         0 => "No strategy is shown to be better than another.".to_owned(),
-        all if all == others => format!("{leader} is better than every other strategy."),
-        some => format!("{leader} ranks first: it is better than {some} of the other {others}."),
+        all if all == others => format!("{best} is better than every other strategy."),
+        some => format!("{best} ranks first: it is better than {some} of the other {others}."),
     });
 
     let row = |(place, contender): (usize, &Contender<'_>)| {
@@ -123,11 +123,11 @@ fn matrix(ranking: &[Contender<'_>]) -> document::Table {
 
 fn differences(tables: &[Table], labels: &[String]) -> document::Table {
     let row = |((first, second), table): ((usize, usize), &Table)| {
-        let [lead, interval] = figures::lead(&table.differences[0], table.rounds);
+        let [gap, interval] = figures::gap(&table.differences[0], table.rounds);
         vec![
             labels[first].clone(),
             labels[second].clone(),
-            lead,
+            gap,
             interval,
             count(table.rounds),
             mean(table.turns, table.rounds),
@@ -137,7 +137,7 @@ fn differences(tables: &[Table], labels: &[String]) -> document::Table {
     let header = [
         "strategy",
         "against",
-        "lead",
+        "gap",
         "95% interval",
         "rounds",
         "turns/round",

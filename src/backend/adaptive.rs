@@ -1,0 +1,13 @@
+//! The `adaptive` backend: `croupier::Barrier`.
+
+use crate::Barrier;
+
+impl super::Shared for Barrier {
+    fn new(threads: usize) -> Self {
+        Self::new(threads)
+    }
+
+    fn wait(&self) -> bool {
+        self.wait().is_leader()
+    }
+}

@@ -1,0 +1,42 @@
+//! The contenders, a file to each, and the contract of each kind of primitive.
+
+mod barrier;
+mod exchange;
+mod mailbox;
+
+mod adaptive;
+mod futex;
+mod pthread;
+mod ring;
+mod standard;
+
+#[cfg(test)]
+mod contract_tests;
+#[cfg(all(test, croupier_loom))]
+mod loom_tests;
+
+pub use barrier::Backend;
+pub(crate) use barrier::{Handle, Shared};
+pub(crate) use exchange::Exchange;
+pub(crate) use mailbox::Mailboxes;
+pub(crate) use {futex::FutexBarrier, ring::Ring};
+
+use crate::sys::pthread::PthreadBarrier;
+
+/// Is shown each contender with its type, so that it can compile a loop or a test for it.
+pub(crate) trait Visitor {
+    fn barrier<B: Backend>(&mut self, name: &str) {
+        self.exchange::<Mailboxes<B>>(name);
+    }
+
+    fn exchange<E: Exchange>(&mut self, name: &str);
+}
+
+/// The one list of the built-in contenders. The commands, their help and the tests all read it.
+pub(crate) fn built_in(visitor: &mut impl Visitor) {
+    visitor.barrier::<Handle<std::sync::Barrier>>("std");
+    visitor.barrier::<Handle<PthreadBarrier>>("pthread");
+    visitor.barrier::<Handle<FutexBarrier>>("futex");
+    visitor.barrier::<Handle<crate::Barrier>>("adaptive");
+    visitor.exchange::<Ring>("ring");
+}

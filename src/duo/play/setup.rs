@@ -1,0 +1,124 @@
+//! Deals one round and has it played.
+
+use super::{AnySeats, Entrant, Error, Kind, StatelessSeats, Transcript, Turn};
+use crate::duo::engine::{Deal, Fault, Outcome, PerSeat, Players, Round, State};
+use crate::duo::{MAX_PLAYERS, MAX_TURNS, MIN_PLAYERS};
+use crate::sys::cpu::{self, Bits, Job};
+
+/// Plays one round between `players`, in seat order. Seat 0 deals and plays first.
+///
+/// It is the round that `croupier duo` prints for the same strategies, limit and seed.
+///
+/// # Errors
+///
+/// If there are not 2 to 7 players, if `max_turns` is not 1 to 1,000,000, or if a strategy moves
+/// illegally or panics.
+pub fn play_round(players: &[&Entrant], max_turns: u32, seed: u64) -> Result<Outcome, Error> {
+    check_players(players.len())?;
+    if !(1..=MAX_TURNS).contains(&max_turns) {
+        return Err(Error::TurnLimit(max_turns));
+    }
+    Setup::new(players, max_turns).play(&Deal::new(seed, 0, players.len()))
+}
+
+pub(crate) fn check_players(count: usize) -> Result<(), Error> {
+    match count {
+        MIN_PLAYERS..=MAX_PLAYERS => Ok(()),
+        _ => Err(Error::Players(count)),
+    }
+}
+
+/// Everything that decides a round, but for the cards.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    /// 2 to 7 of them, by seat.
+    pub(crate) players: &'a [&'a Entrant],
+    pub(crate) max_turns: u32,
+    /// Which replay of the deal this is. It changes the strategies' dice, and not the cards.
+    pub(crate) rotation: usize,
+    /// What the round is called in a transcript or an error.
+    pub(crate) round: u64,
+    pub(crate) dealer: usize,
+    pub(crate) scores: PerSeat<u32>,
+}
+
+impl<'a> Setup<'a> {
+    /// A first round, which seat 0 deals.
+    pub(crate) fn new(players: &'a [&'a Entrant], max_turns: u32) -> Self {
+        Self {
+            players,
+            max_turns,
+            rotation: 0,
+            round: 1,
+            dealer: 0,
+            scores: PerSeat::default(),
+        }
+    }
+
+    pub(crate) fn play(&self, deal: &Deal) -> Result<Outcome, Error> {
+        let is_stateless = |entrant: &&Entrant| matches!(entrant.kind, Kind::Stateless(_));
+        let outcome = if self.players.iter().all(is_stateless) {
+            cpu::dispatch(Play(self, deal, &mut self.stateless(deal)))
+        } else {
+            self.play_any(deal, None)
+        };
+        outcome.map_err(|fault| self.blame(fault, deal))
+    }
+
+    pub(crate) fn transcribe(&self, deal: &Deal) -> Transcript {
+        let mut turns = Vec::new();
+        let outcome = self.play_any(deal, Some(&mut turns));
+        Transcript {
+            seed: deal.seed,
+            round: self.round,
+            dealer: self.dealer,
+            names: self.players.iter().map(|p| p.name().to_owned()).collect(),
+            hands: deal.layout.hands.0[..self.players.len()].to_vec(),
+            top: deal.top.card(),
+            talon: deal.layout.talon.cards(),
+            turns,
+            outcome: outcome.map_err(|fault| self.blame(fault, deal)),
+        }
+    }
+
+    fn play_any(&self, deal: &Deal, transcript: Option<&mut Vec<Turn>>) -> Result<Outcome, Fault> {
+        let mut seats = AnySeats::new(self.players, self.stateless(deal), transcript)?;
+        cpu::dispatch(Play(self, deal, &mut seats))
+    }
+
+    #[inline(always)]
+    pub(crate) fn stateless(&self, deal: &Deal) -> StatelessSeats {
+        StatelessSeats::new(self.players, deal.streams, self.rotation)
+    }
+
+    #[cold]
+    fn blame(&self, Fault { seat, offence }: Fault, deal: &Deal) -> Error {
+        Error::Misplay {
+            strategy: self.players[seat].name().to_owned(),
+            seat,
+            offence,
+            seed: deal.seed,
+            round: self.round,
+        }
+    }
+}
+
+/// A whole round, as a job for the processor's best instructions.
+pub(crate) struct Play<'a, P>(
+    pub(crate) &'a Setup<'a>,
+    pub(crate) &'a Deal,
+    pub(crate) &'a mut P,
+);
+
+impl<P: Players> Job for Play<'_, P> {
+    type Output = Result<Outcome, Fault>;
+
+    #[inline(always)]
+    fn run(self, bits: impl Bits) -> Self::Output {
+        let Self(setup, deal, players) = self;
+        let state = State::opening(deal.top, setup.dealer, setup.max_turns);
+        let layout = &mut deal.layout.clone();
+        layout.scores = setup.scores;
+        Round { state, layout }.play_out(players, bits)
+    }
+}

@@ -1,0 +1,40 @@
+//! Everything that happened in a round, hidden cards included.
+
+use super::Error;
+use crate::duo::cards::{Card, Cards};
+use crate::duo::engine::{Event, Layout, Outcome};
+
+pub(crate) struct Transcript {
+    pub(crate) seed: u64,
+    /// The round's number in its game or tournament, from 1.
+    pub(crate) round: u64,
+    pub(crate) dealer: usize,
+    /// The strategies, by seat.
+    pub(crate) names: Vec<String>,
+    pub(crate) hands: Vec<Cards>,
+    pub(crate) top: Card,
+    pub(crate) talon: Cards,
+    /// After a misplay, the turns that led up to it.
+    pub(crate) turns: Vec<Turn>,
+    pub(crate) outcome: Result<Outcome, Error>,
+}
+
+pub(crate) struct Turn {
+    pub(crate) event: Event,
+    pub(crate) drawn: Cards,
+    /// The player's hand after the turn.
+    pub(crate) hand: Cards,
+    /// The talon after the turn.
+    pub(crate) talon: Cards,
+}
+
+impl Turn {
+    pub(crate) fn new(event: Event, drawn: Cards, after: &Layout) -> Self {
+        Self {
+            event,
+            drawn,
+            hand: after.hands[event.seat],
+            talon: after.talon.cards(),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Documents as Markdown, with GitHub's tables.
+
+use crate::report::document::{Block, Document, Table, printable};
+
+pub(crate) fn render(documents: &[Document]) -> String {
+    let mut parts = Vec::new();
+    for document in documents {
+        parts.push(format!("## {}\n", escape(&document.title)));
+        if !document.verdicts.is_empty() {
+            parts.push(
+                document
+                    .verdicts
+                    .iter()
+                    .map(|text| format!("- {}\n", escape(text)))
+                    .collect(),
+            );
+        }
+        parts.extend(document.facts.iter().map(|text| escape(text) + "\n"));
+        parts.extend(
+            document
+                .warnings
+                .iter()
+                .map(|text| format!("> Warning: {}\n", escape(text))),
+        );
+        parts.extend(document.blocks.iter().filter_map(|block| match block {
+            Block::Heading(text) => Some(format!("### {}\n", escape(text))),
+            Block::Text(text) => Some(escape(text) + "\n"),
+            Block::Table(rows) => Some(table(rows)),
+            Block::Chart(_) => None,
+        }));
+    }
+    parts.join("\n")
+}
+
+fn table(table: &Table) -> String {
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let row = |cells: &Vec<String>| line(cells.iter().map(|text| escape(text)).collect());
+    let rule = |column| {
+        if column < table.name_columns {
+            "---"
+        } else {
+            "---:"
+        }
+        .to_owned()
+    };
+    let head = row(&table.header) + &line((0..table.header.len()).map(rule).collect());
+    table
+        .rows
+        .iter()
+        .map(row)
+        .fold(head, |text, row| text + &row)
+}
+
+/// Marks whatever Markdown could take for a link, emphasis, a list, a table's edge or HTML as text.
+fn escape(text: &str) -> String {
+    let text = printable(text.trim_start());
+    let mut escaped = String::new();
+    for (at, character) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
+        let starts_list =
+            || before.bytes().all(|byte| byte.is_ascii_digit()) && after.starts_with(' ');
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            _ => {
+                let special = match character {
+                    '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => true,
+                    '-' | '+' | ')' => starts_list(),
+                    '.' => starts_list() || before.ends_with("www"),
+                    ':' => after.starts_with("//"),
+                    _ => false,
+                };
+                escaped.extend(special.then_some('\\').into_iter().chain([character]));
+            }
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_stays_text_and_plain_text_stays_plain() {
+        assert_eq!(
+            escape("<b>|[a](http://x)*\n"),
+            "&lt;b&gt;\\|\\[a\\](http\\://x)\\*\u{fffd}"
+        );
+        assert_eq!([escape("1. a"), escape("- a")], ["1\\. a", "\\- a"]);
+        assert_eq!(escape("4.70 µs (a - b): -3%."), "4.70 µs (a - b): -3%.");
+    }
+}

@@ -1,0 +1,108 @@
+//! The standings of a Duo tournament.
+
+mod figures;
+mod one_table;
+mod pairs;
+mod survey;
+
+use super::document::{Block, Document};
+use super::render::csv::Row;
+use super::units::{self, count, counted};
+use crate::record::Run;
+use crate::record::tournament::{Mode, Table, Tournament};
+use crate::tournament::restate;
+use figures::per_second;
+
+pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
+    let tables = restate(tournament);
+    let mut document = Document::new("Duo tournament");
+    document.facts = facts(tournament, &tables, run);
+    match tournament.mode {
+        Mode::Table => one_table::lay_out(&mut document, &tables[0], tournament.margin),
+        Mode::Survey => survey::lay_out(&mut document, &tables),
+        Mode::Pairs => pairs::lay_out(&mut document, &tables, &tournament.paired_names()),
+    }
+    document
+        .blocks
+        .extend(notes(tournament, &tables).map(Block::Text));
+    if !run.complete {
+        let warning = "the run was interrupted; the figures cover its first deals, without a gap";
+        document.warnings.push(warning.to_owned());
+    }
+    document
+}
+
+fn facts(tournament: &Tournament, tables: &[Table], run: &Run) -> Vec<String> {
+    let total = |of: fn(&Table) -> u64| tables.iter().map(of).fold(0, u64::saturating_add);
+    let (rounds, turns) = (total(|table| table.rounds), total(|table| table.turns));
+    let seconds: f64 = tables.iter().map(|table| table.seconds).sum();
+    let mut facts = vec![
+        format!(
+            "{} from {}, seed {}, engine {}, at most {} to a round.",
+            counted(rounds, "round"),
+            counted(total(|table| table.deals), "deal"),
+            tables[0].seed,
+            tables[0].engine,
+            counted(tournament.max_turns.into(), "turn"),
+        ),
+        format!(
+            "{} on {}: {} rounds per second, {} turns per second.",
+            units::time(seconds * 1e9),
+            counted(tournament.threads as u64, "thread"),
+            per_second(rounds, seconds),
+            per_second(turns, seconds),
+        ),
+    ];
+    let shard = |shard| format!("This is shard {shard}; `croupier merge` joins it to the others.");
+    facts.extend(tournament.shard.map(shard));
+    facts.extend(run.host.as_ref().map(units::host));
+    facts
+}
+
+fn notes(tournament: &Tournament, tables: &[Table]) -> impl Iterator<Item = String> {
+    let unfinished = tables.iter().any(|table| table.unfinished > 0).then(|| {
+        format!(
+            "Rounds that reach {} are unfinished, which is ordinary with weak strategies. They stay \
+             in every rate, as won by nobody.",
+            counted(tournament.max_turns.into(), "turn")
+        )
+    });
+    let planned = |table: &Table| table.planned_deals * table.entrants.len() as u64;
+    let (fewest, most) = (
+        tables.iter().map(planned).min(),
+        tables.iter().map(planned).max(),
+    );
+    let shortened = fewest.filter(|_| fewest != most).map(|rounds| {
+        format!(
+            "searcher is slow, so it was given fewer rounds: {} to a table. Name the strategies \
+             and give --rounds for more.",
+            count(rounds)
+        )
+    });
+    unfinished.into_iter().chain(shortened)
+}
+
+pub(super) fn rows(tournament: &Tournament) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (number, table) in restate(tournament).iter().enumerate() {
+        for (index, entrant) in table.entrants.iter().enumerate() {
+            rows.push(vec![
+                ("table", number.into()),
+                ("entrant", index.into()),
+                ("name", entrant.name.as_str().into()),
+                ("wins", entrant.wins.into()),
+                ("points", entrant.points.into()),
+                ("win_rate", entrant.win_rate.into()),
+                ("win_rate_low", entrant.interval[0].into()),
+                ("win_rate_high", entrant.interval[1].into()),
+                ("rounds", table.rounds.into()),
+                ("turns", table.turns.into()),
+                ("unfinished", table.unfinished.into()),
+                ("seconds", table.seconds.into()),
+                ("seed", table.seed.into()),
+                ("engine", table.engine.into()),
+            ]);
+        }
+    }
+    rows
+}

@@ -1,0 +1,21 @@
+//! What any timed or stressed team needs: to start together, agree on an end, and be watched.
+
+mod conditions;
+mod delay;
+mod ending;
+mod failure;
+mod launch;
+mod load;
+mod lobby;
+#[cfg(all(test, croupier_loom))]
+mod loom_tests;
+pub(crate) mod watchdog;
+
+pub(crate) use conditions::Conditions;
+pub(crate) use delay::{Delay, Delayer};
+pub(crate) use ending::{End, Ending};
+pub(crate) use failure::{Failure, Fault};
+pub(crate) use launch::{Launch, launch_threads};
+pub(crate) use load::Load;
+pub(crate) use lobby::Lobby;
+pub(crate) use watchdog::Control;

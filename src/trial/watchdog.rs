@@ -1,0 +1,142 @@
+//! Runs a team's workers for a set time, under a watchdog.
+//!
+//! Threads that are stuck in a faulty backend can be neither joined nor ended. So a supervisor thread
+//! owns them, and the caller, who only listens for news, can report the fault and leave them behind.
+
+use super::{Conditions, Failure, Fault, Launch};
+use crate::signals::Latch;
+use crate::sys::affinity;
+use crossbeam::channel::{self, Receiver, Sender, select_biased};
+use crossbeam::utils::CachePadded;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+/// The watchdog counts ticks, so that time spent under SIGSTOP is not taken for a hang.
+const TICK: Duration = Duration::from_millis(250);
+
+/// What the workers of one trial share with the caller.
+pub(crate) struct Control {
+    /// Relaxed: it carries no data, and the workers agree among themselves on the last round.
+    over: CachePadded<AtomicBool>,
+    news: Sender<News>,
+}
+
+enum News {
+    Started,
+    Failed(Failure),
+    Finished,
+}
+
+impl Control {
+    /// Starts the clock. One worker calls this, once the whole team has met for the first time.
+    pub(crate) fn start(&self) {
+        self.tell(News::Started);
+    }
+
+    #[inline]
+    pub(crate) fn is_over(&self) -> bool {
+        self.over.load(Relaxed)
+    }
+
+    fn tell(&self, news: News) {
+        // After a first failure nobody listens.
+        _ = self.news.send(news);
+    }
+}
+
+/// Gives each handle to a thread that runs `work`, and returns their results in order.
+pub(crate) fn run<H: Send + 'static, T: Send + 'static>(
+    conditions: &Conditions,
+    interrupt: &Latch,
+    (team, launch): (fn(usize) -> Vec<H>, Launch),
+    work: impl Fn(usize, H, &Control) -> Result<T, Failure> + Send + Sync + 'static,
+) -> Result<Vec<T>, Failure> {
+    let (news, heard) = channel::unbounded();
+    let control = Arc::new(Control {
+        over: CachePadded::default(),
+        news,
+    });
+    let handles = panic::catch_unwind(|| team(conditions.threads)).map_err(|_| Fault::Panic)?;
+    if handles.len() != conditions.threads {
+        return Err(Fault::Team.into());
+    }
+    let supervisor = thread::Builder::new().name("supervisor".into()).spawn({
+        let (control, pins) = (Arc::clone(&control), conditions.pins.clone());
+        move || {
+            let results = supervise(handles, launch, &control, |index, handle| {
+                if let Some(&cpu) = pins.iter().cycle().nth(index) {
+                    affinity::confine_to(&[cpu])?;
+                }
+                work(index, handle, &control)
+            });
+            control.tell(News::Finished);
+            results
+        }
+    })?;
+    let watched = watch(conditions, &control, &heard, interrupt);
+    control.over.store(true, Relaxed);
+    watched?;
+    let results = supervisor.join().map_err(|_| Fault::Panic)?;
+    Ok(results.ok_or(Fault::Team)?)
+}
+
+/// None unless every worker returned a result.
+fn supervise<H: Send, T: Send>(
+    handles: Vec<H>,
+    launch: Launch,
+    control: &Control,
+    work: impl Fn(usize, H) -> Result<T, Failure> + Sync,
+) -> Option<Vec<T>> {
+    let slots: Vec<_> = handles
+        .into_iter()
+        .map(|handle| Mutex::new((Some(handle), None)))
+        .collect();
+    let worker = |index: usize| {
+        let attempt = AssertUnwindSafe(|| {
+            let mut slot = slots[index].lock().map_err(|_| Fault::Panic)?;
+            slot.1 = Some(work(index, slot.0.take().ok_or(Fault::Team)?)?);
+            Ok(())
+        });
+        if let Err(failure) = panic::catch_unwind(attempt).unwrap_or(Err(Fault::Panic.into())) {
+            control.tell(News::Failed(failure));
+        }
+    };
+    if let Err(error) = launch(slots.len(), &worker) {
+        control.tell(News::Failed(error.into()));
+    }
+    slots
+        .into_iter()
+        .map(|slot| slot.into_inner().ok()?.1)
+        .collect()
+}
+
+/// Sleeps through the trial, so that nothing but the workers runs during it.
+fn watch(
+    conditions: &Conditions,
+    control: &Control,
+    heard: &Receiver<News>,
+    interrupt: &Latch,
+) -> Result<(), Failure> {
+    let ticks = conditions.patience().div_duration_f32(TICK).ceil() as u32;
+    let (mut running, mut timeout, mut ticks_left) = (false, TICK, ticks);
+    loop {
+        select_biased! {
+            recv(interrupt.raised()) -> _ => return Err(Failure::Interrupted),
+            recv(heard) -> news => match news.expect("the control keeps a sender") {
+                News::Started => (running, timeout) = (true, conditions.time),
+                News::Failed(failure) => return Err(failure),
+                News::Finished => return Ok(()),
+            },
+            default(timeout) => if running {
+                control.over.store(true, Relaxed);
+                (running, timeout, ticks_left) = (false, TICK, ticks);
+            } else {
+                ticks_left = ticks_left.checked_sub(1).ok_or(Fault::Hang)?;
+            },
+        }
+    }
+}

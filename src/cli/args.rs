@@ -87,7 +87,9 @@ fn whole_number(text: &str) -> Option<u64> {
 /// A duration within `range`, as `200ms` or `2s`.
 pub(super) fn duration(range: RangeInclusive<Duration>) -> impl Parse<Duration> {
     move |text: &str| {
-        let value = humantime::parse_duration(&text.trim().to_lowercase().replace('μ', "µ")).ok();
+        let text = text.trim().to_lowercase().replace('μ', "µ");
+        let zero = if text.starts_with('.') { "0" } else { "" };
+        let value = humantime::parse_duration(&format!("{zero}{text}")).ok();
         value.filter(|value| range.contains(value)).ok_or_else(|| {
             let [least, most] = [*range.start(), *range.end()].map(humantime::format_duration);
             format!("expected a duration from {least} to {most} with its unit, such as 200ms")
@@ -128,6 +130,16 @@ pub(super) fn list<T: PartialEq>(item: impl Parse<T>) -> impl Parse<List<T>> {
     }
 }
 
+/// A list that may also be, or hold, `all`. That reads as None, like a flag that was left out.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Selection<T>(pub(super) Option<Vec<T>>);
+
+pub(super) fn selection<T: PartialEq>(item: impl Parse<T>) -> impl Parse<Selection<T>> {
+    let is_all = |word: &str| word.eq_ignore_ascii_case("all");
+    let items = list(move |word: &str| (!is_all(word)).then(|| item(word)).transpose());
+    move |text: &str| Ok(Selection(items(text)?.0.into_iter().collect()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -164,7 +176,7 @@ mod tests {
     #[test]
     fn durations_need_a_unit() {
         let parse = duration(Duration::ZERO..=Duration::from_secs(1));
-        for text in ["500us", "500µs", "500μs", "0.5ms", "500 US"] {
+        for text in ["500us", "500µs", "500μs", "0.5ms", ".5ms", "500 US"] {
             assert_eq!(parse(text), Ok(Duration::from_micros(500)), "{text}");
         }
         assert_eq!(parse("0"), Ok(Duration::ZERO));
@@ -183,6 +195,17 @@ mod tests {
             "it is ambiguous; write 0.2% or 20%"
         );
         assert!(parse("101%").is_err() && parse("nan").is_err());
+    }
+
+    #[test]
+    fn all_selects_everything_but_hides_no_mistake() {
+        let parse = selection(count(1..=9u8));
+        assert_eq!(parse("2, 4"), Ok(Selection(Some(vec![2, 4]))));
+        assert_eq!(
+            [parse(" ALL"), parse("2,all")],
+            [const { Ok(Selection(None)) }; 2]
+        );
+        assert!(parse("all,10").is_err());
     }
 
     #[test]

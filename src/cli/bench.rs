@@ -1,6 +1,6 @@
 //! `croupier bench`.
 
-use super::args::{List, SeedArg, count, duration, list, percent};
+use super::args::{List, SeedArg, Selection, count, duration, list, percent, selection};
 use super::invocation;
 use super::output;
 use super::publish::JsonArg;
@@ -24,9 +24,9 @@ use std::time::Duration;
     after_help = "Example:\n  croupier bench --workloads barrier --threads 4 --load 0 --work 50us --imbalance 20%"
 )]
 pub(super) struct Args {
-    #[arg(help = format!("Any of {} [default: all]", workload::names(", ")))]
-    #[arg(long, value_name = "LIST", value_parser = list(workload::find))]
-    workloads: Option<List<&'static Workload>>,
+    #[arg(help = format!("Any of {}", workload::names(", ")))]
+    #[arg(long, value_name = "LIST", default_value = "all", value_parser = selection(workload::find))]
+    workloads: Selection<&'static Workload>,
     #[command(flatten)]
     backends: BackendsArg,
     /// Thread counts, up to 1024; ship takes 4 to 7 [default: to fit the cores, and to outnumber them]
@@ -83,7 +83,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
             .iter()
             .map(|entry| entry.contender.clone())
             .collect(),
-        workloads: args.workloads.map(|list| list.0),
+        workloads: args.workloads.0,
         threads: args.threads.map(|list| list.0),
         loads: args.load.map(|list| list.0),
         trials: args.trials,

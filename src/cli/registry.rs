@@ -1,6 +1,6 @@
 //! The backends that the commands can name. Each entry holds the loops compiled for its backend.
 
-use super::args::List;
+use super::args::{Selection, selection};
 use super::status::usage;
 use crate::backend::{self, Backend, Exchange, Mailboxes, Visitor};
 use crate::bench::Contender;
@@ -98,15 +98,15 @@ impl Registry {
 /// The `--backends` flag.
 #[derive(clap::Args)]
 pub(super) struct BackendsArg {
-    #[arg(help = format!("Any of {} [default: all]", choices()))]
-    #[arg(long, value_name = "LIST", value_parser = super::args::list(|name: &str| Ok(name.to_lowercase())))]
-    backends: Option<List<String>>,
+    #[arg(help = format!("Any of {}", choices()))]
+    #[arg(long, value_name = "LIST", default_value = "all", value_parser = selection(|name: &str| Ok(name.to_lowercase())))]
+    backends: Selection<String>,
 }
 
 impl BackendsArg {
     pub(super) fn select<'a>(&self, registry: &'a Registry) -> anyhow::Result<Vec<&'a Entry>> {
-        match &self.backends {
-            Some(List(names)) => names.iter().map(|name| registry.find(name)).collect(),
+        match &self.backends.0 {
+            Some(names) => names.iter().map(|name| registry.find(name)).collect(),
             None => Ok(registry.0.iter().collect()),
         }
     }

@@ -16,6 +16,7 @@ pub(crate) enum Signal {
     Usr1,
     RtMin,
     Urg,
+    Cont,
 }
 
 impl Signal {
@@ -27,6 +28,7 @@ impl Signal {
             Self::Usr1 => libc::SIGUSR1,
             Self::RtMin => libc::SIGRTMIN(),
             Self::Urg => libc::SIGURG,
+            Self::Cont => libc::SIGCONT,
         }
     }
 

@@ -1,17 +1,19 @@
 //! An adaptive thread [`Barrier`], and a harness that races barriers on workloads whose results are
 //! checked.
 //!
-//! With `default-features = false` the crate is the barrier alone. The default `harness` feature adds
-//! the whole `croupier` command line as `Harness`, to which a program can add its own `Backend` or
+//! With `default-features = false` the crate is the barrier alone, on any platform. The default
+//! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a program can add its own `Backend` or
 //! Duo strategy.
 
-#[cfg(not(target_os = "linux"))]
-compile_error!("croupier runs on Linux only: it is built on futexes, affinity masks and cgroups");
+#[cfg(all(feature = "harness", not(target_os = "linux")))]
+compile_error!(
+    "croupier's harness runs on Linux only; for the library, set `default-features = false`"
+);
 
 mod sync;
 mod sys;
 
-pub use sync::{Barrier, BarrierWaitResult, Poisoned};
+pub use sync::{Arrival, Barrier, BarrierWaitResult, PoisonOnPanic, Poisoned};
 
 #[cfg(feature = "harness")]
 mod backend;

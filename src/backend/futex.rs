@@ -1,7 +1,7 @@
 //! The `futex` backend: the simplest barrier that atomics and a futex make. It always sleeps.
 
-use crate::sync::wait::shim::Futex;
-use crate::sync::wait::shim::atomic::AtomicU32;
+use crate::sync::shim::Futex;
+use crate::sync::shim::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 /// For exactly `threads` callers.
@@ -41,7 +41,7 @@ impl super::Shared for FutexBarrier {
             return true;
         }
         while self.round.word.load(Acquire) == round {
-            self.round.wait(round);
+            self.round.wait(round, None);
         }
         false
     }

@@ -7,7 +7,7 @@ use loom::cell::Cell;
 
 fn futex_rounds(threads: usize, rounds: usize) {
     let barrier = FutexBarrier::at_round(threads, u32::MAX);
-    lock_step(threads, rounds, move || barrier.wait());
+    lock_step(threads, rounds, move |_| barrier.wait());
 }
 
 #[test]

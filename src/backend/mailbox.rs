@@ -1,7 +1,7 @@
 //! Makes an exchange of any barrier.
 
 use super::{Backend, Exchange};
-use crate::sync::wait::shim::atomic::AtomicU8;
+use crate::sync::shim::atomic::AtomicU8;
 use crate::trial::Launch;
 use crossbeam::utils::CachePadded;
 use std::sync::Arc;

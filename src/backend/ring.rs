@@ -8,9 +8,9 @@
 //! So at most `n` bytes are unread, and up to seven fit in the same word as their count.
 
 use super::Exchange;
-use crate::sync::wait::shim::atomic::AtomicU64;
-use crate::sync::wait::shim::{MODEL, current_cpu};
-use crate::sync::wait::{EventCount, Policy, Turn};
+use crate::sync::shim::atomic::AtomicU64;
+use crate::sync::shim::{MODEL, current_cpu, machine};
+use crate::sync::wait::{Deadline, EventCount, Policy, Turn};
 use crate::trial::{Launch, launch_threads};
 use crossbeam::utils::CachePadded;
 use std::sync::Arc;
@@ -65,7 +65,7 @@ impl Exchange for Ring {
         let circle = Arc::new(Circle {
             queues,
             cpus: Default::default(),
-            policy: Policy::new(seats),
+            policy: Policy::new(seats, machine()),
         });
         let seat = |seat| Self {
             circle: Arc::clone(&circle),
@@ -131,15 +131,18 @@ impl Ring {
     }
 
     fn wait(&self) -> u64 {
-        let (Circle { cpus, policy, .. }, cpu) = (&*self.circle, current_cpu());
+        let (Circle { cpus, policy, .. }, cpu) = (&*self.circle, current_cpu().unwrap_or(0));
         // All seats read this cache line, so it is written only on a change.
         if cpus[self.seat].load(Relaxed) != cpu {
             cpus[self.seat].store(cpu, Relaxed);
         }
         let in_the_way = || !MODEL && self.circle.should_give_way(self.seat, cpu);
-        match policy.give_way(cpu, || self.look(), in_the_way) {
+        match policy.give_way(Some(cpu), || self.look(), in_the_way) {
             Turn::Ready(word) => word,
-            Turn::Alone => policy.spin(|| self.look()).unwrap_or_else(|| self.sleep()),
+            Turn::Alone => policy
+                .spin(|| self.look())
+                .0
+                .unwrap_or_else(|| self.sleep()),
             Turn::MustSleep => self.sleep(),
         }
     }
@@ -154,7 +157,7 @@ impl Ring {
             if let Some(word) = self.if_arrived(word.fetch_or(SLEEPING, AcqRel)) {
                 return word;
             }
-            wakes.sleep(key);
+            wakes.sleep(key, Deadline::NEVER);
             if let Some(word) = self.look() {
                 return word;
             }

@@ -3,7 +3,7 @@
 use super::{Card, Finish, Game, Hand, Player, Surroundings, check};
 use crate::Barrier;
 use crate::backend::{Exchange, FutexBarrier, Handle, Mailboxes, Ring};
-use crate::testing::model::{explore, on_threads};
+use crate::testing::model::{explore, explore_with, on_threads};
 use crate::trial::{End, Ending, Lobby};
 
 const GAME: Game = Game { seed: 1, number: 0 };
@@ -80,6 +80,30 @@ fn the_earliest_proposal_ends_each_game() {
     });
     explore(2, || stopped_by_the_players::<Ring>(2, 2));
     explore(0, || stopped_by_the_players::<Ring>(3, 1));
+}
+
+/// The smallest game in which the end is learnt late: three seats, of which one asks to stop at once.
+#[test]
+fn the_ring_s_seats_agree_on_a_stop_that_reaches_them_late() {
+    explore_with(0, 2, || {
+        let (lobby, ending) = (Lobby::default(), Ending::default());
+        let finishes = on_threads(Ring::circle(3), move |seat, exchange| {
+            let mut player = Player {
+                seat,
+                exchange,
+                ending: &ending,
+            };
+            player.play(GAME, &mut Impatient(&lobby, [0, u64::MAX][seat.min(1)]))
+        });
+        assert_eq!(
+            finishes[0].end,
+            End {
+                wait: 0,
+                stop: true
+            }
+        );
+        assert_eq!(check(GAME, &finishes), Ok(()));
+    });
 }
 
 #[test]

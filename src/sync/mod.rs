@@ -1,6 +1,13 @@
 //! The library: all that `default-features = false` ships.
 
 mod barrier;
+// The one switch between the real world and loom's, so that loom checks the code that ships.
+#[cfg_attr(all(test, croupier_loom), path = "../testing/loom_shim.rs")]
+pub(crate) mod shim;
+#[cfg(test)]
+mod tests;
 pub(crate) mod wait;
 
-pub use barrier::{Barrier, BarrierWaitResult, Poisoned};
+#[cfg(test)]
+pub(crate) use barrier::made_up::MadeUp;
+pub use barrier::{Arrival, Barrier, BarrierWaitResult, PoisonOnPanic, Poisoned};

@@ -1,12 +1,21 @@
 //! Every libc call and CPU-feature dispatch, each behind a safe type. The only unsafe code.
 #![allow(unsafe_code)]
 
+// `--cfg croupier_portable` makes Linux wait as other systems do, so that it can test their code.
+#[cfg_attr(all(target_os = "linux", not(croupier_portable)), path = "linux.rs")]
+#[cfg_attr(any(not(target_os = "linux"), croupier_portable), path = "portable.rs")]
+#[cfg_attr(all(test, croupier_loom), allow(dead_code))]
+pub(crate) mod platform;
+
+#[cfg(all(target_os = "linux", any(feature = "harness", not(croupier_portable))))]
 pub(crate) mod affinity;
+#[cfg(all(target_os = "linux", any(feature = "harness", not(croupier_portable))))]
 pub(crate) mod cgroup;
 #[cfg(feature = "harness")]
 pub(crate) mod cpu;
 #[cfg(feature = "harness")]
 pub(crate) mod hangup;
+mod machine;
 #[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]
@@ -16,21 +25,22 @@ pub(crate) mod signal;
 #[cfg(feature = "harness")]
 pub(crate) mod usage;
 
-use std::io;
+pub(crate) use machine::Machine;
 
 /// Reads the result of a call that returns -1 and sets `errno` on failure.
-fn check(result: libc::c_int) -> io::Result<libc::c_int> {
+#[cfg(all(target_os = "linux", any(feature = "harness", not(croupier_portable))))]
+fn check(result: libc::c_int) -> std::io::Result<libc::c_int> {
     match result {
-        -1 => Err(io::Error::last_os_error()),
+        -1 => Err(std::io::Error::last_os_error()),
         value => Ok(value),
     }
 }
 
 /// Reads the result of a pthread-style call, which returns its error number.
 #[cfg(feature = "harness")]
-fn check_returned(error: libc::c_int) -> io::Result<()> {
+fn check_returned(error: libc::c_int) -> std::io::Result<()> {
     match error {
         0 => Ok(()),
-        _ => Err(io::Error::from_raw_os_error(error)),
+        _ => Err(std::io::Error::from_raw_os_error(error)),
     }
 }

@@ -3,39 +3,31 @@
 //! Loom fails a model that deadlocks, which is how a lost wake-up shows, and one in which two
 //! accesses to a cell are not ordered, which is how an early release or a weak ordering shows.
 
+use crate::sync::shim;
 use loom::cell::Cell;
 use loom::thread;
 use std::rc::Rc;
 
-thread_local! {
-    /// Loom runs a model's threads all on one real thread, so they share these.
-    static SPURIOUS_WAKES: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
-static CPUS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
-}
-
-/// Whether this futex wait returns at once. Bit `k` of the pattern decides for the `k`th.
-pub(crate) fn wakes_spuriously() -> bool {
-    SPURIOUS_WAKES.replace(SPURIOUS_WAKES.get() >> 1) & 1 == 1
-}
-
-/// Bit `k` of the pattern is the answer to the `k`th question. The first is the policy's, which
-/// decides by it whether to relay wake-ups.
-pub(crate) fn current_cpu() -> usize {
-    CPUS.replace(CPUS.get() >> 1) as usize & 1
-}
-
-/// Explores `model` with up to `preemptions`: on one core and on two, with spurious wake-ups and
-/// without. Each further preemption takes some ten times as long; `LOOM_MAX_PREEMPTIONS` overrides the bound.
-pub(crate) fn explore(preemptions: usize, model: fn()) {
-    for (spurious_wakes, cpus) in [(0b000, 0), (0b001, 0b1101_0100), (0b100, 0b0100_0001)] {
-        let mut builder = loom::model::Builder::new();
-        builder.preemption_bound.get_or_insert(preemptions);
-        builder.check(move || {
-            SPURIOUS_WAKES.set(spurious_wakes);
-            CPUS.set(cpus);
-            model();
-        });
+/// Explores `model` with up to `preemptions`, with spurious wake-ups and without. Each further
+/// preemption takes some ten times as long; `LOOM_MAX_PREEMPTIONS` overrides the bound.
+pub(crate) fn explore(preemptions: usize, model: impl Fn() + Copy + Send + Sync + 'static) {
+    for spurious_wakes in [0b000, 0b001, 0b100] {
+        explore_with(spurious_wakes, preemptions, model);
     }
+}
+
+/// Bit `k` of `spurious_wakes` makes the model's `k`th sleep return at once.
+pub(crate) fn explore_with(
+    spurious_wakes: u32,
+    preemptions: usize,
+    model: impl Fn() + Send + Sync + 'static,
+) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound.get_or_insert(preemptions);
+    builder.check(move || {
+        shim::reset(spurious_wakes);
+        model();
+    });
 }
 
 /// Runs `work` on a thread to each item, and returns the results in order.
@@ -65,12 +57,12 @@ pub(crate) fn cells(threads: usize, rounds: usize) -> Vec<Vec<Cell<bool>>> {
 }
 
 /// Checks that each round of `wait` orders all writes before it, and has one leader.
-pub(crate) fn lock_step(threads: usize, rounds: usize, wait: impl Fn() -> bool + 'static) {
+pub(crate) fn lock_step(threads: usize, rounds: usize, wait: impl Fn(usize) -> bool + 'static) {
     let written = cells(threads, rounds);
     let led = on_threads(0..threads, move |thread, _| {
         let round = |cells: &Vec<Cell<bool>>| {
             cells[thread].set(true);
-            let leads = wait();
+            let leads = wait(thread);
             assert!(cells.iter().all(Cell::get));
             leads
         };

@@ -5,7 +5,7 @@
 //! enters that wait, and all leave after the earliest wait proposed. A fast thread may already have
 //! proposed `w + 1` when a slow one looks after wait `w`, which is why this is a number and no flag.
 
-use crate::sync::wait::shim::atomic::AtomicU64;
+use crate::sync::shim::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 const WAIT_BITS: u32 = 40;

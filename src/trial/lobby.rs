@@ -1,7 +1,7 @@
 //! Where threads wait until all of them exist, and rest until they are told to stop.
 
-use crate::sync::wait::shim::atomic::AtomicBool;
-use crate::sync::wait::shim::sync::{Condvar, Mutex};
+use crate::sync::shim::atomic::AtomicBool;
+use crate::sync::shim::sync::{Condvar, Mutex};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 

@@ -4,14 +4,14 @@
 //! last. Until they have, a waiter there must give way. The last to arrive has the core to itself and
 //! should keep it: it spins, and carries on into the next round without a context switch.
 
-use std::sync::atomic::AtomicU64;
+use crate::sync::shim::Hint;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// One core's count. Only threads on that core touch it, so it stays in that core's cache.
 ///
 /// It is a hint, read and written with plain Relaxed accesses. A thread that is preempted or moved
 /// in between miscounts, which costs one needless spin or yield.
-pub(crate) struct Census(AtomicU64);
+pub(crate) struct Census(Hint);
 
 #[derive(Clone, Copy)]
 struct Count {
@@ -27,12 +27,12 @@ impl Count {
 }
 
 impl Census {
-    /// In the first round, a team that fits its cores is taken to be spread over them.
-    pub(crate) fn new(fits: bool) -> Self {
-        let expected = if fits { 1 } else { u16::MAX };
-        Self(AtomicU64::new(
+    /// `expected` is the guess for its first round.
+    pub(crate) fn new(round: u64, expected: usize) -> Self {
+        let expected = expected.try_into().unwrap_or(u16::MAX);
+        Self(Hint::new(
             Count {
-                round: 0,
+                round: round as u32,
                 arrived: 0,
                 expected,
             }
@@ -53,6 +53,8 @@ impl Census {
                 arrived: 1,
                 expected: count.arrived,
             },
+            // A thread that arrived early, and waits only now for a round that is over.
+            u32::MAX => count,
             _ => Count {
                 round,
                 arrived: 1,
@@ -85,11 +87,11 @@ mod tests {
 
     #[test]
     fn a_round_expects_as_many_as_came_in_the_last() {
-        let census = Census::new(true);
-        let expects_more = [0, 0, 0, 1, 1, 1, 2, 3, 9].map(|round| {
+        let census = Census::new(0, 1);
+        let expects_more = [0, 0, 0, 1, 0, 1, 1, 2, 3, 9].map(|round| {
             census.arrive(round);
             u8::from(census.expects_more())
         });
-        assert_eq!(expects_more, [0, 0, 0, 1, 1, 0, 1, 0, 0]);
+        assert_eq!(expects_more, [0, 0, 0, 1, 1, 1, 0, 1, 0, 0]);
     }
 }

@@ -4,7 +4,8 @@
 //! then sleeps. The waker, once told, wakes it. No wake-up is lost: the preparing happens before the
 //! telling and so before the waking, so the sleep either finds the count changed or is woken.
 
-use super::shim::{Futex, MODEL, const_fn};
+use super::Deadline;
+use crate::sync::shim::{Futex, MODEL, const_fn};
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// Counts its wakes. The count wraps, which misleads only a thread that is held up between
@@ -28,9 +29,9 @@ impl EventCount {
         Key(self.0.word.load(Acquire))
     }
 
-    /// Sleeps until the first wake after `key`, or for no reason returns sooner.
-    pub(crate) fn sleep(&self, key: Key) {
-        self.0.wait(key.0);
+    /// Sleeps until the first wake after `key` or the deadline, or for no reason returns sooner.
+    pub(crate) fn sleep(&self, key: Key, deadline: Deadline) {
+        self.0.wait(key.0, deadline.time_left());
     }
 
     pub(crate) fn wake_all(&self) {

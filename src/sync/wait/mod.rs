@@ -1,13 +1,24 @@
 //! How every primitive waits: whether to spin, yield or sleep, and how sleepers are woken.
 
+mod backoff;
+mod ban;
 mod census;
+mod core_sleepers;
+mod deadline;
 mod event_count;
 mod per_cpu;
 mod policy;
-pub(crate) mod shim;
+mod tuner;
 
+pub(crate) use deadline::Deadline;
 pub(crate) use event_count::EventCount;
 pub(crate) use policy::{Policy, Turn};
 
 pub(super) use census::Census;
+pub(super) use core_sleepers::{CoreSleepers, Duty};
 pub(super) use per_cpu::{Padded, PerCpu};
+pub(super) use tuner::{Mode, Tuner};
+
+/// Times here are in nanoseconds.
+const MICROSECOND: u64 = 1000;
+const MILLISECOND: u64 = 1000 * MICROSECOND;

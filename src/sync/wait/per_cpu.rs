@@ -1,17 +1,25 @@
 //! A value for each CPU, each on a cache line of its own.
 
-use crate::sys::affinity;
-
 /// Keeps a value off its neighbours' cache lines, which processors fetch in pairs.
 #[repr(align(128))]
 pub(crate) struct Padded<T>(pub(crate) T);
 
+impl<T> std::ops::Deref for Padded<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
 pub(crate) struct PerCpu<T>(Box<[Padded<T>]>);
 
 impl<T> PerCpu<T> {
-    pub(crate) fn new(make: impl Fn() -> T) -> Self {
+    /// For the CPU numbers below `cpus`.
+    pub(crate) fn new(cpus: usize, make: impl Fn() -> T) -> Self {
         Self(
-            (0..affinity::cpu_count().next_power_of_two())
+            (0..cpus.next_power_of_two())
                 .map(|_| Padded(make()))
                 .collect(),
         )
@@ -20,6 +28,11 @@ impl<T> PerCpu<T> {
     /// A CPU that was not counted shares another's value.
     #[inline]
     pub(crate) fn of(&self, cpu: usize) -> &T {
-        &self.0[cpu & (self.0.len() - 1)].0
+        &self.0[cpu & (self.0.len() - 1)]
+    }
+
+    /// Every value, starting after that of `cpu` and ending with it.
+    pub(crate) fn ending_with(&self, cpu: usize) -> impl Iterator<Item = &T> {
+        (1..=self.0.len()).map(move |step| self.of(cpu + step))
     }
 }

@@ -1,7 +1,7 @@
 //! Runs bit-twiddling code with the best instructions that this processor has.
 //!
-//! A default build may not assume `popcnt` or `pdep`. So a [`Job`] is compiled twice, with and
-//! without them, and [`dispatch`] picks one at run time. Both give the same results.
+//! A default build may not assume `popcnt` or `pdep`. So a [`Job`] is compiled with and without
+//! them, and [`dispatch`] picks a build at run time. All give the same results.
 
 #[cfg(target_arch = "x86_64")]
 mod bmi2;

@@ -1,0 +1,49 @@
+//! All that `sync/` takes from the world: atomics, the futex, the clock and the scheduler.
+//!
+//! Loom and the many-core simulation each put a module of their own in this one's place.
+
+use crate::sys::platform;
+use once_cell::race::OnceBox;
+use std::time::Instant;
+
+pub(crate) use crate::sys::Machine;
+pub(crate) use platform::Futex;
+pub(crate) use std::hint::spin_loop;
+pub(crate) use std::thread::yield_now;
+pub(crate) use std::{sync, thread_local};
+pub(crate) use sync::atomic;
+
+#[cfg(test)]
+pub(crate) use crate::testing::current_cpu;
+#[cfg(not(test))]
+pub(crate) use platform::current_cpu;
+
+/// A word that only steers a guess, which loom need not explore.
+pub(crate) type Hint = atomic::AtomicU64;
+
+/// Whether this is loom, which has no use for a long spin or a yield.
+pub(crate) const MODEL: bool = false;
+
+/// Declares a `const fn`, which it cannot be where atomics are made at run time.
+macro_rules! const_fn {
+    ($(#[$attribute:meta])* $visibility:vis fn $($rest:tt)*) => {
+        $(#[$attribute])* $visibility const fn $($rest)*
+    };
+}
+pub(crate) use const_fn;
+
+/// Threads race to fill it and take no lock, which a `fork` could leave held for ever.
+fn process() -> &'static (Machine, Instant) {
+    static PROCESS: OnceBox<(Machine, Instant)> = OnceBox::new();
+    PROCESS.get_or_init(|| Box::new((platform::survey(), Instant::now())))
+}
+
+#[inline]
+pub(crate) fn machine() -> Machine {
+    process().0
+}
+
+/// Nanoseconds on a monotonic clock that all threads share.
+pub(crate) fn now() -> u64 {
+    process().1.elapsed().as_nanos() as u64
+}

@@ -1,0 +1,58 @@
+//! Giving up a way of waiting while it keeps failing.
+
+use std::cell::Cell;
+
+/// Bounds both the cost of trying again and the time that it takes to notice a change.
+const MOST_SKIPS: u8 = 63;
+
+/// Failures in a row skip the next 0, 1, 3, 7 and more tries. Each success takes one step back.
+pub(super) struct Backoff {
+    skips_left: Cell<u8>,
+    next_skips: Cell<u8>,
+}
+
+impl Backoff {
+    pub(super) const fn new() -> Self {
+        Self {
+            skips_left: Cell::new(0),
+            next_skips: Cell::new(0),
+        }
+    }
+
+    /// Whether to try this time.
+    #[inline]
+    pub(super) fn allows(&self) -> bool {
+        let left = self.skips_left.get();
+        self.skips_left.set(left.saturating_sub(1));
+        left == 0
+    }
+
+    #[inline]
+    pub(super) fn succeeded(&self) {
+        self.next_skips.update(|skips| skips / 2);
+    }
+
+    pub(super) fn failed(&self) {
+        let skips = self.next_skips.get();
+        self.skips_left.set(skips);
+        self.next_skips.set(MOST_SKIPS.min(2 * skips + 1));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn failures_skip_ever_more_tries_and_successes_earn_them_back() {
+        let backoff = Backoff::new();
+        let skips_after_failure = || {
+            backoff.failed();
+            (0..).take_while(|_| !backoff.allows()).count()
+        };
+        let skips = [(); 8].map(|()| skips_after_failure());
+        assert_eq!(skips, [0, 1, 3, 7, 15, 31, 63, 63]);
+        (0..5).for_each(|_| backoff.succeeded());
+        assert_eq!(skips_after_failure(), 1);
+    }
+}

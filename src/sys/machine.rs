@@ -1,0 +1,11 @@
+//! What a waiter needs to know of the machine. A wrong figure costs only speed.
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Machine {
+    /// One more than the highest CPU number, whether or not this process may use that CPU.
+    pub(crate) cpus: usize,
+    /// How many threads of this process can run all the time. At least 1.
+    pub(crate) cores: usize,
+    /// Whether it is a quota that limits `cores`, so that time spent spinning is taken from work.
+    pub(crate) is_rationed: bool,
+}

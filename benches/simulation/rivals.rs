@@ -1,0 +1,155 @@
+//! Textbook barriers. They only spin, and unlike ours they are told each thread's index and round.
+//!
+//! The simulation is sequentially consistent, so every ordering here is SeqCst.
+
+use crate::machine::{PAUSE, SYSTEM_CALL};
+use crate::sync::shim::atomic::AtomicU64;
+use crate::world;
+use std::sync::atomic::Ordering::SeqCst;
+
+pub(crate) trait Barrier: Sync {
+    fn new(threads: usize) -> Self;
+    /// Rounds count from 1.
+    fn wait(&self, thread: usize, round: u64);
+}
+
+/// A counter on a cache line of its own.
+#[repr(align(128))]
+struct Word(AtomicU64);
+
+impl Word {
+    fn new() -> Self {
+        Self(AtomicU64::new(0))
+    }
+
+    fn several(count: usize) -> Vec<Self> {
+        (0..count).map(|_| Self::new()).collect()
+    }
+
+    /// Whether this arrival is the last of `expected`.
+    fn arrive(&self, expected: usize) -> bool {
+        (self.0.fetch_add(1, SeqCst) + 1).is_multiple_of(expected as u64)
+    }
+
+    fn announce(&self, round: u64) {
+        self.0.store(round, SeqCst);
+    }
+
+    fn await_round(&self, round: u64) {
+        while self.0.load(SeqCst) < round {
+            world::pause();
+        }
+    }
+}
+
+/// The count and the release on separate lines, as in libgomp.
+pub(crate) struct Central {
+    threads: usize,
+    count: Word,
+    release: Word,
+}
+
+impl Barrier for Central {
+    fn new(threads: usize) -> Self {
+        let (count, release) = (Word::new(), Word::new());
+        Self {
+            threads,
+            count,
+            release,
+        }
+    }
+
+    fn wait(&self, _: usize, round: u64) {
+        if self.count.arrive(self.threads) {
+            self.release.announce(round);
+        } else {
+            self.release.await_round(round);
+        }
+    }
+}
+
+/// A combining tree of fan-in 4. The last at each node goes up, and releases that node on its way down.
+pub(crate) struct Tree {
+    threads: usize,
+    /// Each level's counts and releases.
+    levels: Vec<(Vec<Word>, Vec<Word>)>,
+}
+
+impl Tree {
+    const FAN_IN: usize = 4;
+
+    fn climb(&self, level: usize, index: usize, width: usize, round: u64) {
+        if width == 1 {
+            return;
+        }
+        let ((counts, releases), node) = (&self.levels[level], index / Self::FAN_IN);
+        if counts[node].arrive(Self::FAN_IN.min(width - node * Self::FAN_IN)) {
+            self.climb(level + 1, node, counts.len(), round);
+            releases[node].announce(round);
+        } else {
+            releases[node].await_round(round);
+        }
+    }
+}
+
+impl Barrier for Tree {
+    fn new(threads: usize) -> Self {
+        let above = |&width: &usize| (width > 1).then(|| width.div_ceil(Self::FAN_IN));
+        let widths = std::iter::successors(Some(threads), above).skip(1);
+        let levels = widths
+            .map(|width| (Word::several(width), Word::several(width)))
+            .collect();
+        Self { threads, levels }
+    }
+
+    fn wait(&self, thread: usize, round: u64) {
+        self.climb(0, thread, self.threads, round);
+    }
+}
+
+/// In step `k` each thread signals the one `2^k` places on, and waits for its own signal.
+pub(crate) struct Dissemination(Vec<Vec<Word>>);
+
+impl Barrier for Dissemination {
+    fn new(threads: usize) -> Self {
+        let steps = threads.next_power_of_two().ilog2();
+        Self((0..steps).map(|_| Word::several(threads)).collect())
+    }
+
+    fn wait(&self, thread: usize, round: u64) {
+        for (step, signals) in self.0.iter().enumerate() {
+            signals[(thread + (1 << step)) % signals.len()].announce(round);
+            signals[thread].await_round(round);
+        }
+    }
+}
+
+/// The design of the `hurdles` crate: count and release on one line, and looks ever further apart.
+#[repr(align(128))]
+pub(crate) struct Hurdles {
+    threads: u64,
+    count: AtomicU64,
+    release: AtomicU64,
+}
+
+impl Barrier for Hurdles {
+    fn new(threads: usize) -> Self {
+        let (count, release) = (AtomicU64::new(0), AtomicU64::new(0));
+        Self {
+            threads: threads as u64,
+            count,
+            release,
+        }
+    }
+
+    fn wait(&self, _: usize, round: u64) {
+        if self.count.fetch_add(1, SeqCst) + 1 == self.threads {
+            self.count.store(0, SeqCst);
+            return self.release.store(round, SeqCst);
+        }
+        let mut gaps = [2 * PAUSE, 4 * PAUSE, 8 * PAUSE].into_iter();
+        while self.release.load(SeqCst) < round {
+            world::elapse(gaps.next().unwrap_or(SYSTEM_CALL));
+        }
+    }
+}

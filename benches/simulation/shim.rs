@@ -1,0 +1,123 @@
+//! What takes the place of `sync/shim.rs` on the simulated machine.
+
+use crate::machine::{CPUS, SYSTEM_CALL};
+use crate::world;
+use atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+pub(crate) use crate::world::{now, pause as spin_loop};
+pub(crate) use atomic::AtomicU64 as Hint;
+pub(crate) use machine::Machine;
+pub(crate) use std::thread_local;
+
+#[path = "../../src/sys/machine.rs"]
+mod machine;
+
+pub(crate) const MODEL: bool = false;
+
+macro_rules! const_fn {
+    ($(#[$attribute:meta])* $visibility:vis fn $($rest:tt)*) => {
+        $(#[$attribute])* $visibility const fn $($rest)*
+    };
+}
+pub(crate) use const_fn;
+
+pub(crate) fn machine() -> Machine {
+    Machine {
+        cpus: CPUS,
+        cores: CPUS,
+        is_rationed: false,
+    }
+}
+
+pub(crate) fn current_cpu() -> Option<usize> {
+    Some(world::cpu())
+}
+
+pub(crate) fn yield_now() {
+    world::elapse(SYSTEM_CALL);
+}
+
+/// std's atomics, each of whose operations first waits for its cache line.
+pub(crate) mod atomic {
+    use crate::machine::{HIT, LOCKED_HIT};
+    use crate::world::{Access, access};
+    use std::sync::atomic::{self, Ordering};
+
+    macro_rules! simulate {
+        ($name:ident, $int:ty, [$($update:ident),*]) => {
+            pub(crate) struct $name(atomic::$name);
+
+            impl $name {
+                pub(crate) const fn new(value: $int) -> Self {
+                    Self(atomic::$name::new(value))
+                }
+
+                pub(crate) fn load(&self, order: Ordering) -> $int {
+                    access(self, Access::Read);
+                    self.0.load(order)
+                }
+
+                pub(crate) fn store(&self, value: $int, order: Ordering) {
+                    access(self, Access::Write(HIT));
+                    self.0.store(value, order);
+                }
+
+                /// It takes the line for writing even if it fails.
+                pub(crate) fn compare_exchange(&self, old: $int, new: $int, success: Ordering, failure: Ordering) -> Result<$int, $int> {
+                    access(self, Access::Write(LOCKED_HIT));
+                    self.0.compare_exchange(old, new, success, failure)
+                }
+
+                pub(crate) fn fetch_update(&self, success: Ordering, failure: Ordering, update: impl Fn($int) -> Option<$int>) -> Result<$int, $int> {
+                    let mut old = self.load(failure);
+                    while let Some(new) = update(old) {
+                        match self.compare_exchange(old, new, success, failure) {
+                            Ok(old) => return Ok(old),
+                            Err(found) => old = found,
+                        }
+                    }
+                    Err(old)
+                }
+
+                $(pub(crate) fn $update(&self, value: $int, order: Ordering) -> $int {
+                    access(self, Access::Write(LOCKED_HIT));
+                    self.0.$update(value, order)
+                })*
+            }
+        };
+    }
+
+    simulate!(AtomicU32, u32, [fetch_add]);
+    simulate!(
+        AtomicU64,
+        u64,
+        [fetch_add, fetch_and, fetch_or, fetch_min, fetch_max]
+    );
+}
+
+pub(crate) struct Futex {
+    pub(crate) word: AtomicU32,
+}
+
+impl Futex {
+    pub(crate) const fn new(word: u32) -> Self {
+        Self {
+            word: AtomicU32::new(word),
+        }
+    }
+
+    pub(crate) fn wait(&self, expected: u32, limit: Option<Duration>) {
+        assert!(limit.is_none(), "timeouts are not simulated");
+        world::elapse(SYSTEM_CALL);
+        // Relaxed: the simulation is sequentially consistent.
+        if self.word.load(Relaxed) == expected {
+            world::sleep_on(&self.word);
+        }
+    }
+
+    pub(crate) fn wake_all(&self) {
+        world::wake_all_on(&self.word);
+    }
+}

@@ -1,0 +1,278 @@
+//! Runs simulated CPUs one at a time, each on a real thread, in the order of their clocks.
+//!
+//! A cache line has one writer or many readers. A miss joins the line's queue, from which the next is
+//! drawn at random, since hardware promises no order. It costs the distance to the nearest copy for a
+//! read, and to the farthest for a write.
+
+use crate::machine::{HIT, PAUSE, READ_INTERVAL, Random, SYSTEM_CALL, WAKE, distance};
+use std::cell::{Cell, OnceCell};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Condvar, Mutex};
+use std::thread;
+
+/// A spinner is not run again until its line changes, or for this long.
+const LONGEST_PAUSE: u64 = 40 * PAUSE;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Read,
+    /// With its cost on a hit.
+    Write(u64),
+}
+
+/// What a thread asks for. Addresses stand for their lines or futexes.
+#[derive(Clone, Copy)]
+enum Request {
+    Access(usize, Access),
+    /// Until the line is taken away.
+    Watch(usize),
+    Sleep(usize),
+    Wake(usize),
+    Exit,
+}
+
+enum Event {
+    Request(usize, Request),
+    /// The line is free for the next in its queue.
+    Serve(usize),
+    /// The thread runs on, and its access takes this much longer.
+    Resume(usize, u64),
+}
+
+/// When an event is due, and a number that keeps those of one moment in order.
+type Key = (u64, u64);
+
+#[derive(Default)]
+struct Line {
+    /// The threads that have a copy, each with the time from which it does.
+    copies: Vec<(usize, u64)>,
+    is_exclusive: bool,
+    queue: Vec<(usize, Access)>,
+    free_at: u64,
+    /// Each with the event that ends its pause if nothing else does.
+    watchers: Vec<(usize, Key)>,
+}
+
+struct World {
+    cpus: Vec<usize>,
+    events: BTreeMap<Key, Event>,
+    numbered: u64,
+    lines: HashMap<usize, Line>,
+    sleepers: HashMap<usize, Vec<usize>>,
+    random: Random,
+    /// The thread whose turn it is, and its clock.
+    running: Option<(usize, u64)>,
+}
+
+impl World {
+    fn schedule(&mut self, time: u64, event: Event) -> Key {
+        self.numbered += 1;
+        self.events.insert((time, self.numbered), event);
+        (time, self.numbered)
+    }
+
+    /// Plays events until a thread can run. None when all have ended, or all are asleep.
+    fn advance(&mut self) -> Option<(usize, u64)> {
+        loop {
+            match self.events.pop_first()? {
+                ((time, _), Event::Resume(thread, delay)) => return Some((thread, time + delay)),
+                ((time, _), Event::Request(thread, request)) => self.request(time, thread, request),
+                ((time, _), Event::Serve(line)) => {
+                    return Some(self.serve(time, line));
+                }
+            }
+        }
+    }
+
+    fn request(&mut self, time: u64, thread: usize, request: Request) {
+        let resume = |delay| Event::Resume(thread, delay);
+        match request {
+            Request::Access(address, access) => {
+                let line = self.lines.entry(address).or_default();
+                let has_copy = line.copies.iter().any(|&(holder, _)| holder == thread);
+                let hit = match access {
+                    Access::Read => has_copy.then_some(HIT),
+                    Access::Write(cost) => (has_copy && line.is_exclusive).then_some(cost),
+                };
+                if let Some(cost) = hit {
+                    // Before any other event of this moment, which could take the line away.
+                    self.events.insert((time, 0), resume(cost));
+                } else {
+                    line.queue.push((thread, access));
+                    if line.queue.len() == 1 {
+                        let free_at = line.free_at;
+                        self.schedule(time.max(free_at), Event::Serve(address));
+                    }
+                }
+            }
+            Request::Watch(address) => {
+                let mut copies = self.lines[&address].copies.iter();
+                if copies.any(|&(holder, _)| holder == thread) {
+                    let limit = self.schedule(time + LONGEST_PAUSE, resume(0));
+                    self.lines
+                        .entry(address)
+                        .or_default()
+                        .watchers
+                        .push((thread, limit));
+                } else {
+                    self.schedule(time, resume(0));
+                }
+            }
+            Request::Sleep(futex) => self.sleepers.entry(futex).or_default().push(thread),
+            Request::Wake(futex) => {
+                let mut time = time;
+                for sleeper in self.sleepers.remove(&futex).unwrap_or_default() {
+                    time += WAKE.0;
+                    self.schedule(time + WAKE.1, Event::Resume(sleeper, 0));
+                }
+                self.schedule(time + SYSTEM_CALL, resume(0));
+            }
+            Request::Exit => {}
+        }
+    }
+
+    /// Gives the line to one of its queue, and returns that thread with the time when it has it.
+    fn serve(&mut self, time: u64, address: usize) -> (usize, u64) {
+        let line = self.lines.get_mut(&address).expect("it has a queue");
+        let drawn = self.random.below(line.queue.len() as u64);
+        let (thread, access) = line.queue.swap_remove(drawn as usize);
+        let others = line.copies.iter().filter(|&&(holder, _)| holder != thread);
+        let transfers = others
+            .map(|&(holder, from)| time.max(from) + distance(self.cpus[holder], self.cpus[thread]));
+        let mut disturbed = Vec::new();
+        let done = match access {
+            Access::Read => {
+                let done = transfers.min().unwrap_or(time) + HIT;
+                line.copies.push((thread, done));
+                (line.is_exclusive, line.free_at) = (false, time + READ_INTERVAL);
+                done
+            }
+            Access::Write(cost) => {
+                let done = transfers.max().unwrap_or(time) + cost;
+                (line.copies, line.is_exclusive, line.free_at) = (vec![(thread, done)], true, done);
+                disturbed = std::mem::take(&mut line.watchers);
+                done
+            }
+        };
+        if !line.queue.is_empty() {
+            let free_at = line.free_at;
+            self.schedule(free_at, Event::Serve(address));
+        }
+        for (watcher, limit) in disturbed {
+            if self.events.remove(&limit).is_some() {
+                self.schedule(time, Event::Resume(watcher, 0));
+            }
+        }
+        (thread, done)
+    }
+}
+
+/// The world, and for each thread a place to wait for its turn.
+type Shared = Arc<(Mutex<World>, Vec<Condvar>)>;
+
+thread_local! {
+    static OWN: OnceCell<(Shared, usize)> = const { OnceCell::new() };
+    static CLOCK: Cell<u64> = const { Cell::new(0) };
+    static LAST_LINE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Runs `work` on one simulated thread for each of `cpus`, and returns the results in order.
+pub(crate) fn run<T: Send>(cpus: Vec<usize>, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let threads = cpus.len();
+    let mut world = World {
+        cpus,
+        events: BTreeMap::new(),
+        numbered: 0,
+        lines: HashMap::new(),
+        sleepers: HashMap::new(),
+        random: Random::new(1),
+        running: Some((0, 0)),
+    };
+    (1..threads).for_each(|thread| _ = world.schedule(0, Event::Resume(thread, 0)));
+    let shared = Arc::new((
+        Mutex::new(world),
+        (0..threads).map(|_| Condvar::new()).collect(),
+    ));
+    let live = |thread| {
+        OWN.with(|own| _ = own.set((Arc::clone(&shared), thread)));
+        await_turn(&shared, thread);
+        let result = work(thread);
+        ask(Request::Exit);
+        result
+    };
+    thread::scope(|scope| {
+        let threads: Vec<_> = (0..threads)
+            .map(|thread| scope.spawn(move || live(thread)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
+    })
+}
+
+fn with_own<T>(act: impl FnOnce(&Shared, usize) -> T) -> T {
+    OWN.with(|own| {
+        let (shared, thread) = own.get().expect("a simulated thread");
+        act(shared, *thread)
+    })
+}
+
+fn await_turn(shared: &Shared, thread: usize) {
+    let is_another_s = |world: &mut World| world.running.is_none_or(|(next, _)| next != thread);
+    let world = shared.1[thread].wait_while(shared.0.lock().unwrap(), is_another_s);
+    CLOCK.set(world.unwrap().running.expect("it is ours").1);
+}
+
+/// Returns at the moment when the request takes effect, with the clock at the moment when it is done.
+fn ask(request: Request) {
+    with_own(|shared, thread| {
+        let mut world = shared.0.lock().unwrap();
+        match request {
+            // At once, since the caller has only just checked the futex's word.
+            Request::Sleep(_) => world.request(now(), thread, request),
+            _ => _ = world.schedule(now(), Event::Request(thread, request)),
+        }
+        world.running = world.advance();
+        let next = world.running;
+        assert!(next.is_some() || world.sleepers.is_empty(), "deadlock");
+        drop(world);
+        if let Some((next, _)) = next.filter(|&(next, _)| next != thread) {
+            shared.1[next].notify_one();
+        }
+        if !matches!(request, Request::Exit) {
+            await_turn(shared, thread);
+        }
+    });
+}
+
+pub(crate) fn access<T>(word: &T, access: Access) {
+    LAST_LINE.set(std::ptr::from_ref(word).addr() / 64);
+    ask(Request::Access(LAST_LINE.get(), access));
+}
+
+/// A pause in a spin on the line that was last accessed.
+pub(crate) fn pause() {
+    elapse(PAUSE);
+    ask(Request::Watch(LAST_LINE.get()));
+}
+
+pub(crate) fn sleep_on<T>(word: &T) {
+    ask(Request::Sleep(std::ptr::from_ref(word).addr()));
+}
+
+pub(crate) fn wake_all_on<T>(word: &T) {
+    ask(Request::Wake(std::ptr::from_ref(word).addr()));
+}
+
+pub(crate) fn elapse(time: u64) {
+    CLOCK.set(now() + time);
+}
+
+pub(crate) fn now() -> u64 {
+    CLOCK.get()
+}
+
+pub(crate) fn cpu() -> usize {
+    with_own(|shared, thread| shared.0.lock().unwrap().cpus[thread])
+}

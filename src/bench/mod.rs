@@ -4,6 +4,7 @@ mod contender;
 mod meter;
 mod plan;
 mod session;
+mod stopwatch;
 pub(crate) mod workload;
 
 pub(crate) use contender::Contender;

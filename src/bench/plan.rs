@@ -6,6 +6,7 @@ use crate::record::bench::{Role, Situation};
 use crate::stats::MIN_TRIALS;
 use crate::sys::affinity;
 use crate::sys::cgroup::Quota;
+use crate::trial::real_time::{self, Refusal};
 use std::io;
 use std::time::Duration;
 
@@ -130,6 +131,16 @@ impl Plan {
     /// The time that the trials themselves will take.
     pub(crate) fn time(&self) -> Duration {
         self.races.iter().map(Race::time).sum()
+    }
+
+    /// Refuses what would never end under a real-time policy. Call it before starting any thread.
+    pub(crate) fn prepare_for_real_time(&self) -> Result<(), Refusal> {
+        let situations = || self.races.iter().map(|race| &race.situation);
+        if situations().any(|situation| situation.load > 0) {
+            real_time::admit_busy_threads("give --load 0")?;
+        }
+        let most = situations().map(|situation| situation.threads).max();
+        real_time::outrank_workers(most.unwrap_or(0), self.machine.cpus.len())
     }
 
     fn situations(&self, request: &Request, workload: &Workload) -> Vec<Situation> {

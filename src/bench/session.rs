@@ -1,17 +1,21 @@
 //! Running a plan, block by block.
 
+use super::meter::Measurement;
 use super::plan::{Block, Race};
+use super::stopwatch::Stopwatch;
 use super::{Machine, Plan};
 use crate::random::Stream;
 use crate::record::bench::{Bench, Cell, Situation, Trial};
 use crate::signals::Latch;
 use crate::stats::Latencies;
-use crate::sys::usage;
 use crate::trial::{Conditions, Delay, Failure, Fault, Load};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The default plan starts no block after this, however slow the machine turns out to be.
 const DEADLINE: Duration = Duration::from_secs(57);
+
+/// A block is given up after this many suspensions, or a tool like `cpulimit` would never let it end.
+const MOST_SUSPENSIONS: u32 = 20;
 
 /// Runs `plan` until it is done, a backend fails or `interrupt` is raised, and keeps every whole
 /// block. Between trials, `progress` hears how much of the plan's time has just been run.
@@ -27,7 +31,9 @@ pub(crate) fn run(
     let mut session = Session {
         machine: &plan.machine,
         pins: if pinned { cpus.clone() } else { Vec::new() },
-        deadline: plan.within_a_minute.then(|| Instant::now() + DEADLINE),
+        deadline: plan.within_a_minute.then_some(DEADLINE),
+        stopwatch: Stopwatch::start(cpus),
+        repeats: 0,
         random: Stream::new(seed, &[]),
         interrupt,
         progress,
@@ -38,7 +44,6 @@ pub(crate) fn run(
         notes: plan.notes.clone(),
         ..Bench::default()
     };
-    let (started, accounted_before) = (Instant::now(), accounted_time(cpus));
     let mut complete = true;
     for race in &plan.races {
         let mut tallies = vec![Tally::default(); race.contenders.len()];
@@ -50,23 +55,18 @@ pub(crate) fn run(
             break;
         }
     }
-    // The kernel counts idle time in hundredths of a second, too coarse for a shorter run.
-    if started.elapsed() > Duration::from_secs(1) {
-        let total = started.elapsed() * cpus.len() as u32;
-        bench.foreign_load = accounted_time(cpus)
-            .zip(accounted_before)
-            .map(|(after, before)| {
-                total
-                    .saturating_sub(after.saturating_sub(before))
-                    .div_duration_f64(total)
-            });
+    session.stopwatch.end_lap();
+    bench.foreign_load = session.stopwatch.foreign_load();
+    match session.repeats {
+        0 => {}
+        1 => bench
+            .notes
+            .push("the run was suspended, so 1 block was run again".to_owned()),
+        n => bench.notes.push(format!(
+            "the run was suspended, so {n} blocks were run again"
+        )),
     }
     (bench, complete)
-}
-
-/// The time that `cpus` have spent idle or running this process. The rest went to others.
-fn accounted_time(cpus: &[usize]) -> Option<Duration> {
-    Some(usage::idle_time(cpus)? + usage::process_cpu_time())
 }
 
 #[derive(Clone, Default)]
@@ -78,6 +78,7 @@ struct Tally {
 /// Why a race was not run to its end.
 enum Cut {
     Deadline,
+    Suspensions,
     /// With the contender whose trial it was.
     Failure(Failure, Option<usize>),
 }
@@ -95,6 +96,12 @@ impl Cut {
             Self::Deadline => bench.notes.push(format!(
                 "the minute ran out during {place}; name --trials to run it all"
             )),
+            Self::Suspensions => {
+                bench.failure = Some(format!(
+                    "{place}: the process was suspended in {MOST_SUSPENSIONS} tries at one block, \
+                 so nothing can be timed"
+                ))
+            }
             Self::Failure(Failure::Interrupted, _) => {}
             Self::Failure(failure @ Failure::Fault { fault, .. }, Some(contender)) => {
                 let name = &race.contenders[contender].name;
@@ -114,7 +121,10 @@ impl Cut {
 struct Session<'a> {
     machine: &'a Machine,
     pins: Vec<usize>,
-    deadline: Option<Instant>,
+    deadline: Option<Duration>,
+    stopwatch: Stopwatch<'a>,
+    /// How often a block was run again after a suspension.
+    repeats: u32,
     random: Stream,
     interrupt: &'a Latch,
     progress: &'a dyn Fn(&Situation, Duration),
@@ -123,11 +133,11 @@ struct Session<'a> {
 impl Session<'_> {
     fn run_race(&mut self, race: &Race, tallies: &mut [Tally]) -> Result<(), Cut> {
         let Situation {
-            ref workload,
             threads,
             load,
             work_ns,
             imbalance,
+            ..
         } = race.situation;
         let delay = match work_ns {
             0 => Delay::None,
@@ -137,13 +147,13 @@ impl Session<'_> {
             },
         };
         delay.calibrate();
-        let _load = Load::start(load, &self.machine.cpus)
-            .map_err(|error| Cut::Failure(error.into(), None))?;
+        let _load =
+            Load::start(load, &self.machine.cpus).map_err(|failure| Cut::Failure(failure, None))?;
         let mut order: Vec<_> = (0..tallies.len()).collect();
         for block in race.blocks() {
             if self
                 .deadline
-                .is_some_and(|deadline| Instant::now() > deadline)
+                .is_some_and(|deadline| self.stopwatch.elapsed() > deadline)
             {
                 return Err(Cut::Deadline);
             }
@@ -155,26 +165,59 @@ impl Session<'_> {
                 ..Conditions::new(threads, load, self.random.seed(), race.trial_time)
             };
             self.random.shuffle(&mut order);
-            for &index in &order {
-                let trial = race.contenders[index]
-                    .runner(workload)
-                    .expect("the plan checked");
-                let throttled_before = self.throttled();
-                let measured = trial(&conditions, self.interrupt)
-                    .map_err(|failure| Cut::Failure(failure, Some(index)))?;
-                let throttled = self.throttled().saturating_sub(throttled_before);
+            let measurements = self.run_block(race, &conditions, &order)?;
+            for (&index, measured) in order.iter().zip(measurements) {
                 match block {
                     Block::WarmUp => {}
                     Block::Latency => tallies[index].latencies.add(&measured.latencies),
-                    Block::Timed => tallies[index].trials.push(Trial {
-                        throttled,
-                        ..measured.trial
-                    }),
+                    Block::Timed => tallies[index].trials.push(measured.trial),
                 }
-                (self.progress)(&race.situation, race.trial_time);
             }
         }
         Ok(())
+    }
+
+    /// Measures each contender of `order`. A suspension starts the whole block again, since trials
+    /// are compared within a block and the machine may have changed meanwhile.
+    fn run_block(
+        &mut self,
+        race: &Race,
+        conditions: &Conditions,
+        order: &[usize],
+    ) -> Result<Vec<Measurement>, Cut> {
+        let (mut measurements, mut furthest, mut suspensions) = (Vec::new(), 0, 0);
+        while let Some(&index) = order.get(measurements.len()) {
+            let measured = self.run_trial(race, conditions, index);
+            measurements.push(measured.map_err(|failure| Cut::Failure(failure, Some(index)))?);
+            if self.stopwatch.restart_if_suspended() {
+                suspensions += 1;
+                if suspensions == MOST_SUSPENSIONS {
+                    return Err(Cut::Suspensions);
+                }
+                self.repeats += 1;
+                measurements.clear();
+            } else if measurements.len() > furthest {
+                furthest += 1;
+                (self.progress)(&race.situation, race.trial_time);
+            }
+        }
+        self.stopwatch.end_lap();
+        Ok(measurements)
+    }
+
+    fn run_trial(
+        &self,
+        race: &Race,
+        conditions: &Conditions,
+        contender: usize,
+    ) -> Result<Measurement, Failure> {
+        let trial = race.contenders[contender]
+            .runner(&race.situation.workload)
+            .expect("the plan checked");
+        let throttled_before = self.throttled();
+        let mut measured = trial(conditions, self.interrupt)?;
+        measured.trial.throttled = self.throttled().saturating_sub(throttled_before);
+        Ok(measured)
     }
 
     fn throttled(&self) -> u64 {
@@ -186,20 +229,14 @@ impl Session<'_> {
     }
 }
 
-/// Drops a block that was cut short, since its trials would lack their partners.
+/// A contender with no timed block has no cell.
 fn cells(race: &Race, tallies: Vec<Tally>) -> impl Iterator<Item = Cell> {
-    let blocks = tallies
-        .iter()
-        .map(|tally| tally.trials.len())
-        .min()
-        .unwrap_or(0);
     let trial_time_ns = race.trial_time.as_nanos() as u64;
     race.contenders
         .iter()
         .zip(tallies)
-        .filter(move |_| blocks > 0)
-        .map(move |(contender, mut tally)| {
-            tally.trials.truncate(blocks);
+        .filter(|(_, tally)| !tally.trials.is_empty())
+        .map(move |(contender, tally)| {
             let backend = (contender.name.as_str(), contender.role);
             Cell::summarising(
                 backend,

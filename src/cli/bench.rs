@@ -5,7 +5,7 @@ use super::invocation;
 use super::output;
 use super::publish::JsonArg;
 use super::registry::{BackendsArg, Registry};
-use super::status::{Status, usage};
+use super::status::{Status, allow_for_hangup, usage};
 use crate::bench::workload::{self, Workload};
 use crate::bench::{self, MAX_THREADS, Machine, Plan, Request};
 use crate::record::bench::Situation;
@@ -99,6 +99,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
             plan.notes.join("; ")
         )));
     }
+    plan.prepare_for_real_time().map_err(usage)?;
     let publisher = args.json.check()?;
 
     let interrupt = Interrupt::listen()?;
@@ -115,11 +116,12 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
     } else {
         interrupt.signal().filter(|_| !complete).into()
     };
-    publisher.publish(&Record::new(
+    let published = publisher.publish(&Record::new(
         Body::Bench(bench),
         complete,
         invocation::command_line(),
-    ))?;
+    ));
+    allow_for_hangup(published, interrupt.signal())?;
     Ok(status)
 }
 

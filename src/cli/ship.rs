@@ -3,17 +3,20 @@
 use super::args::{Format, SeedArg, count, duration};
 use super::output::is_closed_pipe;
 use super::registry::{self, Registry};
-use super::status::Status;
+use super::status::{Status, is_lost_terminal, usage};
+use crate::record::bench::Role;
 use crate::report::units::counted;
 use crate::ship::table::{self, PlayerOptions, Render, Settings, TableError};
 use crate::ship::{Accounts, Event, PLAYERS};
-use std::io;
+use crate::sys::affinity;
+use crate::trial::real_time;
+use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 use std::time::Duration;
 
 /// Play My Ship Sails, one thread to a player
 ///
-/// SIGUSR1 or SIGRTMIN seats a player, and SIGINT or SIGTERM stops the table.
+/// SIGUSR1 or SIGRTMIN seats a player, and SIGINT, SIGTERM or SIGHUP stops the table.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  croupier ship 4 --auto --games 2 --seed 7")]
 pub(super) struct Args {
@@ -44,6 +47,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     let entry = registry.find(&args.backend)?;
+    if entry.contender.role == Role::Floor {
+        let cpus = affinity::main_thread_cpus()?.len();
+        real_time::admit_spinning(entry.name(), args.players, cpus).map_err(usage)?;
+    }
     let settings = Settings {
         players: args.players,
         backend: entry.name().to_owned(),
@@ -63,8 +70,10 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     };
     // A descriptor of its own, so that an abandoned writer does not hold the lock of `io::stdout`.
     let out = io::stdout().as_fd().try_clone_to_owned()?;
+    let on_terminal = out.is_terminal();
     match table::run(&settings, out.into(), render) {
         Err(TableError::Output(error)) if is_closed_pipe(&error) => {}
+        Err(TableError::Output(error)) if on_terminal && is_lost_terminal(&error) => {}
         outcome => outcome?,
     }
     Ok(Status::Done)

@@ -4,6 +4,7 @@ use super::output::{self, is_closed_pipe};
 use crate::report::document::printable;
 use crate::signals::StopSignal;
 use clap::error::ErrorKind;
+use std::io;
 use std::process::ExitCode;
 
 /// The end of a command that has said all that it has to say.
@@ -28,6 +29,30 @@ struct Usage(String);
 /// An error in how the command was called, which exits with 2 where any other exits with 1.
 pub(super) fn usage(message: impl ToString) -> anyhow::Error {
     Usage(message.to_string()).into()
+}
+
+/// Whether this is how a terminal that has hung up answers a write.
+pub(super) fn is_lost_terminal(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::EIO)
+}
+
+/// After SIGHUP there may be no terminal to show results on, which is no failure of the run.
+pub(super) fn allow_for_hangup(
+    shown: anyhow::Result<()>,
+    signal: Option<StopSignal>,
+) -> anyhow::Result<()> {
+    let hung_up = signal == Some(StopSignal::Hangup);
+    match shown {
+        Err(error) if hung_up && error.downcast_ref().is_some_and(is_lost_terminal) => {
+            tell_error(&error);
+            Ok(())
+        }
+        shown => shown,
+    }
+}
+
+pub(super) fn tell_error(error: &anyhow::Error) {
+    output::tell(&format!("error: {}", printable(&format!("{error:#}"))));
 }
 
 /// Shows help as clap lays it out, and folds its errors into one line.
@@ -62,7 +87,7 @@ pub(super) fn conclude(result: anyhow::Result<Status>) -> ExitCode {
         Ok(Status::Interrupted(signal)) => signal.exit_status(),
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => 0,
         Err(error) => {
-            output::tell(&format!("error: {}", printable(&format!("{error:#}"))));
+            tell_error(&error);
             if error.is::<Usage>() { 2 } else { 1 }
         }
     })

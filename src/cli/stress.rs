@@ -4,13 +4,13 @@ use super::args::{List, SeedArg, count, duration, list};
 use super::invocation;
 use super::output;
 use super::registry::{BackendsArg, Entry, Registry};
-use super::status::{Status, usage};
+use super::status::{Status, allow_for_hangup, usage};
 use crate::bench::MAX_THREADS;
 use crate::report::units::counted;
 use crate::signals::Interrupt;
 use crate::stress::{Finding, Hunt, Tried};
 use crate::sys::affinity;
-use crate::trial::Failure;
+use crate::trial::{Failure, real_time};
 use std::time::Duration;
 
 /// Hunt for faults in backends, with random delays, changing teams and competing load
@@ -50,8 +50,11 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         let (name, takes) = (first.name(), takes(first));
         return Err(usage(format!("nothing to stress: {name} {takes}")));
     }
-    let interrupt = Interrupt::listen()?;
     let (seed, cpus) = (args.seed.or_drawn(), affinity::main_thread_cpus()?);
+    real_time::admit_busy_threads("stress needs them, so use `bench --load 0`").map_err(usage)?;
+    let most = args.threads.0.iter().copied().max().unwrap_or(0);
+    real_time::outrank_workers(most, cpus.len()).map_err(usage)?;
+    let interrupt = Interrupt::listen()?;
     let hunt = Hunt {
         seed,
         time: args.time,
@@ -74,12 +77,22 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
                 failure: Failure::Interrupted,
                 ..
             }) => break,
+            // The machine's limits are no fault of the backend's.
+            Err(Finding {
+                failure: failure @ (Failure::Spawn(_) | Failure::Pin(_)),
+                threads,
+                ..
+            }) => {
+                let threads = counted(threads as u64, "thread");
+                anyhow::bail!("{name} was not stressed with {threads}: {failure}");
+            }
             // Its threads may still be spinning, and would distort any further hunt.
             Err(finding) => {
                 return output::print(&failure(name, &finding, args.time)).map(|()| Status::Failed);
             }
         };
-        output::stream(&format!("{name}: {line}\n"))?;
+        let shown = output::stream(&format!("{name}: {line}\n"));
+        allow_for_hangup(shown.map_err(Into::into), interrupt.signal())?;
     }
     Ok(interrupt.signal().into())
 }

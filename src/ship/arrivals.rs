@@ -16,7 +16,7 @@ pub(super) struct Arrivals {
 }
 
 impl Arrivals {
-    /// Starts the signal thread, which raises `stop` on SIGINT or SIGTERM and then ends.
+    /// Starts the signal thread, which raises `stop` on SIGHUP, SIGINT or SIGTERM and then ends.
     pub(super) fn listen(stop: &Latch) -> io::Result<(Self, Listener)> {
         let (wake, wakes) = channel::bounded(1);
         let arrivals = Self {

@@ -3,6 +3,7 @@
 use super::sink::Sink;
 use super::{Card, Event, Finish, Game, Player, Surroundings};
 use crate::backend::Exchange;
+use crate::sys::limits::CannotStartThread;
 use crate::trial::{Ending, Lobby};
 use crossbeam::channel::{self, Receiver, Sender};
 use std::io;
@@ -164,7 +165,8 @@ impl Seated {
                 let departure = panic::catch_unwind(AssertUnwindSafe(play));
                 // Nobody listens any more only if the table has given this game up.
                 _ = depart.send(departure.unwrap_or(Departure::Panicked));
-            })?;
+            })
+            .map_err(CannotStartThread)?;
         self.threads.push(thread);
         Ok(())
     }

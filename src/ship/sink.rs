@@ -2,6 +2,7 @@
 
 use super::Event;
 use crate::signals::Latch;
+use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver, Sender, select_biased};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -36,14 +37,17 @@ pub(super) fn open(out: File, render: Render, stop: &Latch) -> io::Result<(Sink,
     let (events, queue) = channel::unbounded();
     let (backlog, tokens) = channel::bounded(BACKLOG);
     let done = Latch::new();
-    let thread = thread::Builder::new().name("writer".into()).spawn({
-        let (stop, done) = (stop.clone(), done.clone());
-        move || {
-            let written = write(out, &render, &queue, &tokens).inspect_err(|_| stop.raise());
-            done.raise();
-            written
-        }
-    })?;
+    let thread = thread::Builder::new()
+        .name("writer".into())
+        .spawn({
+            let (stop, done) = (stop.clone(), done.clone());
+            move || {
+                let written = write(out, &render, &queue, &tokens).inspect_err(|_| stop.raise());
+                done.raise();
+                written
+            }
+        })
+        .map_err(CannotStartThread)?;
     Ok((
         Sink {
             events,

@@ -8,6 +8,7 @@ use super::sink::{self, Sink};
 use super::{Event, Game, Seater};
 use crate::signals::Latch;
 use crate::sys::hangup::HangupWatch;
+use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, select_biased};
 use std::fs::File;
 use std::time::Duration;
@@ -35,7 +36,7 @@ pub(crate) struct Settings {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum TableError {
-    #[error("cannot start a thread: {0}")]
+    #[error("{0}")]
     Spawn(io::Error),
     #[error("cannot write the table's output: {0}")]
     Output(io::Error),
@@ -52,7 +53,8 @@ pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), 
     let stop = Latch::new();
     let (arrivals, listener) = Arrivals::listen(&stop).map_err(TableError::Spawn)?;
     let raise = stop.clone();
-    let _watch = HangupWatch::start(&out, move || raise.raise()).map_err(TableError::Spawn)?;
+    let _watch = HangupWatch::start(&out, move || raise.raise())
+        .map_err(|error| TableError::Spawn(CannotStartThread(error).into()))?;
     let (sink, writer) = sink::open(out, render, &stop).map_err(TableError::Spawn)?;
 
     let &Settings {

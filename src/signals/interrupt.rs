@@ -9,7 +9,7 @@ use std::{io, process};
 /// `timeout` and its like send one stop twice, so a repeat this soon is not a second request.
 const ECHO: Duration = Duration::from_secs(1);
 
-/// Remembers the first SIGINT or SIGTERM. A later one ends the process at once.
+/// Remembers the first SIGHUP, SIGINT or SIGTERM. A later SIGINT or SIGTERM ends the process at once.
 pub(crate) struct Interrupt {
     first: Arc<OnceLock<(StopSignal, Instant)>>,
     latch: Latch,
@@ -25,7 +25,9 @@ impl Interrupt {
             let (first, latch) = (Arc::clone(&first), latch.clone());
             move |heard| {
                 if let Heard::Stop(signal) = heard {
-                    if first.get_or_init(|| (signal, Instant::now())).1.elapsed() > ECHO {
+                    let (_, since) = first.get_or_init(|| (signal, Instant::now()));
+                    // The shell and the kernel each report a lost terminal, any time apart.
+                    if signal != StopSignal::Hangup && since.elapsed() > ECHO {
                         process::exit(signal.exit_status().into());
                     }
                     latch.raise();

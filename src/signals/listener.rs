@@ -1,5 +1,6 @@
 //! The mask and the `sigwait` thread.
 
+use crate::sys::limits::CannotStartThread;
 use crate::sys::signal::{self, Signal, SignalSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -12,7 +13,9 @@ use std::{io, iter};
 /// signal could, and a stray one is ignored, just as it is by default.
 const NUDGE: Signal = Signal::Urg;
 const ARRIVALS: &[Signal] = &[Signal::Usr1, Signal::RtMin];
+/// SIGHUP comes first, so that it can be left out.
 const ALL: &[Signal] = &[
+    Signal::Hup,
     Signal::Int,
     Signal::Term,
     Signal::Usr1,
@@ -26,6 +29,7 @@ const DRAIN_CAP: usize = 1 << 22;
 /// A signal that asks the program to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StopSignal {
+    Hangup,
     Interrupt,
     Terminate,
 }
@@ -34,6 +38,7 @@ impl StopSignal {
     /// The status that a shell reports for a command ended by this signal.
     pub(crate) fn exit_status(self) -> u8 {
         match self {
+            Self::Hangup => 129,
             Self::Interrupt => 130,
             Self::Terminate => 143,
         }
@@ -62,7 +67,12 @@ impl Listener {
     pub(crate) fn start(
         mut hear: impl FnMut(Heard) -> ControlFlow<()> + Send + 'static,
     ) -> io::Result<Self> {
-        let signals = SignalSet::of(ALL);
+        // Whoever left SIGHUP ignored, as `nohup` does, wants the run to outlive its terminal.
+        let signals = SignalSet::of(if Signal::Hup.is_ignored() {
+            &ALL[1..]
+        } else {
+            ALL
+        });
         signals.block()?;
         let closing = Arc::new(AtomicBool::new(false));
         let closed = Arc::clone(&closing);
@@ -71,6 +81,7 @@ impl Listener {
             .spawn(move || {
                 loop {
                     let heard = match signals.wait() {
+                        Signal::Hup => Heard::Stop(StopSignal::Hangup),
                         Signal::Int => Heard::Stop(StopSignal::Interrupt),
                         Signal::Term => Heard::Stop(StopSignal::Terminate),
                         Signal::Usr1 | Signal::RtMin => Heard::Arrival,
@@ -83,7 +94,8 @@ impl Listener {
                     }
                 }
                 overtaken_arrivals().for_each(|_| _ = hear(Heard::Arrival));
-            })?;
+            })
+            .map_err(CannotStartThread)?;
         Ok(Self {
             closing,
             thread: Some(thread),

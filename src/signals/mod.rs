@@ -8,5 +8,4 @@ mod suspension;
 pub(crate) use interrupt::Interrupt;
 pub(crate) use latch::Latch;
 pub(crate) use listener::{Heard, Listener, StopSignal};
-#[allow(unused_imports)]
 pub(crate) use suspension::was_suspended;

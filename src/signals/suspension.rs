@@ -13,7 +13,6 @@ pub(super) fn watch() -> io::Result<()> {
 
 /// Whether the process has been stopped and resumed since the last call, by any thread. Always
 /// false unless an [`Interrupt`](super::Interrupt) has been listened for.
-#[allow(dead_code)]
 pub(crate) fn was_suspended() -> bool {
     SignalSet::of(RESUMED).take_pending().is_some()
 }

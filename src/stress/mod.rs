@@ -6,7 +6,7 @@ use crate::backend::Backend;
 use crate::bench::workload::Runner;
 use crate::bench::{Contender, MAX_THREADS};
 use crate::random::Stream;
-use crate::signals::Latch;
+use crate::signals::{Latch, was_suspended};
 use crate::trial::{Conditions, Delay, Failure, Load};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
@@ -78,11 +78,12 @@ impl Subject {
 impl Hunt<'_> {
     /// Tries each of the thread counts in turn, at least once and until the time is up.
     pub(crate) fn run(&self, subject: &Subject, thread_counts: &[usize]) -> Result<Tried, Finding> {
-        let (start, mut seed, mut tried) = (Instant::now(), self.seed, Tried::default());
+        let (mut spent, mut seed, mut tried) = (Duration::ZERO, self.seed, Tried::default());
         for &threads in thread_counts.iter().cycle() {
-            if tried.episodes >= thread_counts.len() as u64 && start.elapsed() >= self.time {
+            if tried.episodes >= thread_counts.len() as u64 && spent >= self.time {
                 break;
             }
+            let start = Instant::now();
             let mut random = Stream::new(seed, &[]);
             let load = [0, 0, 1, self.cpus.len()][random.below(4)];
             let conditions = Conditions {
@@ -90,7 +91,6 @@ impl Hunt<'_> {
                 ..Conditions::new(threads, load, seed, EPISODE)
             };
             let rounds = Load::start(load, self.cpus)
-                .map_err(Failure::Setup)
                 .and_then(|_load| subject.episode(&conditions, self.interrupt));
             tried.rounds += rounds.map_err(|failure| Finding {
                 failure,
@@ -98,6 +98,9 @@ impl Hunt<'_> {
                 threads,
                 load,
             })?;
+            let took = start.elapsed();
+            // Time under Ctrl-Z is no hunting.
+            spent += if was_suspended() { EPISODE } else { took };
             tried.episodes += 1;
             seed = random.seed();
         }

@@ -17,9 +17,13 @@ pub(crate) mod cpu;
 pub(crate) mod hangup;
 mod machine;
 #[cfg(feature = "harness")]
+pub(crate) mod limits;
+#[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]
 pub(crate) mod pthread;
+#[cfg(feature = "harness")]
+pub(crate) mod scheduling;
 #[cfg(feature = "harness")]
 pub(crate) mod signal;
 #[cfg(feature = "harness")]

@@ -2,7 +2,7 @@
 
 use super::{check, check_returned};
 use libc::c_int;
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
 use std::{io, ptr};
@@ -10,6 +10,7 @@ use std::{io, ptr};
 /// The signals that croupier sends or takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Signal {
+    Hup,
     Int,
     Term,
     Kill,
@@ -22,6 +23,7 @@ pub(crate) enum Signal {
 impl Signal {
     pub(crate) fn number(self) -> c_int {
         match self {
+            Self::Hup => libc::SIGHUP,
             Self::Int => libc::SIGINT,
             Self::Term => libc::SIGTERM,
             Self::Kill => libc::SIGKILL,
@@ -30,6 +32,17 @@ impl Signal {
             Self::Urg => libc::SIGURG,
             Self::Cont => libc::SIGCONT,
         }
+    }
+
+    /// Whether the signal's action is to be ignored, as `nohup` leaves SIGHUP.
+    pub(crate) fn is_ignored(self) -> bool {
+        // SAFETY: all zeroes is a valid `sigaction`, and with no new action the call only reads.
+        let action = unsafe {
+            let mut action: libc::sigaction = mem::zeroed();
+            libc::sigaction(self.number(), ptr::null(), &mut action);
+            action
+        };
+        action.sa_sigaction == libc::SIG_IGN
     }
 
     /// Sends the signal to one thread of this process.
@@ -109,11 +122,5 @@ impl SignalSet {
 
 /// How many signals the kernel will queue for this user, if it sets a limit.
 pub(crate) fn queue_limit() -> Option<usize> {
-    let mut limit = libc::rlimit {
-        rlim_cur: 0,
-        rlim_max: 0,
-    };
-    // SAFETY: the pointer is valid for one `rlimit`.
-    check(unsafe { libc::getrlimit(libc::RLIMIT_SIGPENDING, &mut limit) }).ok()?;
-    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
+    super::limits::soft_limit(libc::RLIMIT_SIGPENDING as _)
 }

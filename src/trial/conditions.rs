@@ -1,6 +1,6 @@
 //! The settings of one trial.
 
-use super::Delay;
+use super::{Delay, real_time};
 use std::time::Duration;
 
 /// How one trial is run.
@@ -41,7 +41,7 @@ impl Conditions {
             Delay::Work { mean, .. } => mean,
             Delay::None | Delay::Chaos => Duration::ZERO,
         };
-        Duration::from_secs(3)
-            + (Duration::from_millis(50) + 32 * work) * (self.threads + self.load) as u32
+        let slices = real_time::time_slice().map_or(Duration::from_millis(50), |slice| 16 * slice);
+        Duration::from_secs(3) + (slices + 32 * work) * (self.threads + self.load) as u32
     }
 }

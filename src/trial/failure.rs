@@ -1,5 +1,6 @@
 //! The ways in which a trial can go wrong.
 
+use crate::sys::limits::CannotStartThread;
 use std::io;
 
 /// Something that no correct backend does.
@@ -28,8 +29,10 @@ pub(crate) enum Fault {
 pub(crate) enum Failure {
     #[error("{fault}{}", round.map(|round| format!(", in round {round}")).unwrap_or_default())]
     Fault { fault: Fault, round: Option<u64> },
-    #[error("cannot start or pin a thread: {0}")]
-    Setup(#[from] io::Error),
+    #[error(transparent)]
+    Spawn(#[from] CannotStartThread),
+    #[error("cannot pin a thread: {0}")]
+    Pin(io::Error),
     #[error("interrupted")]
     Interrupted,
 }

@@ -1,7 +1,9 @@
 //! Busy neighbours: threads that never sleep.
 
 use super::delay::compute;
+use super::{Failure, real_time};
 use crate::sys::affinity;
+use crate::sys::limits::CannotStartThread;
 use std::io;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,7 +19,7 @@ pub(crate) struct Load {
 
 impl Load {
     /// Pins one thread to each of `cpus` in turn.
-    pub(crate) fn start(threads: usize, cpus: &[usize]) -> io::Result<Self> {
+    pub(crate) fn start(threads: usize, cpus: &[usize]) -> Result<Self, Failure> {
         let mut load = Self {
             over: Arc::default(),
             threads: Vec::new(),
@@ -25,20 +27,26 @@ impl Load {
         let (pinned, outcomes) = mpsc::channel();
         for &cpu in cpus.iter().cycle().take(threads) {
             let (over, pinned) = (Arc::clone(&load.over), pinned.clone());
-            load.threads
-                .push(thread::Builder::new().name("busy".into()).spawn(move || {
-                    _ = pinned.send(affinity::confine_to(&[cpu]));
-                    // Until all are started, since the first would slow down the starting of the rest.
-                    thread::park();
-                    while !over.load(Relaxed) {
-                        compute(10_000);
-                    }
-                })?);
+            load.threads.push(
+                thread::Builder::new()
+                    .name("busy".into())
+                    .spawn(move || {
+                        real_time::become_worker();
+                        _ = pinned.send(affinity::confine_to(&[cpu]));
+                        // Until all are started, since the first would slow down the starting of the rest.
+                        thread::park();
+                        while !over.load(Relaxed) {
+                            compute(10_000);
+                        }
+                    })
+                    .map_err(CannotStartThread)?,
+            );
         }
         outcomes
             .iter()
             .take(load.threads.len())
-            .collect::<io::Result<()>>()?;
+            .collect::<io::Result<()>>()
+            .map_err(Failure::Pin)?;
         load.unpark();
         Ok(load)
     }

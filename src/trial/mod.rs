@@ -9,6 +9,7 @@ mod load;
 mod lobby;
 #[cfg(all(test, croupier_loom))]
 mod loom_tests;
+pub(crate) mod real_time;
 pub(crate) mod watchdog;
 
 pub(crate) use conditions::Conditions;

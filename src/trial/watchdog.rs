@@ -3,9 +3,10 @@
 //! Threads that are stuck in a faulty backend can be neither joined nor ended. So a supervisor thread
 //! owns them, and the caller, who only listens for news, can report the fault and leave them behind.
 
-use super::{Conditions, Failure, Fault, Launch};
+use super::{Conditions, Failure, Fault, Launch, real_time};
 use crate::signals::Latch;
 use crate::sys::affinity;
+use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver, Sender, select_biased};
 use crossbeam::utils::CachePadded;
 use std::panic::{self, AssertUnwindSafe};
@@ -64,19 +65,23 @@ pub(crate) fn run<H: Send + 'static, T: Send + 'static>(
     if handles.len() != conditions.threads {
         return Err(Fault::Team.into());
     }
-    let supervisor = thread::Builder::new().name("supervisor".into()).spawn({
-        let (control, pins) = (Arc::clone(&control), conditions.pins.clone());
-        move || {
-            let results = supervise(handles, launch, &control, |index, handle| {
-                if let Some(&cpu) = pins.iter().cycle().nth(index) {
-                    affinity::confine_to(&[cpu])?;
-                }
-                work(index, handle, &control)
-            });
-            control.tell(News::Finished);
-            results
-        }
-    })?;
+    let supervisor = thread::Builder::new()
+        .name("supervisor".into())
+        .spawn({
+            let (control, pins) = (Arc::clone(&control), conditions.pins.clone());
+            move || {
+                real_time::become_worker();
+                let results = supervise(handles, launch, &control, |index, handle| {
+                    if let Some(&cpu) = pins.iter().cycle().nth(index) {
+                        affinity::confine_to(&[cpu]).map_err(Failure::Pin)?;
+                    }
+                    work(index, handle, &control)
+                });
+                control.tell(News::Finished);
+                results
+            }
+        })
+        .map_err(CannotStartThread)?;
     let watched = watch(conditions, &control, &heard, interrupt);
     control.over.store(true, Relaxed);
     watched?;
@@ -106,7 +111,7 @@ fn supervise<H: Send, T: Send>(
         }
     };
     if let Err(error) = launch(slots.len(), &worker) {
-        control.tell(News::Failed(error.into()));
+        control.tell(News::Failed(CannotStartThread(error).into()));
     }
     slots
         .into_iter()

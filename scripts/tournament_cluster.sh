@@ -7,7 +7,7 @@ usage() {
 Usage: tournament_cluster.sh --hosts LIST --dir DIR [OPTION...] -- TOURNAMENT_ARGUMENT...
 
 Plays `croupier duo-tournament TOURNAMENT_ARGUMENT...`, which must include --seed, and saves the
-merged record as DIR/tournament.json. Run it again to play only the shards that are still missing.
+merged record as DIR/tournament.json. Run it again to play only the shards that are missing or damaged.
 
   --hosts LIST      ssh logins apart by commas, as for `parallel --sshlogin`; `:` is this machine
   --dir DIR         keeps the shards and the job log
@@ -44,7 +44,8 @@ done
 for flag in shards attempts; do
     [[ ${!flag} =~ ^[1-9][0-9]{0,3}$ ]] || fail 2 "--$flag must be a whole number from 1 to 9999"
 done
-[[ $dir != *[{}]* ]] || fail 2 "--dir cannot have braces, which GNU parallel would expand"
+# So that no command takes it for an option, or for standard input.
+[[ $dir == /* ]] || dir=./$dir
 
 # moreutils has another program of the same name.
 [[ $(parallel --version 2>/dev/null) == "GNU parallel"* ]] ||
@@ -54,27 +55,40 @@ done
 tournament=("$croupier" duo-tournament "$@")
 "${tournament[@]}" --shard "1/$shards" --replay 1 >/dev/null
 
-# The job log knows shards only by number, so it must not be resumed with other settings.
+# Shards are known only by number, so a run must not be resumed with other settings.
 mkdir -p -- "$dir/shards"
-dir=$(realpath -- "$dir")
 settings="$shards shards of: ${*@Q}"
-[[ -e $dir/settings ]] || printf '%s\n' "$settings" >"$dir/settings"
+[[ -s $dir/settings ]] || printf '%s\n' "$settings" >"$dir/settings"
 [[ $(<"$dir/settings") == "$settings" ]] ||
     fail 2 "$dir holds another tournament ($(<"$dir/settings")); give another --dir"
+
+# A record is sound if it is that shard's, and merge wants nothing but the other shards.
+is_played() {
+    local record=$dir/shards/$1 complaint
+    grep -qsF "\"shard\":{\"index\":$1,\"count\":$shards}" "$record" || return
+    complaint=$("$croupier" merge "$record" 2>&1 >/dev/null) ||
+        [[ $complaint == "error: missing shards: "* ]]
+}
+
+slices=() records=()
+for ((index = 1; index <= shards; index++)); do
+    is_played "$index" || slices+=("$index/$shards")
+    records+=("$dir/shards/$index")
+done
 
 # Each word is an input of its own, so parallel quotes it for the remote shell and expands nothing.
 inputs=()
 for word in "${tournament[@]}" --json - --shard; do inputs+=(::: "$word"); done
-slices=() records=()
-for ((index = 1; index <= shards; index++)); do
-    slices+=("$index/$shards")
-    records+=("$dir/shards/$index")
-done
 
-# One job to a host, since croupier uses all of its cores.
-parallel --sshlogin "${hosts//, /,}" --ssh "$ssh" --jobs 1 --retries "$attempts" \
-    --joblog "$dir/joblog" --resume-failed --results "$dir/shards/{#}" \
-    exec {} "${inputs[@]}" ::: "${slices[@]}" >/dev/null ||
+# Parallel does expand the names of its own files, so it is given the folder under a plain name.
+exec {descriptor}<"$dir"
+plain=/proc/$$/fd/$descriptor
+
+# One job to a host, since croupier uses all of its cores. A record is named after the I of I/N.
+((${#slices[@]} == 0)) ||
+    parallel --sshlogin "${hosts//, /,}" --ssh "$ssh" --jobs 1 --retries "$attempts" \
+        --joblog "+$plain/joblog" --results "$plain/shards/{-1//}" \
+        exec {} "${inputs[@]}" ::: "${slices[@]}" >/dev/null ||
     fail 1 "not every shard finished; see $dir/joblog, and run this again to resume"
 
 "$croupier" merge "${records[@]}" --json "$dir/tournament.json"

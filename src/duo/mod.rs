@@ -36,7 +36,7 @@ pub use play::{Entrant, Error, play_round};
 pub use strategy::Strategy;
 
 pub(crate) use engine::Deal;
-pub(crate) use play::{Game, Roster, Setup, Transcript, Turn, check_players};
+pub(crate) use play::{Call, Game, Roster, Setup, Tracker, Transcript, Turn, check_players};
 
 /// Rises whenever the same seed would lead to different play. Opening hands never change.
 pub(crate) const ENGINE: u32 = 1;

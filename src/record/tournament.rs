@@ -22,6 +22,9 @@ pub(crate) struct Tournament {
     pub(crate) margin: Option<f64>,
     pub(crate) shard: Option<Shard>,
     pub(crate) threads: usize,
+    /// What ended the run early, unless that was a signal alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) failure: Option<String>,
     #[serde(flatten)]
     pub(crate) tables: Tables,
 }

@@ -62,6 +62,7 @@ pub(crate) fn merge(parts: &[Part<'_>]) -> Result<Tournament, MergeError> {
     let threads = parts.iter().map(|part| part.tournament.threads);
     Ok(Tournament {
         shard: None,
+        failure: None,
         threads: threads.max().unwrap_or_default(),
         tables: Tables::new(first.mode, tables),
         ..*first
@@ -78,7 +79,10 @@ fn check(parts: &[Part<'_>]) -> Result<(), MergeError> {
         };
         check_settings(part, &parts[0])?;
         let is_whole = |table| is_whole(table, Some(shard));
-        if !part.complete || !tournament.tables().iter().all(is_whole) {
+        if !part.complete
+            || tournament.failure.is_some()
+            || !tournament.tables().iter().all(is_whole)
+        {
             return Err(MergeError::Incomplete { file, shard });
         }
         if let Some(first) = files.insert(shard.index, file.clone()) {

@@ -5,6 +5,7 @@
 //! threads or machines can change a count.
 
 mod interval;
+mod ledger;
 mod merge;
 mod parallel;
 mod plan;
@@ -13,8 +14,10 @@ mod standings;
 #[cfg(test)]
 mod tests;
 mod totals;
+mod workers;
 
 pub(crate) use merge::{Part, merge};
-pub(crate) use parallel::Monitor;
-pub(crate) use plan::{Failure, Plan, Request, SLOW_ROUNDS};
+pub(crate) use parallel::{Failure, Monitor};
+pub(crate) use plan::{Plan, Request, SLOW_ROUNDS};
 pub(crate) use standings::restate;
+pub(crate) use workers::{News, Stall, Workers};

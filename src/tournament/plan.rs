@@ -1,16 +1,15 @@
 //! Which tables play which deals, and the run itself.
 
-use super::parallel::{self, Monitor};
+use super::parallel::{self, Failure, Monitor};
 use super::schedule::Schedule;
 use super::standings::{self, Judge};
 use super::totals::Totals;
-use crate::duo::{self, Entrant, Roster, Transcript};
+use crate::duo::{Entrant, Roster};
 use crate::record::tournament::{
     Difference, Mode, Shard, Table, Tables, Tournament, Verdict, pairs,
 };
-use std::io;
 use std::ops::Range;
-use std::time::Instant;
+use std::time::Duration;
 
 /// The most rounds that a table with a slow strategy plays, unless it was asked for more.
 pub(crate) const SLOW_ROUNDS: u64 = 400;
@@ -31,29 +30,25 @@ pub(crate) struct Request<'a> {
     pub(crate) shard: Option<Shard>,
 }
 
-pub(crate) struct Plan<'a> {
+pub(crate) struct Plan {
     mode: Mode,
     /// Each table, with the number of its deals in the whole run.
-    tables: Vec<(Schedule<'a>, u64)>,
+    tables: Vec<(Schedule, u64)>,
     margin: Option<f64>,
     shard: Option<Shard>,
     shortened: bool,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Failure {
-    #[error("{error}")]
-    Misplay {
-        error: duo::Error,
-        /// The entrants of the table, in their order. With them the round can be replayed.
-        table: Vec<String>,
-    },
-    #[error("cannot start a thread; try fewer --threads")]
-    Spawn(#[source] io::Error),
+/// What a run has played, however it ended.
+pub(crate) struct Ending {
+    pub(crate) tournament: Tournament,
+    /// Whether every table was played to its end.
+    pub(crate) complete: bool,
+    pub(crate) failure: Option<Failure>,
 }
 
-impl<'a> Plan<'a> {
-    pub(crate) fn new(request: &Request<'a>, roster: &'a Roster) -> Self {
+impl Plan {
+    pub(crate) fn new<'a>(request: &Request<'a>, roster: &'a Roster) -> Self {
         let (mode, lineups) = lineups(request, roster);
         let rounds = request.rounds.unwrap_or(match mode {
             _ if request.margin.is_some() => 100_000_000,
@@ -72,7 +67,7 @@ impl<'a> Plan<'a> {
             };
             let deals = rounds.div_ceil(entrants.len() as u64);
             let schedule = Schedule {
-                entrants,
+                entrants: entrants.into_iter().cloned().collect(),
                 seed: request.seed,
                 max_turns: request.max_turns,
             };
@@ -94,33 +89,29 @@ impl<'a> Plan<'a> {
 
     /// The rounds of all the tables and all the shards together.
     pub(crate) fn rounds(&self) -> u64 {
-        let rounds = |(schedule, deals): &(Schedule<'_>, u64)| deals * schedule.seats();
+        let rounds = |(schedule, deals): &(Schedule, u64)| deals * schedule.seats();
         self.tables.iter().map(rounds).sum()
     }
 
-    /// Plays `round` again, counting from 1 through the tables in turn. The last table goes on
-    /// for as long as it takes, since a round does not depend on how many were planned.
-    pub(crate) fn replay(&self, mut round: u64) -> Transcript {
+    /// The table of `round`, which counts from 1 through the tables in turn, and its number there.
+    /// The last table has no end, since a round does not depend on how many were planned.
+    pub(crate) fn find(&self, mut round: u64) -> (&Schedule, u64) {
         let ((last, _), earlier) = self.tables.split_last().expect("a plan has a table");
         for (schedule, deals) in earlier {
             if round <= deals * schedule.seats() {
-                return schedule.replay(round);
+                return (schedule, round);
             }
             round -= deals * schedule.seats();
         }
-        last.replay(round)
+        (last, round)
     }
 
-    /// Plays the tables in turn, and also tells whether all were played to their end.
-    pub(crate) fn run(
-        &self,
-        threads: usize,
-        monitor: &impl Monitor,
-    ) -> Result<(Tournament, bool), Failure> {
+    /// Plays the tables in turn. Those after a stop or a failure stay blank.
+    pub(crate) fn run(&self, threads: usize, monitor: &impl Monitor) -> Ending {
         let mut tables = Vec::new();
-        let mut complete = true;
+        let (mut complete, mut failure) = (true, None);
         for (schedule, planned) in &self.tables {
-            let table = self.run_table(schedule, *planned, threads, monitor)?;
+            let table = self.run_table(schedule, *planned, threads, monitor, &mut failure);
             let decided = self.margin.is_some() && is_decided(&table.differences);
             complete &= decided || is_whole(&table, self.shard);
             tables.push(table);
@@ -131,18 +122,24 @@ impl<'a> Plan<'a> {
             margin: self.margin,
             shard: self.shard,
             threads,
+            failure: failure.as_ref().map(Failure::to_string),
             tables: Tables::new(self.mode, tables),
         };
-        Ok((tournament, complete))
+        Ending {
+            tournament,
+            complete: complete && failure.is_none(),
+            failure,
+        }
     }
 
     fn run_table(
         &self,
-        schedule: &Schedule<'_>,
+        schedule: &Schedule,
         planned: u64,
         threads: usize,
         monitor: &impl Monitor,
-    ) -> Result<Table, Failure> {
+        failure: &mut Option<Failure>,
+    ) -> Table {
         let judge = Judge {
             mode: self.mode,
             tables: self.tables.len(),
@@ -151,26 +148,27 @@ impl<'a> Plan<'a> {
         let Range { mut start, end } = slice(planned, self.shard);
         monitor.begin(&schedule.names(), (end - start) * schedule.seats());
 
-        let began = Instant::now();
-        let mut totals = Totals::default();
-        while start < end && !monitor.should_stop() {
+        let (mut totals, mut time) = (Totals::default(), Duration::ZERO);
+        while start < end && failure.is_none() && !monitor.should_stop() {
             // The looks come at fixed deals, so the stopping point cannot depend on the threads.
             let look = match self.margin {
                 Some(_) => end.min(start + LOOK_EVERY.max(start / 16)),
                 None => end,
             };
-            totals += &parallel::play(schedule, start..look, threads, monitor)
-                .map_err(|error| failure(error, schedule))?;
+            let played = parallel::play(schedule, start..look, threads, monitor);
+            totals += &played.totals;
+            time += played.time;
+            *failure = played.failure;
             if self.margin.is_some() && is_decided(&judge.differences(&totals, 2)) {
                 break;
             }
             start = look;
         }
         let table = Table {
-            seconds: began.elapsed().as_secs_f64(),
+            seconds: time.as_secs_f64(),
             ..standings::blank(&schedule.names(), schedule.seed, planned)
         };
-        Ok(judge.fill(table, &totals))
+        judge.fill(table, &totals)
     }
 }
 
@@ -206,14 +204,4 @@ fn lineups<'a>(request: &Request<'a>, roster: &'a Roster) -> (Mode, Vec<Vec<&'a 
 
 fn is_decided(differences: &[Difference]) -> bool {
     differences.iter().all(|d| d.verdict != Verdict::Undecided)
-}
-
-fn failure(error: parallel::Error, schedule: &Schedule<'_>) -> Failure {
-    match error {
-        parallel::Error::Spawn(error) => Failure::Spawn(error),
-        parallel::Error::Misplay(error) => Failure::Misplay {
-            error,
-            table: schedule.names().into_iter().map(str::to_owned).collect(),
-        },
-    }
 }

@@ -28,6 +28,8 @@ impl Monitor for Budget {
         self.played.fetch_add(rounds, Relaxed);
     }
 
+    fn warn(&self, _: &Failure) {}
+
     fn should_stop(&self) -> bool {
         self.played.load(Relaxed) >= self.limit
     }
@@ -55,9 +57,8 @@ fn play(names: &str, rounds: u64, seed: u64, margin: Option<f64>) -> Table {
         ..request(&roster, names, rounds, seed)
     };
     let run = Plan::new(&request, &roster).run(1, &Budget::new(u64::MAX));
-    let (tournament, complete) = run.unwrap();
-    assert!(complete);
-    tournament.tables()[0].clone()
+    assert!(run.complete);
+    run.tournament.tables()[0].clone()
 }
 
 fn names_a_winner(table: &Table) -> bool {
@@ -123,9 +124,9 @@ fn a_clear_gap_is_decided_early_with_an_interval_that_holds() {
 fn a_stopped_run_keeps_an_unbroken_prefix() {
     let roster = Roster::default();
     let plan = Plan::new(&request(&roster, "eager random", 1 << 30, 5), &roster);
-    let (stopped, complete) = plan.run(3, &Budget::new(5000)).unwrap();
-    let stopped = &stopped.tables()[0];
-    assert!(!complete && stopped.rounds >= 5000);
+    let run = plan.run(3, &Budget::new(5000));
+    let stopped = &run.tournament.tables()[0];
+    assert!(!run.complete && stopped.rounds >= 5000);
     let prefix = play("eager random", stopped.rounds, 5, None);
     assert_eq!(
         (stopped.turns, &stopped.entrants),
@@ -165,7 +166,8 @@ fn the_earliest_misplay_is_named_and_can_be_replayed() {
             &request(&roster, &format!("eager {name}"), 100_000, 3),
             &roster,
         );
-        let Err(Failure::Misplay { error, .. }) = plan.run(4, &Budget::new(u64::MAX)) else {
+        let run = plan.run(4, &Budget::new(u64::MAX));
+        let Some(Failure::Misplay { error, .. }) = run.failure else {
             panic!("{name} got away with it");
         };
         let duo::Error::Misplay {
@@ -183,7 +185,9 @@ fn the_earliest_misplay_is_named_and_can_be_replayed() {
             *offence == Offence::Panicked("too many".to_owned()),
             name == "quitter"
         );
-        assert!(*round > 2 && (1..*round).all(|earlier| plan.replay(earlier).outcome.is_ok()));
-        assert_eq!(plan.replay(*round).outcome, Err(error));
+        assert_eq!(run.tournament.tables()[0].deals, (round - 1) / 2);
+        let replay = |round| plan.find(round).0.replay(round, None);
+        assert!(*round > 2 && (1..*round).all(|earlier| replay(earlier).outcome.is_ok()));
+        assert_eq!(replay(*round).outcome, Err(error));
     }
 }

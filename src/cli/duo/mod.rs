@@ -4,6 +4,7 @@ mod merge;
 mod round;
 mod shared;
 mod tournament;
+mod watched;
 
 use super::Harness;
 use super::status::Status;

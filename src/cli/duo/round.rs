@@ -1,10 +1,10 @@
 //! `croupier duo`
 
 use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
+use super::watched::{self, Printer};
 use crate::cli::args::count;
 use crate::cli::status::{Status, usage};
-use crate::duo::{self, Deal, Game, Roster, Setup, Transcript};
-use crate::report::transcript::TranscriptWriter;
+use crate::duo::{self, Deal, Entrant, Game, Roster, Setup, Tracker, Transcript};
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{STRATEGIES_HELP}
@@ -45,44 +45,74 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
             "--dealer {dealer} is not at the table; the seats are 0 to {last}"
         )));
     }
-    let seed = args.play.seed.or_drawn();
-    let setup = Setup {
+    let settings = Settings {
+        seed: args.play.seed.or_drawn(),
+        max_turns: args.play.max_turns,
         dealer: args.dealer,
-        ..Setup::new(&players, args.play.max_turns)
+        target: args.to,
+        max_rounds: args.max_rounds,
     };
-    let writer = &mut *args.transcript.writer();
-
-    if let Some(target) = args.to {
-        let mut game = Game::new(setup, seed, target, args.max_rounds);
-        while let Some(transcript) = game.play_round() {
-            show(&transcript, writer, args)?;
-            writer.scores(&game)?;
-        }
-        writer.game_over(&game)?;
-    } else {
-        let deal = Deal::new(seed, 0, players.len());
-        show(&setup.transcribe(&deal), writer, args)?;
-    }
-    Ok(Status::Done)
+    let players: Vec<_> = players.into_iter().cloned().collect();
+    watched::run(
+        players.iter().any(Entrant::is_own),
+        &args.transcript,
+        |transcript, error| settings.explain(transcript, error),
+        move |tracker, printer| settings.play(&players, tracker, printer),
+    )
 }
 
-fn show(
-    transcript: &Transcript,
-    writer: &mut dyn TranscriptWriter,
-    args: &Args,
-) -> anyhow::Result<()> {
-    // A misplay outranks a closed pipe.
-    let written = writer.round(transcript);
-    if let Err(error) = &transcript.outcome {
+#[derive(Clone, Copy)]
+struct Settings {
+    seed: u64,
+    max_turns: u32,
+    dealer: usize,
+    target: Option<u32>,
+    max_rounds: u64,
+}
+
+impl Settings {
+    fn play(
+        self,
+        players: &[Entrant],
+        tracker: Option<&Tracker>,
+        printer: &Printer,
+    ) -> anyhow::Result<()> {
+        let players: Vec<_> = players.iter().collect();
+        let setup = Setup {
+            dealer: self.dealer,
+            tracker,
+            ..Setup::new(&players, self.max_turns)
+        };
+        let Some(target) = self.target else {
+            let deal = Deal::new(self.seed, 0, players.len());
+            return self.show(&setup.transcribe(&deal), printer);
+        };
+        let mut game = Game::new(setup, self.seed, target, self.max_rounds);
+        while let Some(transcript) = game.play_round() {
+            self.show(&transcript, printer)?;
+            printer.writer().scores(&game)?;
+        }
+        Ok(printer.writer().game_over(&game)?)
+    }
+
+    fn show(self, transcript: &Transcript, printer: &Printer) -> anyhow::Result<()> {
+        // A misplay outranks a closed pipe.
+        let written = printer.writer().round(transcript);
+        match &transcript.outcome {
+            Err(error) => Err(self.explain(transcript, error)),
+            Ok(_) => Ok(written?),
+        }
+    }
+
+    fn explain(self, transcript: &Transcript, error: &duo::Error) -> anyhow::Error {
         let mut flags = vec![
-            ("--seed", transcript.seed),
-            ("--max-turns", args.play.max_turns.into()),
-            ("--dealer", args.dealer as u64),
+            ("--seed", self.seed),
+            ("--max-turns", self.max_turns.into()),
+            ("--dealer", self.dealer as u64),
         ];
-        if let Some(target) = args.to {
+        if let Some(target) = self.target {
             flags.extend([("--to", target.into()), ("--max-rounds", transcript.round)]);
         }
-        return Err(shared::misplay(error, "duo", &transcript.names, &flags));
+        shared::misplay(error, "duo", &transcript.names, &flags)
     }
-    Ok(written?)
 }

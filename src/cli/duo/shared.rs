@@ -1,9 +1,10 @@
 //! What `duo` and `duo-tournament` have in common.
 
 use crate::cli::args::{Format, SeedArg, count};
-use crate::cli::invocation;
 use crate::cli::status::usage;
+use crate::cli::{invocation, output};
 use crate::duo::{Entrant, MAX_TURNS, Roster};
+use crate::report::document::printable;
 use crate::report::transcript::{JsonLines, Text, TranscriptWriter};
 use std::fmt::Display;
 use std::io::BufWriter;
@@ -38,7 +39,7 @@ impl TranscriptArgs {
         self.show_talon || self.format.is_some()
     }
 
-    pub(super) fn writer(&self) -> Box<dyn TranscriptWriter> {
+    pub(super) fn writer(&self) -> Box<dyn TranscriptWriter + Send> {
         let (out, show_talon) = (BufWriter::new(anstream::stdout()), self.show_talon);
         match self.format.unwrap_or(Format::Text) {
             Format::Text => Box::new(Text { out, show_talon }),
@@ -70,4 +71,10 @@ pub(super) fn misplay(
         words.extend([(*flag).to_owned(), value.to_string()]);
     }
     anyhow::anyhow!("{error}; replay it with: {}", invocation::quoted(&words))
+}
+
+/// Names a strategy that is taking long, and is still waited for.
+pub(super) fn warn_of_stall(stall: &anyhow::Error) {
+    let stall = printable(&stall.to_string());
+    output::tell(&format!("warning: still waiting, until Ctrl-C: {stall}"));
 }

@@ -1,16 +1,19 @@
 //! `croupier duo-tournament`
 
 use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
+use super::watched;
 use crate::cli::args::{count, percent};
 use crate::cli::invocation;
 use crate::cli::output;
 use crate::cli::publish::JsonArg;
-use crate::cli::status::{Status, usage};
-use crate::duo::{self, Roster};
+use crate::cli::status::{Status, allow_for_hangup, tell_error, usage};
+use crate::duo::{self, Offence, Roster};
 use crate::record::tournament::{MAX_ROUNDS, MAX_SHARDS, Shard};
 use crate::record::{Body, Record};
 use crate::signals::Interrupt;
+use crate::sys::affinity;
 use crate::tournament::{Failure, Monitor, Plan, Request, SLOW_ROUNDS};
+use crate::trial::real_time;
 use indicatif::ProgressBar;
 use std::thread;
 
@@ -120,16 +123,54 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
         ));
     }
 
+    real_time::outrank_workers(threads, affinity::main_thread_cpus()?.len()).map_err(usage)?;
     let watch = Watch {
+        request: &request,
         interrupt: Interrupt::listen()?,
         bar: output::progress(plan.rounds()),
     };
-    let result = plan.run(threads, &watch);
+    let ending = plan.run(threads, &watch);
     watch.bar.finish_and_clear();
-    let (tournament, complete) = result.map_err(|failure| explain(failure, &request))?;
-    let body = Body::DuoTournament(tournament);
-    publisher.publish(&Record::new(body, complete, invocation::command_line()))?;
-    Ok(watch.interrupt.signal().filter(|_| !complete).into())
+    let (failure, complete) = (ending.failure, ending.complete);
+    // An older record is not replaced by that of a run that could not begin.
+    if let Some(failure @ Failure::Spawn(_)) = &failure
+        && ending
+            .tournament
+            .tables()
+            .iter()
+            .all(|table| table.deals == 0)
+    {
+        return Err(explain(failure, &request));
+    }
+    let body = Body::DuoTournament(ending.tournament);
+    let published = publisher.publish(&Record::new(body, complete, invocation::command_line()));
+    let signal = watch.interrupt.signal();
+    let published = allow_for_hangup(published, signal);
+    match failure {
+        None => published.map(|()| signal.filter(|_| !complete).into()),
+        // It was the signal that ended the run, and the strategy might have returned yet.
+        Some(stall) if is_stall(&stall) => {
+            tell_error(&explain(&stall, &request));
+            published.map(|()| signal.into())
+        }
+        Some(failure) => {
+            published.unwrap_or_else(|error| tell_error(&error));
+            Err(explain(&failure, &request))
+        }
+    }
+}
+
+fn is_stall(failure: &Failure) -> bool {
+    matches!(
+        failure,
+        Failure::Misplay {
+            error: duo::Error::Misplay {
+                offence: Offence::Stalled { .. },
+                ..
+            },
+            ..
+        }
+    )
 }
 
 fn request<'a>(args: &Args, roster: &'a Roster) -> anyhow::Result<Request<'a>> {
@@ -160,17 +201,25 @@ fn request<'a>(args: &Args, roster: &'a Roster) -> anyhow::Result<Request<'a>> {
     })
 }
 
-fn replay(plan: &Plan<'_>, round: u64, style: &TranscriptArgs) -> anyhow::Result<Status> {
-    let transcript = plan.replay(round);
-    // A misplay outranks a closed pipe.
-    let written = style.writer().round(&transcript);
-    transcript.outcome?;
-    written?;
-    Ok(Status::Done)
+fn replay(plan: &Plan, round: u64, style: &TranscriptArgs) -> anyhow::Result<Status> {
+    let (schedule, round) = plan.find(round);
+    let schedule = schedule.clone();
+    watched::run(
+        schedule.has_own_strategy(),
+        style,
+        |_, error| error.clone().into(),
+        move |tracker, printer| {
+            let transcript = schedule.replay(round, tracker);
+            // A misplay outranks a closed pipe.
+            let written = printer.writer().round(&transcript);
+            transcript.outcome?;
+            Ok(written?)
+        },
+    )
 }
 
-fn explain(failure: Failure, request: &Request<'_>) -> anyhow::Error {
-    match &failure {
+fn explain(failure: &Failure, request: &Request<'_>) -> anyhow::Error {
+    match failure {
         Failure::Misplay {
             error: duo::Error::Misplay { round, .. },
             table,
@@ -180,19 +229,20 @@ fn explain(failure: Failure, request: &Request<'_>) -> anyhow::Error {
                 ("--max-turns", request.max_turns.into()),
                 ("--replay", *round),
             ];
-            shared::misplay(&failure, "duo-tournament", table, &flags)
+            shared::misplay(failure, "duo-tournament", table, &flags)
         }
-        _ => failure.into(),
+        _ => anyhow::anyhow!("{failure}"),
     }
 }
 
 /// Shows each table's progress, and stops the run at Ctrl-C.
-struct Watch {
+struct Watch<'a> {
+    request: &'a Request<'a>,
     interrupt: Interrupt,
     bar: ProgressBar,
 }
 
-impl Monitor for Watch {
+impl Monitor for Watch<'_> {
     fn begin(&self, names: &[&str], rounds: u64) {
         self.bar.reset();
         self.bar.set_length(rounds);
@@ -201,6 +251,11 @@ impl Monitor for Watch {
 
     fn advance(&self, rounds: u64) {
         self.bar.inc(rounds);
+    }
+
+    fn warn(&self, stall: &Failure) {
+        let stall = explain(stall, self.request);
+        self.bar.suspend(|| shared::warn_of_stall(&stall));
     }
 
     fn should_stop(&self) -> bool {

@@ -15,6 +15,11 @@ pub enum Offence {
     /// It panicked, with this message.
     #[error("panicked with {0:?}")]
     Panicked(String),
+    /// Only the command line reports this, since it alone has a clock; no part of the API.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    #[error("has not returned from {entry} after {seconds} s")]
+    Stalled { entry: &'static str, seconds: u64 },
 }
 
 /// An offence as the engine sees it, which knows seats but no names or seeds.

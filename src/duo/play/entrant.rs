@@ -11,6 +11,7 @@ pub struct Entrant {
     name: String,
     pub(crate) kind: Kind,
     slow: bool,
+    own: bool,
 }
 
 #[derive(Clone)]
@@ -30,6 +31,7 @@ impl Entrant {
             name: name.to_owned(),
             kind: Kind::Factory(Arc::new(move || Box::new(make()))),
             slow: false,
+            own: true,
         }
     }
 
@@ -43,11 +45,17 @@ impl Entrant {
         self.slow
     }
 
+    /// Whether it is a user's, and so might never return.
+    pub(crate) fn is_own(&self) -> bool {
+        self.own
+    }
+
     pub(crate) fn builtins() -> Vec<Self> {
         let stateless = |name: &str, stateless| Self {
             name: name.to_owned(),
             kind: Kind::Stateless(stateless),
             slow: false,
+            own: false,
         };
         vec![
             stateless("random", Stateless::Random),
@@ -57,6 +65,7 @@ impl Entrant {
             stateless("tactician", Stateless::Tactician),
             Self {
                 slow: true,
+                own: false,
                 ..Self::new("searcher", Searcher::default)
             },
         ]

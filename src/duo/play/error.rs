@@ -44,3 +44,21 @@ pub enum Error {
         round: u64,
     },
 }
+
+impl Error {
+    pub(crate) fn misplay(
+        name: &str,
+        seat: usize,
+        offence: Offence,
+        seed: u64,
+        round: u64,
+    ) -> Self {
+        Self::Misplay {
+            strategy: name.to_owned(),
+            seat,
+            offence,
+            seed,
+            round,
+        }
+    }
+}

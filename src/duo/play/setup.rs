@@ -1,6 +1,6 @@
 //! Deals one round and has it played.
 
-use super::{AnySeats, Entrant, Error, Kind, StatelessSeats, Transcript, Turn};
+use super::{AnySeats, Entrant, Error, Kind, StatelessSeats, Tracker, Transcript, Turn};
 use crate::duo::engine::{Deal, Fault, Outcome, PerSeat, Players, Round, State};
 use crate::duo::{MAX_PLAYERS, MAX_TURNS, MIN_PLAYERS};
 use crate::sys::cpu::{self, Bits, Job};
@@ -40,6 +40,8 @@ pub(crate) struct Setup<'a> {
     pub(crate) round: u64,
     pub(crate) dealer: usize,
     pub(crate) scores: PerSeat<u32>,
+    /// Is told of every call into a user's strategy.
+    pub(crate) tracker: Option<&'a Tracker>,
 }
 
 impl<'a> Setup<'a> {
@@ -52,6 +54,7 @@ impl<'a> Setup<'a> {
             round: 1,
             dealer: 0,
             scores: PerSeat::default(),
+            tracker: None,
         }
     }
 
@@ -66,9 +69,7 @@ impl<'a> Setup<'a> {
     }
 
     pub(crate) fn transcribe(&self, deal: &Deal) -> Transcript {
-        let mut turns = Vec::new();
-        let outcome = self.play_any(deal, Some(&mut turns));
-        Transcript {
+        let mut transcript = Transcript {
             seed: deal.seed,
             round: self.round,
             dealer: self.dealer,
@@ -76,14 +77,40 @@ impl<'a> Setup<'a> {
             hands: deal.layout.hands.0[..self.players.len()].to_vec(),
             top: deal.top.card(),
             talon: deal.layout.talon.cards(),
-            turns,
-            outcome: outcome.map_err(|fault| self.blame(fault, deal)),
+            turns: Vec::new(),
+            outcome: Ok(Outcome {
+                winner: None,
+                points: 0,
+                turns: 0,
+            }),
+        };
+        if let Some(tracker) = self.tracker {
+            tracker.begin_draft(transcript.clone());
         }
+        let mut add = |turn: Turn| {
+            if let Some(tracker) = self.tracker {
+                tracker.add_to_draft(turn.clone());
+            }
+            transcript.turns.push(turn);
+        };
+        let outcome = self.play_any(deal, Some(&mut add));
+        transcript.outcome = outcome.map_err(|fault| self.blame(fault, deal));
+        transcript
     }
 
-    fn play_any(&self, deal: &Deal, transcript: Option<&mut Vec<Turn>>) -> Result<Outcome, Fault> {
-        let mut seats = AnySeats::new(self.players, self.stateless(deal), transcript)?;
-        cpu::dispatch(Play(self, deal, &mut seats))
+    fn play_any<'b>(
+        &'b self,
+        deal: &Deal,
+        transcribe: Option<&'b mut dyn FnMut(Turn)>,
+    ) -> Result<Outcome, Fault> {
+        if let Some(tracker) = self.tracker {
+            tracker.begin_round(self.round);
+        }
+        let mut seats = AnySeats::new(self.stateless(deal), transcribe);
+        let filled = seats.fill(self.players, self.tracker);
+        let outcome = filled.and_then(|()| cpu::dispatch(Play(self, deal, &mut seats)));
+        let dismissed = seats.dismiss();
+        outcome.and_then(|outcome| dismissed.map(|()| outcome))
     }
 
     #[inline(always)]
@@ -93,13 +120,8 @@ impl<'a> Setup<'a> {
 
     #[cold]
     fn blame(&self, Fault { seat, offence }: Fault, deal: &Deal) -> Error {
-        Error::Misplay {
-            strategy: self.players[seat].name().to_owned(),
-            seat,
-            offence,
-            seed: deal.seed,
-            round: self.round,
-        }
+        let name = self.players[seat].name();
+        Error::misplay(name, seat, offence, deal.seed, self.round)
     }
 }
 

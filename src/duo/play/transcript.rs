@@ -4,6 +4,7 @@ use super::Error;
 use crate::duo::cards::{Card, Cards};
 use crate::duo::engine::{Event, Layout, Outcome};
 
+#[derive(Clone)]
 pub(crate) struct Transcript {
     pub(crate) seed: u64,
     /// The round's number in its game or tournament, from 1.
@@ -19,6 +20,7 @@ pub(crate) struct Transcript {
     pub(crate) outcome: Result<Outcome, Error>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Turn {
     pub(crate) event: Event,
     pub(crate) drawn: Cards,

@@ -25,10 +25,12 @@ pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
     document
         .blocks
         .extend(notes(tournament, &tables).map(Block::Text));
-    if !run.complete {
-        let warning = "the run was interrupted; the figures cover its first deals, without a gap";
-        document.warnings.push(warning.to_owned());
-    }
+    let cause = match &tournament.failure {
+        Some(failure) => Some(format!("the run is incomplete: {failure}")),
+        None => (!run.complete).then(|| "the run was interrupted".to_owned()),
+    };
+    let warning = |cause| format!("{cause}; the figures cover its first deals, without a gap");
+    document.warnings.extend(cause.map(warning));
     document
 }
 

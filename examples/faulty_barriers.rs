@@ -22,6 +22,8 @@ const TWO_LEADERS: u8 = 4;
 const ONE_SHORT: u8 = 5;
 const NO_WAIT: u8 = 6;
 const PANICS: u8 = 7;
+/// Sound, but it hangs under SCHED_FIFO where threads share a core.
+const SPINS: u8 = 8;
 
 #[derive(Default)]
 struct State {
@@ -35,6 +37,8 @@ struct Planted<const FAULT: u8> {
 }
 
 impl<const FAULT: u8> Backend for Planted<FAULT> {
+    const SPINS_ONLY: bool = FAULT == SPINS;
+
     fn team(threads: usize) -> Vec<Self> {
         let state = Arc::default();
         (0..threads)
@@ -69,6 +73,11 @@ impl<const FAULT: u8> Backend for Planted<FAULT> {
         }
         match FAULT {
             NO_WAIT => {}
+            SPINS => {
+                while generation.load(SeqCst) == round {
+                    std::hint::spin_loop();
+                }
+            }
             NO_GENERATION => {
                 while arrived.load(SeqCst) != 0 {
                     thread::yield_now();
@@ -94,5 +103,6 @@ fn main() -> ExitCode {
         .backend::<Planted<ONE_SHORT>>("one-short")
         .backend::<Planted<NO_WAIT>>("no-wait")
         .backend::<Planted<PANICS>>("panics")
+        .backend::<Planted<SPINS>>("spins")
         .run()
 }

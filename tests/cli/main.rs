@@ -5,33 +5,19 @@ mod common;
 
 mod bench;
 mod compare;
+mod cut_short;
 mod docs;
 mod faults;
+mod real_time;
 mod report;
 mod ship;
 mod storm;
 mod table;
 
+use common::{example, read_json};
 use serde_json::Value;
-use std::path::{Path, PathBuf};
 
 const BACKENDS: [&str; 5] = ["std", "pthread", "futex", "adaptive", "ring"];
-
-/// One of the examples, which `cargo test` builds beside the binary.
-fn example(name: &str) -> PathBuf {
-    let path = Path::new(common::CROUPIER)
-        .with_file_name("examples")
-        .join(name);
-    assert!(
-        path.exists(),
-        "build it first: cargo build --profile test --examples"
-    );
-    path
-}
-
-fn read_json(path: impl AsRef<Path>) -> Value {
-    serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
-}
 
 fn fixture(name: &str) -> Value {
     read_json(common::in_checkout("tests/fixtures").join(name))

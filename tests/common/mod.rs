@@ -1,6 +1,8 @@
 //! Runs the real binary under a watchdog.
 #![allow(dead_code, reason = "each test crate uses its own part")]
 
+pub(crate) mod terminal;
+
 use serde_json::Value;
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Read};
@@ -18,6 +20,20 @@ const PATIENCE: Duration = Duration::from_secs(90);
 /// A path within the checkout.
 pub(crate) fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// One of the examples, which `cargo test` builds beside the binary.
+pub(crate) fn example(name: &str) -> PathBuf {
+    let path = Path::new(CROUPIER).with_file_name("examples").join(name);
+    assert!(
+        path.exists(),
+        "build it first: cargo build --profile test --examples"
+    );
+    path
+}
+
+pub(crate) fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
 }
 
 /// The binary with `args`, which are split as a shell would.
@@ -91,13 +107,20 @@ impl Running {
     }
 
     pub(crate) fn await_thread(&self, name: &str) {
-        let threads = format!("/proc/{}/task", self.pid());
         await_that(&format!("a {name} thread starts"), || {
-            let tasks = std::fs::read_dir(&threads).unwrap().flatten();
-            let mut names =
-                tasks.flat_map(|task| std::fs::read_to_string(task.path().join("comm")));
-            names.any(|found| found.trim_end() == name)
+            !self.threads_named(name).is_empty()
         });
+    }
+
+    /// Their ids.
+    pub(crate) fn threads_named(&self, name: &str) -> Vec<u32> {
+        let tasks = std::fs::read_dir(format!("/proc/{}/task", self.pid())).unwrap();
+        let id_if_named = |task: std::fs::DirEntry| {
+            let found = std::fs::read_to_string(task.path().join("comm")).ok()?;
+            let id = task.file_name().to_str()?.parse().ok()?;
+            (found.trim_end() == name).then_some(id)
+        };
+        tasks.flatten().filter_map(id_if_named).collect()
     }
 
     /// The next line of standard output.

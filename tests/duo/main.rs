@@ -4,6 +4,8 @@
 mod common;
 
 mod baseline;
+mod cluster;
+mod failures;
 mod library;
 mod records;
 mod referee;

@@ -1,0 +1,48 @@
+//! `scripts/tournament_cluster.sh`, run again after mishaps.
+
+use crate::common::{CROUPIER, Running, command, in_checkout, read_json};
+use crate::{results, tournament};
+use std::fs;
+
+#[test]
+#[ignore = "needs GNU parallel; .ci/run runs it"]
+fn only_missing_or_damaged_shards_are_played_again_whatever_the_folders_are_called() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().join("a {} {#} {=1=} 'b\" $c");
+    fs::create_dir(&folder).unwrap();
+    let (dir, table) = ("-{/} {1} *\\é\n", "eager tactician --rounds 3k --seed 7");
+    let play = || {
+        let mut script = command(
+            in_checkout("scripts/tournament_cluster.sh"),
+            "--hosts : --shards 6",
+        );
+        script
+            .args(["--croupier", CROUPIER, "--dir", dir, "--"])
+            .args(table.split(' '))
+            .current_dir(&folder)
+            .env("PARALLEL_HOME", home.path());
+        Running::start(&mut script).finish().exits(0);
+        let merged = folder.join(dir).join("tournament.json");
+        assert_eq!(results(read_json(&merged)), results(tournament(table)));
+        fs::remove_file(merged).unwrap();
+    };
+    play();
+
+    let shard = |index: u32| folder.join(dir).join(format!("shards/{index}"));
+    let text = |index| fs::read_to_string(shard(index)).unwrap();
+    let sound = text(1);
+    fs::remove_file(shard(2)).unwrap();
+    fs::write(shard(3), "").unwrap();
+    fs::write(shard(4), text(4).trim_end().trim_end_matches('}')).unwrap();
+    fs::write(
+        shard(5),
+        text(5).replace("\"complete\":true", "\"complete\":false"),
+    )
+    .unwrap();
+    fs::write(shard(6), &sound).unwrap();
+    play();
+    play();
+    assert_eq!(text(1), sound);
+    let log = fs::read_to_string(folder.join(dir).join("joblog")).unwrap();
+    assert_eq!(log.matches("duo-tournament").count(), 6 + 5, "{log}");
+}

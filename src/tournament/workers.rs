@@ -13,8 +13,10 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// Waiting is counted in ticks, so that time under Ctrl-Z is not held against a strategy.
+/// How often the workers are looked at.
 const TICK: Duration = Duration::from_millis(20);
+/// No more of one tick is held against a strategy, since a frozen cgroup sends no SIGCONT.
+const LONGEST_TICK: Duration = Duration::from_millis(250);
 /// A call is reported after this long, and the next report takes twice as long.
 const FIRST_REPORT: Duration = Duration::from_secs(5);
 /// How long after a stop the workers may take to finish what they have in hand.
@@ -61,7 +63,7 @@ pub(crate) struct Workers<T> {
     finish: Sender<(usize, thread::Result<T>)>,
     finished: Receiver<(usize, thread::Result<T>)>,
     next_report: Duration,
-    since_stop: Duration,
+    since_stop: Option<Duration>,
     last_look: Instant,
     elapsed: Duration,
 }
@@ -74,7 +76,7 @@ impl<T: Send + 'static> Workers<T> {
             finish,
             finished,
             next_report: FIRST_REPORT,
-            since_stop: Duration::ZERO,
+            since_stop: None,
             last_look: Instant::now(),
             elapsed: Duration::ZERO,
         }
@@ -114,10 +116,11 @@ impl<T: Send + 'static> Workers<T> {
         let heard = self.finished.recv_timeout(TICK);
         let (now, suspended) = (Instant::now(), was_suspended());
         let lap = now - self.last_look;
-        self.elapsed += if suspended { lap.min(TICK) } else { lap };
+        let lap = if suspended { lap.min(TICK) } else { lap };
+        self.elapsed += lap;
         self.last_look = if suspended { Instant::now() } else { now };
         let Ok((index, result)) = heard else {
-            return self.tick(stopping);
+            return self.tick(lap.min(LONGEST_TICK), stopping);
         };
         let worker = self.workers[index].take().expect("it finishes once");
         // Joining frees its place under `ulimit -u`, but a user's thread-locals may never let it end.
@@ -132,20 +135,21 @@ impl<T: Send + 'static> Workers<T> {
         self.elapsed
     }
 
-    fn tick(&mut self, stopping: bool) -> News<T> {
+    fn tick(&mut self, lap: Duration, stopping: bool) -> News<T> {
         for worker in self.workers.iter_mut().flatten() {
             let call = worker.tracker.as_deref().and_then(Tracker::call);
             worker.stall = call.map(|call| {
                 let same = worker.stall.filter(|stall| stall.call == call);
-                let lasted = same.map_or(Duration::ZERO, |stall| stall.lasted + TICK);
+                let lasted = same.map_or(Duration::ZERO, |stall| stall.lasted + lap);
                 Stall { call, lasted }
             });
         }
         if stopping {
-            self.since_stop += TICK;
+            let since_stop = self.since_stop.map_or(Duration::ZERO, |since| since + lap);
+            self.since_stop = Some(since_stop);
             // A call from before the stop is given the time to show whether it is stuck.
-            let in_doubt = |stall: Stall| (self.since_stop - TICK..STUCK).contains(&stall.lasted);
-            if self.since_stop >= GRACE && !self.stalls().any(in_doubt) {
+            let in_doubt = |stall: Stall| (since_stop..STUCK).contains(&stall.lasted);
+            if since_stop >= GRACE && !self.stalls().any(in_doubt) {
                 return News::Over(self.earliest_stall(STUCK));
             }
         } else if let Some(stall) = self.earliest_stall(self.next_report) {

@@ -4,7 +4,7 @@ use super::args::percent;
 use super::output;
 use super::status::Status;
 use crate::compare::{Comparison, Side};
-use crate::record::{self, Body, Record};
+use crate::record::{Body, Record};
 use crate::report;
 use anyhow::{Context, bail};
 use std::path::{Path, PathBuf};
@@ -29,8 +29,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let (old, new) = (record::load(&args.old)?, record::load(&args.new)?);
-    let (old, new) = (side(&old, &args.old)?, side(&new, &args.new)?);
+    let inputs = super::input::load(&[&args.old, &args.new])?;
+    let old = side(&inputs[0].record, &args.old)?;
+    let new = side(&inputs[1].record, &args.new)?;
     let comparison = Comparison::new(old, new, args.threshold).with_context(|| {
         format!(
             "{} and {} have no cell in common",

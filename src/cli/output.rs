@@ -4,12 +4,14 @@ use crate::report::document::{Document, printable};
 use crate::report::render::terminal;
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
+use std::fs;
 use std::io::{self, Write};
+use std::os::unix::fs::FileTypeExt;
 
 /// Prints a result. A closed pipe is no error, so that the exit status still tells what was found.
 pub(super) fn print(text: &str) -> anyhow::Result<()> {
     match stream(text) {
-        Err(error) if is_closed_pipe(&error) => Ok(()),
+        Err(error) if is_closed_pipe(&error) || is_lost_terminal(&error) => Ok(()),
         written => written.context("cannot write to standard output"),
     }
 }
@@ -25,9 +27,19 @@ pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }
 
+/// A terminal that has hung up fails every write with EIO, and no longer admits to being one.
+fn is_lost_terminal(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::EIO)
+        && fs::metadata("/proc/self/fd/1").is_ok_and(|out| out.file_type().is_char_device())
+}
+
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub(super) fn tell(line: &str) {
     _ = writeln!(io::stderr(), "{line}");
+}
+
+pub(super) fn note(text: &str) {
+    tell(&format!("note: {}", printable(text)));
 }
 
 /// Prints a document, and then its warnings.

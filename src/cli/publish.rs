@@ -1,10 +1,13 @@
 //! Saving a command's record and showing it.
 
 use super::destination::Destination;
-use super::output::{show, warn};
+use super::output::{show, tell, warn};
+use super::rescue;
 use crate::record::Record;
 use crate::report;
-use std::path::PathBuf;
+use anyhow::bail;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 /// The `--json` flag.
 #[derive(clap::Args)]
@@ -29,17 +32,53 @@ impl JsonArg {
 }
 
 impl Publisher {
+    /// The existing file that the record will replace.
+    pub(super) fn replaces(&self) -> Option<&Path> {
+        self.0.as_ref()?.replaces()
+    }
+
     /// Saves the record and shows it. If either fails the other is still done, so nothing is lost.
     pub(super) fn publish(&self, record: &Record) -> anyhow::Result<()> {
         let document = report::document(record);
         let Some(destination) = &self.0 else {
             return show(&document);
         };
-        let saved = destination.write(&(serde_json::to_string(record)? + "\n"));
-        match destination {
-            Destination::Stdout => warn(&document),
-            _ => show(&document)?,
+        let text = serde_json::to_string(record)? + "\n";
+        // Whichever cannot be held up goes first.
+        let (saved, shown);
+        if destination.is_stdout() {
+            saved = save(destination, &text);
+            warn(&document);
+            shown = Ok(());
+        } else if destination.may_wait() {
+            shown = show(&document);
+            saved = save(destination, &text);
+        } else {
+            saved = save(destination, &text);
+            shown = show(&document);
         }
-        saved
+        saved.and(shown)
+    }
+}
+
+/// If it fails, the error says where the record is instead.
+fn save(destination: &Destination, record: &str) -> anyhow::Result<()> {
+    let mut copy = None;
+    let written = destination.write(record, || {
+        // The wait may end in a signal, so the record is made safe first.
+        copy = rescue::keep(record);
+        copy.clone()
+    });
+    let Err(error) = written else {
+        // The record has arrived, so a copy that cannot be removed does no harm.
+        _ = copy.map(fs::remove_file);
+        return Ok(());
+    };
+    match copy.or_else(|| rescue::keep(record)) {
+        Some(path) => bail!("{error}; the record is in {}", path.display()),
+        None => {
+            tell(record.trim_end());
+            bail!("{error}; no folder would take the record, so it is above, on standard error")
+        }
     }
 }

@@ -1,13 +1,11 @@
 //! `croupier report`.
 
-use super::destination::Destination;
-use super::output;
-use super::status::{Status, usage};
-use crate::record::{self, Record};
+use super::export::Exports;
+use super::input::{self, Input};
+use super::status::Status;
 use crate::report;
 use crate::report::render::{csv, html, markdown};
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Show saved records again, and export them
 #[derive(clap::Args)]
@@ -15,7 +13,7 @@ use std::path::{Path, PathBuf};
     after_help = "Example:\n  croupier report old.json new.json --html report.html --csv report.csv"
 )]
 pub(super) struct Args {
-    /// Records of any kind, as saved by --json
+    /// Records of any kind, as saved by --json (- reads standard input)
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write one page with charts, which needs no network (- prints it)
@@ -30,83 +28,41 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy)]
-enum Export {
+enum Form {
     Html,
     Csv,
     Markdown,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let exports = exports(args)?;
-    let records = args
-        .files
-        .iter()
-        .map(|path| record::load(path))
-        .collect::<Result<Vec<_>, _>>()?;
-    let mut documents: Vec<_> = records.iter().map(report::document).collect();
-    if records.len() > 1 {
-        for (document, path) in documents.iter_mut().zip(&args.files) {
-            document.title += &format!(" ({})", file_name(path));
+    let exports = Exports::check(&[
+        (Form::Html, "--html", args.html.as_deref()),
+        (Form::Csv, "--csv", args.csv.as_deref()),
+        (Form::Markdown, "--markdown", args.markdown.as_deref()),
+    ])?;
+    let inputs = input::load(&args.files)?;
+    let document = |input: &Input| {
+        let mut document = report::document(&input.record);
+        if inputs.len() > 1 {
+            document.title += &format!(" ({})", input.file_name());
         }
-    }
-    for (export, destination) in &exports {
-        destination.write(&match export {
-            Export::Html => html::render(&documents)?,
-            Export::Csv => csv::render(
-                &args
-                    .files
-                    .iter()
-                    .zip(&records)
-                    .flat_map(rows)
-                    .collect::<Vec<_>>(),
-            )?,
-            Export::Markdown => markdown::render(&documents),
-        })?;
-    }
-    if !exports
-        .iter()
-        .any(|(_, destination)| matches!(destination, Destination::Stdout))
-    {
-        for (index, document) in documents.iter().enumerate() {
-            output::print(if index > 0 { "\n" } else { "" })?;
-            output::show(document)?;
-        }
-    }
+        document
+    };
+    let documents: Vec<_> = inputs.iter().map(document).collect();
+    exports.publish(&documents, |form| {
+        Ok(match form {
+            Form::Html => html::render(&documents)?,
+            Form::Csv => csv::render(&inputs.iter().flat_map(rows).collect::<Vec<_>>())?,
+            Form::Markdown => markdown::render(&documents),
+        })
+    })?;
     Ok(Status::Done)
 }
 
-/// Checks that no export would overwrite a record or another export.
-fn exports(args: &Args) -> anyhow::Result<Vec<(Export, Destination)>> {
-    let asked = [
-        (Export::Html, "--html", &args.html),
-        (Export::Csv, "--csv", &args.csv),
-        (Export::Markdown, "--markdown", &args.markdown),
-    ];
-    let records: Vec<_> = args
-        .files
-        .iter()
-        .flat_map(fs::canonicalize)
-        .map(Destination::File)
-        .collect();
-    let mut exports = Vec::new();
-    for (export, flag, path) in asked {
-        let Some(path) = path else { continue };
-        let destination = Destination::check(flag, path)?;
-        if records.contains(&destination) || exports.iter().any(|(_, other)| *other == destination)
-        {
-            let path = path.display();
-            return Err(usage(format!(
-                "{flag} {path} is already a record or an export; give another file"
-            )));
-        }
-        exports.push((export, destination));
-    }
-    Ok(exports)
-}
-
-fn rows((path, record): (&PathBuf, &Record)) -> Vec<csv::Row> {
+fn rows(input: &Input) -> Vec<csv::Row> {
+    let record = &input.record;
     let source = vec![
-        ("record", file_name(path).into()),
+        ("record", input.file_name().into()),
         ("kind", record.body.kind().into()),
         ("complete", record.run.complete.into()),
     ];
@@ -114,9 +70,4 @@ fn rows((path, record): (&PathBuf, &Record)) -> Vec<csv::Row> {
         .into_iter()
         .map(|row| [source.clone(), row].concat())
         .collect()
-}
-
-/// Without its folder, since exports are made to be shared.
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().display().to_string()
 }

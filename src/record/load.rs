@@ -5,21 +5,15 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const MAX_MEGABYTES: u64 = 256;
 const MAX_BYTES: u64 = MAX_MEGABYTES * 1_000_000;
 
+/// Why a record cannot be opened.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub(crate) struct LoadError {
-    path: PathBuf,
-    cause: Cause,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Cause {
-    #[error("cannot be read: {0}")]
+pub(crate) enum Cause {
+    #[error("cannot be read")]
     Io(#[from] io::Error),
     #[error("the file is too large; the limit is {MAX_MEGABYTES} MB")]
     TooLarge,
@@ -42,16 +36,22 @@ enum Cause {
 }
 
 /// Opens a record of any kind. Fields that this version does not know are ignored.
-pub(crate) fn load(path: &Path) -> Result<Record, LoadError> {
-    let record = read(path).and_then(|bytes| parse(&encoding_rs::UTF_8.decode(&bytes).0));
-    record.map_err(|cause| LoadError {
-        path: path.to_owned(),
-        cause,
-    })
+pub(crate) fn load(file: &File) -> Result<Record, Cause> {
+    parse(&encoding_rs::UTF_8.decode(&read(file)?).0)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Cause> {
-    let file = File::open(path)?;
+/// Whether a file looks like a record, even one that is damaged, cut off or of a newer format.
+pub(crate) fn resembles(path: &Path) -> io::Result<bool> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let has = |field| text.contains(&format!("\"{field}\""));
+    // With its fields sorted, a record that is cut off has lost its format.
+    let is_ours = ["format", "complete", "ns_per_round"].into_iter().any(has);
+    Ok(text.trim_start().starts_with('{') && is_ours)
+}
+
+fn read(file: &File) -> Result<Vec<u8>, Cause> {
     let mut bytes = Vec::new();
     // A pipe has no length, so the read is bounded too.
     if file.metadata()?.len() > MAX_BYTES

@@ -7,7 +7,7 @@ pub(crate) mod storm;
 pub(crate) mod tournament;
 
 pub(crate) use host::Host;
-pub(crate) use load::load;
+pub(crate) use load::{load, resembles};
 
 use serde::{Deserialize, Serialize};
 

@@ -28,6 +28,8 @@ pub(crate) mod scheduling;
 pub(crate) mod signal;
 #[cfg(feature = "harness")]
 pub(crate) mod usage;
+#[cfg(feature = "harness")]
+pub(crate) mod writing;
 
 pub(crate) use machine::Machine;
 

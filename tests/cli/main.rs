@@ -10,6 +10,7 @@ mod docs;
 mod faults;
 mod real_time;
 mod report;
+mod saving;
 mod ship;
 mod storm;
 mod table;

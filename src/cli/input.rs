@@ -1,0 +1,59 @@
+//! The records that a command is given, where `-` is standard input.
+
+use super::destination::is_same_file;
+use super::status::usage;
+use crate::record::{self, Record};
+use anyhow::Context;
+use std::fs::{File, Metadata};
+use std::io;
+use std::os::fd::AsFd;
+use std::path::Path;
+
+pub(super) struct Input {
+    /// The path as it was typed, or `standard input`.
+    pub(super) name: String,
+    pub(super) record: Record,
+    source: Metadata,
+}
+
+/// One input for each path.
+pub(super) fn load(paths: &[impl AsRef<Path>]) -> anyhow::Result<Vec<Input>> {
+    let paths = paths.iter().map(AsRef::as_ref);
+    if paths.clone().filter(|&path| path == "-").count() > 1 {
+        return Err(usage(
+            "- is named twice, but standard input holds one record; give the others as files",
+        ));
+    }
+    paths.map(Input::load).collect()
+}
+
+impl Input {
+    fn load(path: &Path) -> anyhow::Result<Self> {
+        let (name, file) = if path == "-" {
+            let stdin = io::stdin().as_fd().try_clone_to_owned();
+            ("standard input".to_owned(), stdin.map(File::from))
+        } else {
+            (path.display().to_string(), File::open(path))
+        };
+        let (source, file) = file
+            .and_then(|file| Ok((file.metadata()?, file)))
+            .with_context(|| format!("{name}: cannot be read"))?;
+        let record = record::load(&file).with_context(|| name.clone())?;
+        Ok(Self {
+            name,
+            record,
+            source,
+        })
+    }
+
+    /// Without its folder, since exports are made to be shared.
+    pub(super) fn file_name(&self) -> String {
+        let name = Path::new(&self.name).file_name();
+        name.unwrap_or_default().display().to_string()
+    }
+
+    pub(super) fn came_from(&self, path: &Path) -> bool {
+        path.metadata()
+            .is_ok_and(|file| is_same_file(&file, &self.source))
+    }
+}

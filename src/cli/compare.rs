@@ -1,68 +1,81 @@
 //! `croupier compare`.
 
 use super::args::percent;
+use super::export::Exports;
+use super::input::{self, Input};
 use super::output;
 use super::status::Status;
 use crate::compare::{Comparison, Side};
-use crate::record::{Body, Record};
-use crate::report;
+use crate::record::Body;
+use crate::report::compare::{document, gaps, left_out};
+use crate::report::document::printable;
+use crate::report::render::markdown;
 use anyhow::{Context, bail};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Show what changed from one bench record to another
 ///
-/// A backend has regressed if its whole interval lies beyond the threshold in two or more cells, or
-/// in its only cell.
+/// A backend has regressed if, in any cell, its whole interval lies beyond the threshold. The
+/// interval allows for the trials' noise and for drift between the runs.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  croupier compare old.json new.json --fail-on-regression")]
+#[command(
+    after_help = "Example:\n  croupier compare old.json new.json --fail-on-regression --require-all --markdown change.md"
+)]
 pub(super) struct Args {
-    /// The record to compare against
+    /// The record to compare against (- reads standard input)
     old: PathBuf,
-    /// The record to judge
+    /// The record to judge (- reads standard input)
     new: PathBuf,
     /// How much slower a cell may get
     #[arg(long, value_name = "PERCENT", default_value = "25%", value_parser = percent(10_000.0))]
     threshold: f64,
-    /// Exit with 3 if a backend has regressed
+    /// Exit with 3 if a backend has regressed, and with 1 if the new run or a shared cell cannot be judged
     #[arg(long)]
     fail_on_regression: bool,
+    /// Exit with 1 unless every cell of both records is compared and judged
+    #[arg(long)]
+    require_all: bool,
+    /// Write the verdict and tables, for a pull request (- prints them)
+    #[arg(long, value_name = "OUT")]
+    markdown: Option<PathBuf>,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let inputs = super::input::load(&[&args.old, &args.new])?;
-    let old = side(&inputs[0].record, &args.old)?;
-    let new = side(&inputs[1].record, &args.new)?;
-    let comparison = Comparison::new(old, new, args.threshold).with_context(|| {
-        format!(
-            "{} and {} have no cell in common",
-            args.old.display(),
-            args.new.display()
-        )
-    })?;
-    output::show(&report::compare::document(&comparison))?;
-    if !args.fail_on_regression {
-        return Ok(Status::Done);
-    }
-    // A gate must not pass what it could not judge.
-    match &new.bench.failure {
-        _ if !comparison.regressions().is_empty() => Ok(Status::Regression),
-        Some(failure) => bail!("{} ended in a failure: {failure}", args.new.display()),
-        None if !comparison.can_judge() => {
-            bail!("too few trials to find a regression; use --trials 6 or more")
+    let exports = Exports::check(&[((), "--markdown", args.markdown.as_deref())])?;
+    let inputs = input::load(&[&args.old, &args.new])?;
+    let (old, new) = (&inputs[0], &inputs[1]);
+    let comparison = Comparison::new(side(old)?, side(new)?, args.threshold)
+        .with_context(|| format!("{} and {} have no cell in common", old.name, new.name))?;
+    let documents = [document(&comparison)];
+    let published = exports.publish(&documents, |()| Ok(markdown::render(&documents)));
+
+    if args.fail_on_regression && !comparison.regressions().is_empty() {
+        // The regression decides the status, even if its report could not be written.
+        if let Err(error) = published {
+            output::tell(&format!("error: {}", printable(&format!("{error:#}"))));
         }
-        None => Ok(Status::Done),
+        return Ok(Status::Regression);
     }
+    published?;
+    // A gate must not pass what it could not judge.
+    if let Some(gaps) = gaps(&comparison).filter(|_| args.fail_on_regression || args.require_all) {
+        bail!("{} cannot be judged: {gaps}", new.name);
+    }
+    if let Some(left_out) = left_out(&comparison).filter(|_| args.require_all) {
+        bail!("--require-all: {left_out}; run both sides with the same options");
+    }
+    Ok(Status::Done)
 }
 
-fn side<'a>(record: &'a Record, path: &Path) -> anyhow::Result<Side<'a>> {
-    match &record.body {
+fn side(input: &Input) -> anyhow::Result<Side<'_>> {
+    match &input.record.body {
         Body::Bench(bench) => Ok(Side {
             bench,
-            run: &record.run,
+            run: &input.record.run,
         }),
         other => bail!(
             "{}: a {} record, but compare takes bench records",
-            path.display(),
+            input.name,
             other.kind()
         ),
     }

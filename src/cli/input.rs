@@ -19,7 +19,12 @@ pub(super) struct Input {
 /// One input for each path.
 pub(super) fn load(paths: &[impl AsRef<Path>]) -> anyhow::Result<Vec<Input>> {
     let paths = paths.iter().map(AsRef::as_ref);
-    if paths.clone().filter(|&path| path == "-").count() > 1 {
+    if paths
+        .clone()
+        .filter(|&path| path.as_os_str() == "-")
+        .count()
+        > 1
+    {
         return Err(usage(
             "- is named twice, but standard input holds one record; give the others as files",
         ));
@@ -29,7 +34,7 @@ pub(super) fn load(paths: &[impl AsRef<Path>]) -> anyhow::Result<Vec<Input>> {
 
 impl Input {
     fn load(path: &Path) -> anyhow::Result<Self> {
-        let (name, file) = if path == "-" {
+        let (name, file) = if path.as_os_str() == "-" {
             let stdin = io::stdin().as_fd().try_clone_to_owned();
             ("standard input".to_owned(), stdin.map(File::from))
         } else {

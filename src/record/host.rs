@@ -3,6 +3,7 @@
 use crate::sys::affinity;
 use crate::sys::cgroup::Quota;
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 use std::{env, fs};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,18 @@ pub(crate) struct Host {
 }
 
 impl Host {
+    /// Names a field that no machine could have.
+    pub(super) fn validate(&self) -> Result<(), String> {
+        if let Some(cores) = self.quota_cores.filter(|&cores| cores <= 0.0) {
+            return Err(format!("host.quota_cores is {cores}, but must be above 0"));
+        }
+        let mut seen = HashSet::new();
+        match self.cpus.iter().find(|&cpu| !seen.insert(cpu)) {
+            Some(cpu) => Err(format!("host.cpus lists CPU {cpu} twice")),
+            None => Ok(()),
+        }
+    }
+
     pub(crate) fn current() -> Self {
         let read = |path| fs::read_to_string(path).unwrap_or_default();
         let cpuinfo = read("/proc/cpuinfo");

@@ -1,6 +1,6 @@
 //! Reading a saved record, and saying why when it cannot be read.
 
-use super::{Body, FORMAT, Record};
+use super::{Body, FORMAT, Host, Record, Run};
 use serde::Deserialize;
 use serde_json::Value;
 use std::fs::File;
@@ -64,7 +64,7 @@ fn read(file: &File) -> Result<Vec<u8>, Cause> {
 
 fn parse(text: &str) -> Result<Record, Cause> {
     let kind = kind(text)?;
-    let body = match kind.as_str() {
+    let mut body = match kind.as_str() {
         "bench" => Body::Bench(part(text)?),
         "storm" => Body::Storm(part(text)?),
         "duo-tournament" => Body::DuoTournament(part(text)?),
@@ -76,9 +76,17 @@ fn parse(text: &str) -> Result<Record, Cause> {
         Body::DuoTournament(tournament) => tournament.validate(),
     }
     .map_err(Cause::Damaged)?;
+    if let Body::Bench(bench) = &mut body {
+        bench.derive();
+    }
+    let run: Run = part(text)?;
+    run.host
+        .iter()
+        .try_for_each(Host::validate)
+        .map_err(Cause::Damaged)?;
     Ok(Record {
         format: FORMAT,
-        run: part(text)?,
+        run,
         body,
     })
 }
@@ -106,5 +114,22 @@ fn kind(text: &str) -> Result<String, Cause> {
 
 /// Each part is read straight from the text, so that an error can give its line.
 fn part<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Cause> {
-    serde_json::from_str(text).map_err(|error| Cause::Damaged(error.to_string()))
+    serde_json::from_str(text).map_err(|error| {
+        Cause::Damaged(match field_at(text, &error) {
+            Some(field) => format!("{field}: {error}"),
+            None => error.to_string(),
+        })
+    })
+}
+
+/// The field whose value an error points at, which serde does not name.
+fn field_at<'a>(text: &'a str, error: &serde_json::Error) -> Option<&'a str> {
+    let lines = text.split_inclusive('\n');
+    let line_start: usize = lines.take(error.line().checked_sub(1)?).map(str::len).sum();
+    let before = text.get(..line_start + error.column())?;
+    let (key, value) = before.rsplit_once(':')?;
+    // Past the end of an object or the start of another field, the error is not this one's.
+    let is_own = !value.contains('}') && !(value.contains(',') && value.ends_with('"'));
+    let name = key.trim_end().strip_suffix('"')?.rsplit('"').next();
+    name.filter(|_| is_own)
 }

@@ -1,30 +1,15 @@
 //! What changed from one `bench` record to another.
 
-use super::bench::describe;
+use super::bench::{describe, warning};
 use super::document::{Block, Document, Table};
-use super::units::{self, MISSING, counted, time};
-use crate::compare::{Comparison, Pair, Side};
+use super::units::{self, MISSING, counted, figure, time};
+use crate::compare::{Comparison, Finding, Pair, Side};
 use crate::record::bench::Cell;
-use crate::stats::DRIFT;
+use crate::stats::MIN_TRIALS;
 
 pub(crate) fn document(comparison: &Comparison) -> Document {
-    let threshold = format!("{}%", (comparison.threshold * 100.0) as f32);
     let mut document = Document::new("Change from old to new");
-    for (name, slower, cells) in comparison.regressions() {
-        let cells = counted(cells as u64, "cell");
-        document.verdicts.push(format!(
-            "Regression: {name} is over {threshold} slower in {slower} of {cells}."
-        ));
-    }
-    if !comparison.can_judge() {
-        document
-            .verdicts
-            .push("No verdict: too few trials for any interval.".into());
-    } else if document.verdicts.is_empty() {
-        document
-            .verdicts
-            .push(format!("No clear regression beyond {threshold}."));
-    }
+    document.verdicts = verdicts(comparison);
     document.warnings = warnings(comparison);
     let header = [
         "situation",
@@ -34,19 +19,19 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         "change",
         "relative",
         "interval",
+        "drift",
         "",
     ];
-    let table = Table::new(
-        header,
-        comparison.pairs.iter().map(|pair| row(comparison, pair)),
-    );
+    let table = Table::new(header, comparison.pairs.iter().map(row));
     document.push(Block::Table(Table {
         name_columns: 2,
         ..table
     }));
-    document.push(Block::Text(format!(
-            "Times are per round. Each interval joins the two runs' own with a drift of {DRIFT}x between runs."
-        )));
+    document.push(Block::Text(
+        "Times are medians per round. The relative change is the median ratio of any new trial to any old one. \
+        Its interval covers the trials' noise, and its lower end is then divided by the drift allowed."
+            .into(),
+    ));
     if !comparison.unpaired.is_empty() {
         let row = |&(side, cell): &(&str, &Cell)| {
             vec![
@@ -67,14 +52,77 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
     document
 }
 
-fn row(comparison: &Comparison, pair: &Pair) -> Vec<String> {
+/// The first is the headline, which says how many cells it does not speak for.
+fn verdicts(comparison: &Comparison) -> Vec<String> {
+    let threshold = format!("{}%", (comparison.threshold * 100.0) as f32);
+    let cells = |count: usize| counted(count as u64, "cell");
+    let regression = |(name, slower, of): (&str, usize, usize)| {
+        let of = cells(of);
+        format!("Regression: {name} is over {threshold} slower in {slower} of {of}")
+    };
+    let regressions = comparison.regressions().into_iter();
+    let mut verdicts: Vec<_> = regressions.map(regression).collect();
+    match gaps(comparison) {
+        Some(gaps) if verdicts.is_empty() => verdicts.push(format!("No verdict: {gaps}")),
+        Some(gaps) => verdicts.push(format!("There may be more: {gaps}")),
+        None if verdicts.is_empty() => verdicts.push(format!(
+            "No clear regression beyond {threshold} in {}",
+            cells(comparison.pairs.len())
+        )),
+        None => {}
+    }
+    if let Some(left_out) = left_out(comparison) {
+        verdicts[0] += &format!("; {left_out}");
+    }
+    if let unclear @ 1.. = comparison.count(Finding::Unclear) {
+        verdicts.push(format!(
+            "Unclear in {}: the change is beyond {threshold}, but noise or drift could explain it",
+            cells(unclear)
+        ));
+    }
+    verdicts.into_iter().map(|text| text + ".").collect()
+}
+
+/// Why the comparison could have missed a regression, if it could.
+pub(crate) fn gaps(comparison: &Comparison) -> Option<String> {
+    let Side { bench, run } = comparison.new;
+    let run = match &bench.failure {
+        Some(failure) => Some(format!("the new run ended in a failure: {failure}")),
+        None => (!run.complete).then(|| "the new run is incomplete".to_owned()),
+    };
+    let among = |finding| {
+        let (count, of) = (comparison.count(finding), comparison.pairs.len() as u64);
+        (count > 0).then(|| format!("{count} of {}", counted(of, "shared cell")))
+    };
+    let few = among(Finding::TooFewTrials).map(|cells| {
+        format!("too few trials for an interval in {cells} (use --trials {MIN_TRIALS} or more)")
+    });
+    let noisy = among(Finding::TooNoisy).map(|cells| {
+        format!(
+            "too much noise to confirm a large slowdown in {cells} (use --pin or more --trials)"
+        )
+    });
+    let gaps: Vec<_> = [run, few, noisy].into_iter().flatten().collect();
+    (!gaps.is_empty()).then(|| gaps.join("; "))
+}
+
+/// How many cells only one record has, if any.
+pub(crate) fn left_out(comparison: &Comparison) -> Option<String> {
+    let count = comparison.unpaired.len() as u64;
+    let verb = if count == 1 { "was" } else { "were" };
+    (count > 0).then(|| format!("{} {verb} not compared", counted(count, "cell")))
+}
+
+fn row(pair: &Pair) -> Vec<String> {
     let (old, new) = (pair.old.ns_per_round.median, pair.new.ns_per_round.median);
     let percent = |ratio: f64| format!("{:+.0}%", (ratio - 1.0) * 100.0);
     let interval = pair.change.interval;
-    let mark = match (comparison.is_slower(pair), comparison.is_faster(pair)) {
-        (true, _) => "slower",
-        (_, true) => "faster",
-        _ => "",
+    let mark = match pair.finding {
+        Finding::Within => "",
+        Finding::Slower => "slower",
+        Finding::Faster => "faster",
+        Finding::Unclear => "unclear",
+        Finding::TooNoisy | Finding::TooFewTrials => "not judged",
     };
     vec![
         describe(&pair.old.situation),
@@ -86,6 +134,7 @@ fn row(comparison: &Comparison, pair: &Pair) -> Vec<String> {
         interval.map_or(MISSING.into(), |(low, high)| {
             format!("{} to {}", percent(low), percent(high))
         }),
+        interval.map_or(MISSING.into(), |_| figure(pair.drift) + "x"),
         mark.into(),
     ]
 }
@@ -125,6 +174,8 @@ fn warnings(comparison: &Comparison) -> Vec<String> {
             let cause = side.bench.failure.as_deref().unwrap_or("it was cut short");
             warnings.push(format!("the {name} record is incomplete: {cause}"));
         }
+        let doubts = warning::of_figures(side.bench);
+        warnings.extend(doubts.map(|doubt| format!("in the {name} record: {doubt}")));
     }
     warnings
 }

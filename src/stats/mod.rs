@@ -5,7 +5,7 @@ mod latency;
 mod median;
 mod ranking;
 
-pub(crate) use change::{Change, DRIFT};
+pub(crate) use change::Change;
 pub(crate) use latency::{Latencies, Percentiles};
 pub(crate) use median::{Estimate, MIN_TRIALS, median};
 pub(crate) use ranking::{Ranking, Ratio, alpha_per_pair};

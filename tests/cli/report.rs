@@ -1,7 +1,9 @@
 //! `report`: reading records, and exporting them.
 
 use crate::common::{Running, command, in_checkout, run_in};
+use crate::saving::script;
 use crate::{fixture, folder_with};
+use serde_json::json;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
@@ -40,7 +42,7 @@ fn the_fixtures_open_whole() {
 fn a_record_reads_the_same_after_an_editor_and_a_later_version() {
     let mut record = fixture("bench.json");
     let folder = folder_with(&[("plain.json", &record)]);
-    record["added"] = serde_json::json!({"later": [1]});
+    record["added"] = json!({"later": [1]});
     record["cells"][0]["added"] = 1.into();
     let text = format!("\u{feff}{record:#}").replace('\n', "\r\n");
     let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -86,6 +88,76 @@ fn a_bad_file_is_named_with_the_cause() {
 }
 
 #[test]
+fn an_impossible_value_is_refused_by_name() {
+    let cases = [
+        ("/cells/1/cpu_ns_per_round", json!(-5)),
+        ("/cells/1/switches_per_round", json!(-0.5)),
+        ("/cells/1/ns_per_round/median", json!(0)),
+        ("/cells/1/ns_per_round/low", json!(1e9)),
+        ("/cells/1/ns_per_round/high", json!(1)),
+        ("/cells/1/ns_per_round/low", json!(null)),
+        ("/cells/1/latency_ns/p50", json!(u64::MAX)),
+        ("/cells/1/latency_ns/p99", json!(-1)),
+        ("/cells/1/latency_ns/samples", json!(0)),
+        ("/cells/1/latency_histogram", json!("AAAA")),
+        ("/cells/1/threads", json!(0)),
+        ("/cells/1/threads", json!(-2)),
+        ("/cells/1/load", json!(0.5)),
+        ("/cells/1/workload", json!(7)),
+        ("/cells/1/imbalance", json!(1.5)),
+        ("/cells/1/role", json!("referee")),
+        ("/cells/1/trial_time_ns", json!(0)),
+        ("/cells/1/trials/3/rounds", json!(0)),
+        ("/cells/1/trials/3/ns", json!(0)),
+        ("/cells/1/trials/3/cpu_ns", json!(-1)),
+        ("/foreign_load", json!(1.5)),
+        ("/seed", json!(-1)),
+        ("/complete", json!("yes")),
+        ("/host/quota_cores", json!(-1)),
+        ("/host/cpus", json!([0, 0])),
+        ("/host/cpus", json!([0, -1])),
+    ];
+    let folder = folder_with(&[]);
+    for (pointer, value) in cases {
+        let mut record = fixture("peers.json");
+        *record.pointer_mut(pointer).unwrap() = value;
+        let field = pointer.rsplit('/').next().unwrap();
+        for text in [format!("{record}"), format!("{record:#}")] {
+            fs::write(folder.path().join("r.json"), text).unwrap();
+            run_in(folder.path(), "report r.json").refuses(1, &["damaged", field]);
+        }
+    }
+}
+
+#[test]
+fn figures_come_from_the_raw_data() {
+    let (sound, mut edited) = (fixture("bench.json"), fixture("bench.json"));
+    edited["cells"][0]["ns_per_round"] = json!({"median": 5, "low": 4, "high": 6});
+    edited["cells"][1]["cpu_ns_per_round"] = 1.into();
+    edited["cells"][2]["latency_ns"]["p50"] = 1.into();
+    let [sound, edited] = [sound, edited]
+        .map(|record| run_in(folder_with(&[("r", &record)]).path(), "report r").exits(0));
+    assert_eq!(edited.stdout, sound.stdout);
+    assert!(edited.stderr.contains("3 cells disagree") && !sound.stderr.contains("disagree"));
+}
+
+#[test]
+fn a_record_may_come_from_standard_input() {
+    let shard = |index| fixture(&format!("duo-tournament-shard-{index}.json"));
+    let folder = folder_with(&[("1", &shard(1)), ("2", &shard(2))]);
+    let shown = |steps| script(&folder, steps).exits(0).stdout;
+    assert_eq!(
+        shown("cat 1 | $croupier merge - 2 --json - | $croupier report -"),
+        shown("$croupier merge 1 2")
+    );
+    assert!(shown("$croupier report 1 - --csv - < 2").contains("\nstandard input,"));
+    script(&folder, "$croupier report -").refuses(1, &["standard input", "empty"]);
+    for command in ["report", "merge"] {
+        script(&folder, &format!("$croupier {command} - 2 - < 1")).refuses(2, &["twice"]);
+    }
+}
+
+#[test]
 fn an_export_never_overwrites_a_record() {
     let folder = folder_with(&[("r.json", &fixture("storm.json"))]);
     run_in(folder.path(), "report r.json --html ./r.json").refuses(2, &["--html"]);
@@ -96,7 +168,7 @@ fn hostile_records() -> tempfile::TempDir {
     let rename = |name| {
         let text = fixture(name)
             .to_string()
-            .replace("\"futex\"", &serde_json::json!(HOSTILE).to_string());
+            .replace("\"futex\"", &json!(HOSTILE).to_string());
         serde_json::from_str(&text).unwrap()
     };
     let duo = fixture("duo-tournament-pairs.json");

@@ -304,7 +304,11 @@ fn an_export_spares_any_record_whether_named_or_not() {
     symlink("0.json", folder.path().join("link")).unwrap();
     for bytes in records {
         fs::write(folder.path().join("0.json"), &bytes).unwrap();
-        for export in ["report --html *.json", "report 1.json --csv link"] {
+        for export in [
+            "report --html *.json",
+            "report 1.json --csv link",
+            "compare b b --markdown 0.json",
+        ] {
             script(&folder, &format!("$croupier {export}")).refuses(2, &["overwrite a record"]);
         }
         assert_eq!(fs::read(folder.path().join("0.json")).unwrap(), bytes);

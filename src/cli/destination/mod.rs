@@ -110,7 +110,7 @@ impl Destination {
 
 impl Place {
     fn of(path: &Path) -> io::Result<Self> {
-        if path == "-" {
+        if path.as_os_str() == "-" {
             return Ok(Self::Stdout);
         }
         let path = match links::follow(path)? {

@@ -4,7 +4,7 @@ mod charts;
 #[cfg(test)]
 mod noise_tests;
 mod verdict;
-mod warning;
+pub(super) mod warning;
 
 use super::document::{Block, Document, Table};
 use super::render::csv::Row;

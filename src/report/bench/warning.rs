@@ -2,6 +2,7 @@
 
 use crate::record::Run;
 use crate::record::bench::{Bench, Cell};
+use crate::report::units::counted;
 use crate::stats::MIN_TRIALS;
 use std::fmt;
 
@@ -11,18 +12,17 @@ const FOREIGN_LOAD: f64 = 0.15;
 /// An idle cell's interval should not span more than this ratio.
 const WIDE: f64 = 1.5;
 
-pub(super) enum Warning {
+pub(in crate::report) enum Warning {
     Incomplete(Option<String>),
     DebugBuild,
     FewTrials,
     Throttled { trials: usize },
     Crowded { share: f64 },
     Noisy { cells: usize },
+    Edited { cells: usize },
 }
 
 pub(super) fn all(bench: &Bench, run: &Run) -> Vec<Warning> {
-    let trials = bench.cells.iter().flat_map(|cell| &cell.trials);
-    let throttled = trials.filter(|trial| trial.throttled > 0).count();
     let interval = |cell: &Cell| cell.ns_per_round.interval();
     let idle = || bench.cells.iter().filter(|cell| cell.situation.load == 0);
     let wide = idle()
@@ -30,7 +30,8 @@ pub(super) fn all(bench: &Bench, run: &Run) -> Vec<Warning> {
         .filter(|(low, high)| high / low > WIDE)
         .count();
     let warnings = [
-        (!run.complete).then(|| Warning::Incomplete(bench.failure.clone())),
+        (!run.complete || bench.failure.is_some())
+            .then(|| Warning::Incomplete(bench.failure.clone())),
         run.host
             .as_ref()
             .is_some_and(|host| host.debug_build)
@@ -40,14 +41,27 @@ pub(super) fn all(bench: &Bench, run: &Run) -> Vec<Warning> {
             .iter()
             .any(|cell| interval(cell).is_none())
             .then_some(Warning::FewTrials),
+    ];
+    let noisy = (4 * wide > idle().count()).then_some(Warning::Noisy { cells: wide });
+    let warnings = warnings.into_iter().flatten();
+    warnings.chain(of_figures(bench)).chain(noisy).collect()
+}
+
+/// Those that no interval shows, and which therefore cast doubt on a comparison too.
+pub(in crate::report) fn of_figures(bench: &Bench) -> impl Iterator<Item = Warning> {
+    let trials = bench.cells.iter().flat_map(|cell| &cell.trials);
+    let throttled = trials.filter(|trial| trial.throttled > 0).count();
+    let warnings = [
         (throttled > 0).then_some(Warning::Throttled { trials: throttled }),
         bench
             .foreign_load
             .filter(|&share| share > FOREIGN_LOAD)
             .map(|share| Warning::Crowded { share }),
-        (4 * wide > idle().count()).then_some(Warning::Noisy { cells: wide }),
+        (bench.corrected > 0).then_some(Warning::Edited {
+            cells: bench.corrected,
+        }),
     ];
-    warnings.into_iter().flatten().collect()
+    warnings.into_iter().flatten()
 }
 
 impl fmt::Display for Warning {
@@ -72,6 +86,11 @@ impl fmt::Display for Warning {
                 f,
                 "noisy machine: other work took {:.0}% of the cores; stop it, or avoid it with --cpu-list",
                 share * 100.0
+            ),
+            Self::Edited { cells } => write!(
+                f,
+                "the saved figures of {} disagree with the raw data, from which those shown are derived",
+                counted(*cells as u64, "cell")
             ),
             Self::Noisy { cells } => write!(
                 f,

@@ -1,8 +1,11 @@
 //! The record of a `bench` run.
 
+mod validate;
+
 use crate::stats::{self, Estimate, Latencies, Percentiles};
-use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Bench {
@@ -19,6 +22,9 @@ pub(crate) struct Bench {
     /// The fault that ended the run.
     pub(crate) failure: Option<String>,
     pub(crate) cells: Vec<Cell>,
+    /// How many cells were read with figures that their raw data did not bear out.
+    #[serde(skip)]
+    pub(crate) corrected: usize,
 }
 
 /// What a backend is compared as.
@@ -34,7 +40,7 @@ pub(crate) enum Role {
 }
 
 /// The conditions under which backends are raced against each other.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Situation {
     pub(crate) workload: String,
     pub(crate) threads: usize,
@@ -42,6 +48,27 @@ pub(crate) struct Situation {
     pub(crate) load: usize,
     pub(crate) work_ns: u64,
     pub(crate) imbalance: f64,
+}
+
+/// Written out, since an error in a flattened struct would not say which field is wrong.
+impl<'de> Deserialize<'de> for Situation {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        fn field<T: DeserializeOwned, E: Error>(
+            fields: &Map<String, Value>,
+            name: &'static str,
+        ) -> Result<T, E> {
+            let value = fields.get(name).ok_or_else(|| E::missing_field(name))?;
+            T::deserialize(value).map_err(|error| E::custom(format!("{name}: {error}")))
+        }
+        let fields = Map::deserialize(deserializer)?;
+        Ok(Self {
+            workload: field(&fields, "workload")?,
+            threads: field(&fields, "threads")?,
+            load: field(&fields, "load")?,
+            work_ns: field(&fields, "work_ns")?,
+            imbalance: field(&fields, "imbalance")?,
+        })
+    }
 }
 
 /// One backend in one situation.
@@ -81,6 +108,19 @@ impl Trial {
     }
 }
 
+/// Time, CPU time and switches, per round. `trials` must not be empty.
+fn medians(trials: &[Trial]) -> (Estimate, f64, f64) {
+    let per_round = |total: fn(&Trial) -> u64| {
+        let each = |trial| total(trial) as f64 / trial.rounds as f64;
+        stats::median(trials.iter().map(each))
+    };
+    (
+        per_round(|trial| trial.ns),
+        per_round(|trial| trial.cpu_ns).median,
+        per_round(|trial| trial.switches).median,
+    )
+}
+
 impl Cell {
     /// `trials` must not be empty.
     pub(crate) fn summarising(
@@ -90,25 +130,42 @@ impl Cell {
         trials: Vec<Trial>,
         latencies: Latencies,
     ) -> Self {
-        let per_round = |total: fn(&Trial) -> u64| {
-            stats::median(
-                trials
-                    .iter()
-                    .map(|trial| total(trial) as f64 / trial.rounds as f64),
-            )
-        };
+        let (ns_per_round, cpu_ns_per_round, switches) = medians(&trials);
         Self {
             backend: backend.to_owned(),
             role,
             situation,
-            ns_per_round: per_round(|trial| trial.ns),
-            cpu_ns_per_round: per_round(|trial| trial.cpu_ns).median,
-            switches_per_round: Some(per_round(|trial| trial.switches).median),
+            ns_per_round,
+            cpu_ns_per_round,
+            switches_per_round: Some(switches),
             latency_ns: latencies.percentiles(),
             latency_histogram: Some(latencies),
             trial_time_ns: Some(trial_time_ns),
             trials,
         }
+    }
+
+    /// Works the figures out afresh from whatever raw data there is, and says if that changed them.
+    fn derive(&mut self) -> bool {
+        let times = |cell: &Self| {
+            let Estimate { median, low, high } = cell.ns_per_round;
+            [Some(median), low, high, Some(cell.cpu_ns_per_round)]
+        };
+        let (saved_times, saved_latency) = (times(self), self.latency_ns);
+        if !self.trials.is_empty() {
+            let (time, cpu, switches) = medians(&self.trials);
+            (self.ns_per_round, self.cpu_ns_per_round) = (time, cpu);
+            self.switches_per_round = Some(switches);
+        }
+        if let Some(histogram) = &self.latency_histogram {
+            self.latency_ns = histogram.percentiles();
+        }
+        // A tool that rewrites JSON may round the last digits.
+        let differ = |pair: (Option<f64>, Option<f64>)| match pair {
+            (Some(saved), Some(derived)) => (saved - derived).abs() > 1e-3 * derived,
+            (saved, derived) => saved != derived,
+        };
+        saved_latency != self.latency_ns || saved_times.into_iter().zip(times(self)).any(differ)
     }
 
     /// Nanoseconds per round in each block.
@@ -153,27 +210,9 @@ impl Bench {
         groups
     }
 
-    /// Says what is wrong with a record that no run could have written.
-    pub(super) fn validate(&self) -> Result<(), String> {
-        let mut seen = HashSet::new();
-        for (index, cell) in self.cells.iter().enumerate() {
-            let Estimate { median, low, high } = cell.ns_per_round;
-            let times = [median]
-                .into_iter()
-                .chain(low)
-                .chain(high)
-                .chain(cell.times());
-            let fault = if !seen.insert(cell.identity()) {
-                "repeats an earlier cell"
-            } else if !times.into_iter().all(|ns| (1e-3..1e18).contains(&ns)) {
-                "has an impossible time per round"
-            } else if cell.situation.threads == 0 {
-                "has no threads"
-            } else {
-                continue;
-            };
-            return Err(format!("cell {index} ({}) {fault}", cell.backend));
-        }
-        Ok(())
+    /// Puts figures derived from the raw data in place of the saved ones. The record must be valid.
+    pub(super) fn derive(&mut self) {
+        let changes = self.cells.iter_mut().map(Cell::derive);
+        self.corrected = changes.filter(|&changed| changed).count();
     }
 }

@@ -129,7 +129,7 @@ fn field_at<'a>(text: &'a str, error: &serde_json::Error) -> Option<&'a str> {
     let before = text.get(..line_start + error.column())?;
     let (key, value) = before.rsplit_once(':')?;
     // Past the end of an object or the start of another field, the error is not this one's.
-    let is_own = !value.contains('}') && !(value.contains(',') && value.ends_with('"'));
+    let is_past = value.contains('}') || (value.contains(',') && value.ends_with('"'));
     let name = key.trim_end().strip_suffix('"')?.rsplit('"').next();
-    name.filter(|_| is_own)
+    name.filter(|_| !is_past)
 }

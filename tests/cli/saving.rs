@@ -1,6 +1,6 @@
 //! Saving records and exports: nothing that was there is destroyed, and no record is lost.
 
-use crate::common::{CROUPIER, Ended, Running, croupier, run_in};
+use crate::common::{CROUPIER, Ended, Running, croupier, in_checkout, run_in};
 use crate::{fixture, folder_with, read_json};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt, chown, symlink};
@@ -244,6 +244,30 @@ fn tables_that_cannot_be_shown_do_not_stop_a_save() {
         script(&folder, &format!("$croupier {PLAY} --json log {output}")).exits(status);
         assert!(text(&folder, "log").contains(KIND));
     }
+}
+
+#[test]
+fn a_terminal_that_has_hung_up_loses_nothing() {
+    let folder = scratch();
+    let source = in_checkout("tests/programs/lost_terminal.c");
+    fs::copy(source, folder.path().join("lost.c")).unwrap();
+    script(&folder, "cc -o lost lost.c").exits(0);
+    script(&folder, &format!("./lost $croupier {PLAY} --json log")).exits(0);
+    assert!(text(&folder, "log").contains(KIND));
+    let printed = script(&folder, &format!("./lost $croupier {PLAY} --json -"));
+    assert_rescued(&printed.exits(1).stderr);
+}
+
+#[test]
+fn a_reader_that_stalls_does_not_hold_up_the_tables() {
+    let folder = folder_with(&[("b", &fixture("bench.json"))]);
+    // The page is larger than a pipe's buffer, and is read only after the note.
+    let steps = "mkfifo page notes; $croupier report b --html page > tables 2> notes &
+        exec 7< notes 8< page
+        while read -r note <&7 && [[ $note != *waiting* ]]; do :; done
+        cat tables - <&8; wait $!";
+    let stdout = script(&folder, steps).exits(0).stdout;
+    assert!(stdout.starts_with("Barrier race") && stdout.contains("</html>"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::status::Status;
 use crate::record::storm::Storm;
 use crate::record::{Body, Record};
 use crate::signals::Interrupt;
-use crate::storm::{self, Weather};
+use crate::storm::{self, Plan};
 use crate::sys::process::Pid;
 use regex::bytes::Regex;
 use std::ffi::OsString;
@@ -78,7 +78,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         gap,
         ..
     } = args;
-    let weather = Weather {
+    let plan = Plan {
         queued,
         bursts,
         burst_size,
@@ -87,7 +87,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     };
     let mut seed = None;
     let targets = if let Some(pid) = args.pid {
-        vec![storm::storm_pid(pid, &weather, args.stop)]
+        vec![storm::storm_pid(pid, &plan, args.stop)]
     } else if let [program, arguments @ ..] = &args.command[..] {
         let words: Vec<_> = args
             .command
@@ -99,7 +99,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         let named = (invocation::quoted(&words), command);
         vec![storm::storm_program(
             named,
-            &weather,
+            &plan,
             args.settle,
             args.count.as_ref(),
         )]
@@ -110,7 +110,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
             .wrap_iter(entries.iter())
             .take_while(|_| interrupt.signal().is_none());
         tables
-            .map(|entry| storm::storm_table(entry.name(), seed, &weather))
+            .map(|entry| storm::storm_table(entry.name(), seed, &plan))
             .collect()
     };
     let status = match interrupt.signal() {

@@ -1,12 +1,12 @@
 //! Signal storms, against our own tables or any other process.
 
+mod child;
 mod program;
 mod sender;
 mod table;
-mod victim;
 
 pub(crate) use program::{storm_pid, storm_program};
-pub(crate) use sender::Weather;
+pub(crate) use sender::Plan;
 pub(crate) use table::storm_table;
 
 use crate::record::storm::Target;
@@ -21,7 +21,7 @@ const GAME_PATIENCE: Duration = Duration::from_secs(60);
 
 /// Why a storm ended otherwise than planned.
 #[derive(Debug, thiserror::Error)]
-enum Trouble {
+enum Failure {
     #[error("hung: it did not {0} within {1:?}")]
     Hung(&'static str, Duration),
     #[error("it ended before it was told to stop")]
@@ -38,12 +38,12 @@ enum Trouble {
     Interrupted,
 }
 
-/// Fills in a target's record, keeping whatever `storm` had noted before any trouble.
-fn recorded(name: String, storm: impl FnOnce(&mut Target) -> Result<(), Trouble>) -> Target {
+/// Fills in a target's record, keeping whatever `storm` had noted before any failure.
+fn recorded(name: String, storm: impl FnOnce(&mut Target) -> Result<(), Failure>) -> Target {
     let mut target = Target {
         name,
         ..Default::default()
     };
-    target.failure = storm(&mut target).err().map(|trouble| trouble.to_string());
+    target.failure = storm(&mut target).err().map(|failure| failure.to_string());
     target
 }

@@ -1,7 +1,7 @@
 //! Storming a program that we know nothing about.
 
 use super::sender::Sender;
-use super::{Trouble, Weather, recorded, victim};
+use super::{Failure, Plan, child, recorded};
 use crate::record::storm::Target;
 use crate::sys::process::Pid;
 use crate::sys::signal::Signal;
@@ -27,7 +27,7 @@ const LAST_OUTPUT: Duration = Duration::from_secs(1);
 /// Starts `command`, storms it after `settle`, and counts the lines of its output that match.
 pub(crate) fn storm_program(
     (name, mut command): (String, Command),
-    weather: &Weather,
+    plan: &Plan,
     settle: Duration,
     pattern: Option<&Regex>,
 ) -> Target {
@@ -37,10 +37,10 @@ pub(crate) fn storm_program(
         let (reading, all_read) = channel::bounded::<()>(0);
         let pipe = || counting_pipe(pattern.cloned(), Arc::clone(&matches), reading.clone());
         command
-            .stdout(pipe().map_err(Trouble::Start)?)
-            .stderr(pipe().map_err(Trouble::Start)?);
+            .stdout(pipe().map_err(Failure::Start)?)
+            .stderr(pipe().map_err(Failure::Start)?);
         drop(reading);
-        let outcome = victim::run(command, weather, target, |sender, target| {
+        let outcome = child::run(command, plan, target, |sender, target| {
             sender.rest(settle)?;
             sender.send_bursts(target)?;
             sender.rest(LULL)
@@ -84,10 +84,10 @@ fn counting_pipe(
 }
 
 /// Storms a running process, of which nothing can be known but what was sent to it.
-pub(crate) fn storm_pid(pid: Pid, weather: &Weather, stop: bool) -> Target {
+pub(crate) fn storm_pid(pid: Pid, plan: &Plan, stop: bool) -> Target {
     recorded(format!("pid {pid}"), |target| {
         Sender {
-            weather,
+            plan,
             pid,
             exited: channel::never(),
         }

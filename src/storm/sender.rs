@@ -1,6 +1,6 @@
 //! Sending the signals.
 
-use super::{PATIENCE, Trouble};
+use super::{Failure, PATIENCE};
 use crate::record::storm::Target;
 use crate::signals::Latch;
 use crate::sys::process::Pid;
@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 const RETRY: Duration = Duration::from_micros(200);
 
 /// The shape of a storm.
-pub(crate) struct Weather {
+pub(crate) struct Plan {
     pub(crate) queued: bool,
     pub(crate) bursts: u64,
     pub(crate) burst_size: u64,
@@ -21,7 +21,7 @@ pub(crate) struct Weather {
     pub(crate) interrupt: Latch,
 }
 
-impl Weather {
+impl Plan {
     pub(super) fn signal(&self) -> Signal {
         if self.queued {
             Signal::RtMin
@@ -32,21 +32,21 @@ impl Weather {
 }
 
 pub(super) struct Sender<'a> {
-    pub(super) weather: &'a Weather,
+    pub(super) plan: &'a Plan,
     pub(super) pid: Pid,
     /// Ready once the process has exited. A stranger's exit shows only as a failure to send.
     pub(super) exited: Receiver<Instant>,
 }
 
 impl Sender<'_> {
-    pub(super) fn send_one(&self, target: &mut Target) -> Result<(), Trouble> {
+    pub(super) fn send_one(&self, target: &mut Target) -> Result<(), Failure> {
         let mut full_since = None;
-        while let Err(error) = self.pid.send(self.weather.signal()) {
+        while let Err(error) = self.pid.send(self.plan.signal()) {
             if error.kind() != ErrorKind::WouldBlock {
                 return Err(error.into());
             }
             if full_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-                return Err(Trouble::Hung("take any queued signal", PATIENCE));
+                return Err(Failure::Hung("take any queued signal", PATIENCE));
             }
             self.rest(RETRY)?;
         }
@@ -54,13 +54,13 @@ impl Sender<'_> {
         Ok(())
     }
 
-    pub(super) fn send_bursts(&self, target: &mut Target) -> Result<(), Trouble> {
+    pub(super) fn send_bursts(&self, target: &mut Target) -> Result<(), Failure> {
         let start = Instant::now();
-        for burst in 0..self.weather.bursts {
+        for burst in 0..self.plan.bursts {
             if burst > 0 {
-                self.rest(self.weather.gap)?;
+                self.rest(self.plan.gap)?;
             }
-            for signal in 1..=self.weather.burst_size {
+            for signal in 1..=self.plan.burst_size {
                 self.send_one(target)?;
                 if signal.is_multiple_of(4096) {
                     self.rest(Duration::ZERO)?;
@@ -72,10 +72,10 @@ impl Sender<'_> {
     }
 
     /// Sleeps, unless the storm is interrupted or the process ends.
-    pub(super) fn rest(&self, time: Duration) -> Result<(), Trouble> {
+    pub(super) fn rest(&self, time: Duration) -> Result<(), Failure> {
         select_biased! {
-            recv(self.weather.interrupt.raised()) -> _ => Err(Trouble::Interrupted),
-            recv(self.exited) -> _ => Err(Trouble::Died),
+            recv(self.plan.interrupt.raised()) -> _ => Err(Failure::Interrupted),
+            recv(self.exited) -> _ => Err(Failure::Died),
             default(time) => Ok(()),
         }
     }
@@ -86,11 +86,11 @@ impl Sender<'_> {
         from: &Receiver<T>,
         what: &'static str,
         patience: Duration,
-    ) -> Result<T, Trouble> {
+    ) -> Result<T, Failure> {
         select_biased! {
-            recv(self.weather.interrupt.raised()) -> _ => Err(Trouble::Interrupted),
-            recv(from) -> message => message.map_err(|_| Trouble::Died),
-            default(patience) => Err(Trouble::Hung(what, patience)),
+            recv(self.plan.interrupt.raised()) -> _ => Err(Failure::Interrupted),
+            recv(from) -> message => message.map_err(|_| Failure::Died),
+            default(patience) => Err(Failure::Hung(what, patience)),
         }
     }
 }

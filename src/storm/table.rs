@@ -1,7 +1,7 @@
 //! Storming one of our own tables, whose every answer can be checked.
 
 use super::sender::Sender;
-use super::{GAME_PATIENCE, PATIENCE, Trouble, Weather, recorded, victim};
+use super::{Failure, GAME_PATIENCE, PATIENCE, Plan, child, recorded};
 use crate::record::storm::{Exit, Table, Target};
 use crate::ship::{Accounts, Event};
 use crate::stats::Latencies;
@@ -26,16 +26,16 @@ struct Heard {
 
 /// Starts this same program as a table, sends it signals one by one and then in bursts, and stops it
 /// in the thick of them.
-pub(crate) fn storm_table(backend: &str, seed: u64, weather: &Weather) -> Target {
+pub(crate) fn storm_table(backend: &str, seed: u64, plan: &Plan) -> Target {
     recorded(backend.to_owned(), |target| {
-        let (command, output) = table_command(backend, seed).map_err(Trouble::Start)?;
+        let (command, output) = table_command(backend, seed).map_err(Failure::Start)?;
         let (news, updates) = channel::unbounded();
         let reader = thread::Builder::new().name("reader".into());
         let reader = reader
             .spawn(move || read(output, &news))
-            .map_err(Trouble::Start)?;
+            .map_err(Failure::Start)?;
         let mut latencies = Latencies::default();
-        victim::run(command, weather, target, |sender, target| {
+        child::run(command, plan, target, |sender, target| {
             play_paced(sender, target, updates, &mut latencies)?;
             sender.send_bursts(target)
         })?;
@@ -44,7 +44,7 @@ pub(crate) fn storm_table(backend: &str, seed: u64, weather: &Weather) -> Target
             .stopped
             .filter(|_| target.exit == Some(Exit::Status(0)))
         else {
-            return Err(Trouble::Accounts(
+            return Err(Failure::Accounts(
                 "it did not give its accounts and exit with 0".into(),
             ));
         };
@@ -57,7 +57,7 @@ pub(crate) fn storm_table(backend: &str, seed: u64, weather: &Weather) -> Target
             latency_ns: latencies.percentiles(),
             latency_histogram: latencies,
         });
-        audit(accounts, heard, target.sent, weather.queued).map_err(Trouble::Accounts)
+        audit(accounts, heard, target.sent, plan.queued).map_err(Failure::Accounts)
     })
 }
 
@@ -95,7 +95,7 @@ fn play_paced(
     target: &mut Target,
     updates: Receiver<(Instant, Heard)>,
     latencies: &mut Latencies,
-) -> Result<(), Trouble> {
+) -> Result<(), Failure> {
     let (mut at, mut heard) = sender.receive(&updates, "say that it was ready", PATIENCE)?;
     while heard.finished < PACED_GAMES {
         if heard.seated == PLAYERS * (heard.finished + 1) {

@@ -72,7 +72,7 @@ fn parse(text: &str) -> Result<Record, Cause> {
     };
     match &body {
         Body::Bench(bench) => bench.validate(),
-        Body::Storm(_) => Ok(()),
+        Body::Storm(storm) => storm.validate(),
         Body::DuoTournament(tournament) => tournament.validate(),
     }
     .map_err(Cause::Damaged)?;

@@ -6,14 +6,16 @@ use super::render::csv::Row;
 use super::units::{self, MISSING, count, counted, figure, time};
 use crate::record::Run;
 use crate::record::storm::{self, Exit, Storm, Target};
+use crate::storm::failure;
+use crate::sys::any_signal::AnySignal;
 
 pub(super) fn document(storm: &Storm, run: &Run) -> Document {
-    let signal = if storm.queued { "SIGRTMIN" } else { "SIGUSR1" };
+    let (signal, stop) = (storm.signal(), storm.stop_signal());
     let mut document = Document::new("Signal storm");
     document.verdicts = storm
         .targets
         .iter()
-        .map(|target| verdict(target, signal))
+        .map(|target| verdict(storm, target))
         .collect();
     document.facts.extend(run.host.iter().map(units::host));
     let seed = storm
@@ -31,13 +33,18 @@ pub(super) fn document(storm: &Storm, run: &Run) -> Document {
             .warnings
             .push("the storm was interrupted; run it again for the rest".into());
     }
+    if storm.targets.iter().any(|target| target.ignores_signal) {
+        document.warnings.push(format!(
+            "the program ignores {signal}, so the bursts tested nothing; choose another --signal"
+        ));
+    }
     let tables: Vec<_> = storm
         .targets
         .iter()
         .filter_map(|target| Some((target, target.table.as_ref()?)))
         .collect();
     if !tables.is_empty() {
-        document.push(Block::Table(accounts(&tables)));
+        document.push(Block::Table(accounts(&tables, stop)));
         document.push(Block::Text(format!(
             "Answer times come from signals sent one at a time.{}",
             if storm.queued {
@@ -54,20 +61,41 @@ pub(super) fn document(storm: &Storm, run: &Run) -> Document {
         .filter(|target| target.table.is_none() && target.exit.is_some())
         .collect();
     if !others.is_empty() {
-        document.push(Block::Table(programs(&others)));
+        document.push(Block::Table(programs(&others, stop)));
     }
+    document
+        .blocks
+        .extend(storm.targets.iter().flat_map(last_lines));
     document
 }
 
-fn verdict(target: &Target, signal: &str) -> String {
-    let Target { name, sent, .. } = target;
-    let sent = format!("{} {signal}", count(*sent));
-    match (&target.failure, &target.table, target.exit) {
+fn verdict(storm: &Storm, target: &Target) -> String {
+    let (name, stop) = (&target.name, storm.stop_signal());
+    let sent = format!("{} {}", count(target.sent), storm.signal());
+    match (failure(storm, target), &target.table, target.exit) {
+        _ if target.was_interrupted() => {
+            format!("{name}: not judged, since the storm was interrupted after {sent}.")
+        }
         (Some(failure), ..) => format!("{name}: FAILED after {sent}: {failure}."),
         (None, Some(_), _) => format!("{name}: survived {sent}, and its accounts balance."),
-        (None, None, Some(_)) => format!("{name}: survived {sent}, and stopped on SIGINT."),
+        (None, None, Some(_)) => format!("{name}: survived {sent}, and stopped on {stop}."),
         (None, None, None) => format!("{name}: sent {sent}."),
     }
+}
+
+/// A table of one column for each stream on which a failed program printed.
+fn last_lines(target: &Target) -> impl Iterator<Item = Block> {
+    let streams = target.last_lines.iter();
+    streams
+        .flat_map(|last| [("output", &last.stdout), ("error", &last.stderr)])
+        .filter(|(_, lines)| !lines.is_empty())
+        .map(|(stream, lines)| {
+            let header = [format!("its last lines on standard {stream}")];
+            Block::Table(Table::new(
+                header,
+                lines.iter().map(|line| vec![line.clone()]),
+            ))
+        })
 }
 
 fn optional_time(ns: Option<u64>) -> String {
@@ -77,12 +105,12 @@ fn optional_time(ns: Option<u64>) -> String {
 fn exit_text(exit: Exit) -> String {
     match exit {
         Exit::Status(status) => format!("status {status}"),
-        Exit::Signal(signal) => format!("killed by signal {signal}"),
+        Exit::Signal(signal) => format!("killed by {signal}"),
         Exit::Hung => "hung, and was killed".into(),
     }
 }
 
-fn accounts(tables: &[(&Target, &storm::Table)]) -> Table {
+fn accounts(tables: &[(&Target, &storm::Table)], stop: AnySignal) -> Table {
     let row = |&(target, table): &(&Target, &storm::Table)| {
         let counts = [
             target.sent,
@@ -109,7 +137,7 @@ fn accounts(tables: &[(&Target, &storm::Table)]) -> Table {
         "games",
         "answer p50",
         "answer max",
-        "SIGINT to exit",
+        &format!("{stop} to exit"),
     ];
     Table::new(header, tables.iter().map(row))
 }
@@ -128,7 +156,7 @@ fn share_received(tables: &[(&Target, &storm::Table)]) -> Chart {
     }
 }
 
-fn programs(targets: &[&Target]) -> Table {
+fn programs(targets: &[&Target], stop: AnySignal) -> Table {
     let row = |target: &&Target| {
         let megabytes = |bytes: u64| figure(bytes as f64 / 1e6) + " MB";
         let known = [
@@ -151,7 +179,7 @@ fn programs(targets: &[&Target]) -> Table {
         "sent",
         "survived",
         "exit",
-        "SIGINT to exit",
+        &format!("{stop} to exit"),
         "matching lines",
         "memory",
     ];
@@ -182,7 +210,10 @@ pub(super) fn rows(storm: &Storm) -> Vec<Row> {
             ("survived", target.survived.into()),
             ("exit", target.exit.map(exit_text).into()),
             ("matches", target.matches.into()),
-            ("failure", target.failure.clone().into()),
+            ("failure", failure(storm, target).into()),
+            ("signal", storm.signal().to_string().into()),
+            ("stop_signal", storm.stop_signal().to_string().into()),
+            ("interrupted", target.was_interrupted().into()),
         ]
     };
     storm.targets.iter().map(row).collect()

@@ -1,59 +1,58 @@
 //! The life of a process that the storm starts itself, from its start to its exit status.
 
 use super::sender::Sender;
-use super::{Failure, PATIENCE, Plan};
+use super::{Failure, Plan};
 use crate::record::storm::{Exit, Target};
+use crate::sys::any_signal::AnySignal;
 use crate::sys::process::Child;
-use crate::sys::signal::Signal;
+use crate::sys::terminal::Terminal;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 /// Starts `command`, lets `storm` send it signals, and stops it. It is gone when this returns.
 pub(super) fn run(
     mut command: Command,
+    terminal: Option<&Terminal>,
     plan: &Plan,
     target: &mut Target,
     storm: impl FnOnce(&Sender, &mut Target) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     command.stdin(Stdio::null());
-    let mut child = Child::start(command).map_err(Failure::Start)?;
-    let sender = Sender {
-        plan,
-        pid: child.pid(),
-        exited: child.exited.clone(),
-    };
-    let outcome = storm(&sender, target).and_then(|()| stop(&sender, target));
+    let child = Child::start(command, terminal).map_err(Failure::Start)?;
+    let sender = Sender::new(plan, child.pid(), child.exited.clone());
+    let outcome = storm(&sender, target).and_then(|()| stop(&child, &sender, target));
     let status = child.end()?;
     let exit = match (&outcome, status.code()) {
-        (Err(Failure::Interrupted), _) => return outcome,
-        (Err(Failure::Hung(..)), _) => Exit::Hung,
-        (_, Some(code)) => Exit::Status(code),
-        (_, None) => Exit::Signal(status.signal().unwrap_or_default()),
+        (Ok(()) | Err(Failure::Died), Some(code)) => Exit::Status(code),
+        (Ok(()) | Err(Failure::Died), None) => {
+            Exit::Signal(AnySignal::numbered(status.signal().unwrap_or_default()))
+        }
+        (Err(Failure::Hung(..) | Failure::NotAnswering(..)), _) => Exit::Hung,
+        // The storm gave up, so the exit says nothing about the process.
+        (Err(_), _) => return outcome,
     };
     // Only the storm sends this signal, so it was fatal even if the exit was seen late.
-    let fatal = exit == Exit::Signal(plan.signal().number());
+    let fatal = exit == Exit::Signal(plan.settings.signal());
     let survived = !fatal && !matches!(outcome, Err(Failure::Died));
     (target.exit, target.survived) = (Some(exit), Some(survived));
-    match exit {
-        _ if !survived => {
-            target.stop_ns = None;
-            Err(Failure::Died)
-        }
-        Exit::Signal(signal) if signal != Signal::Int.number() => {
-            outcome.and(Err(Failure::Crashed))
-        }
-        _ => outcome,
+    if survived {
+        return outcome;
     }
+    target.stop_ns = None;
+    Err(Failure::Died)
 }
 
-fn stop(sender: &Sender, target: &mut Target) -> Result<(), Failure> {
-    sender.rest(Duration::ZERO)?;
-    target.peak_memory_bytes = sender.pid.peak_memory_bytes();
-    let sent = Instant::now();
-    sender.pid.send(Signal::Int)?;
-    let exited = sender.receive(&sender.exited, "exit after SIGINT", PATIENCE)?;
-    let took = exited.checked_duration_since(sent).ok_or(Failure::Died)?;
-    target.stop_ns = Some(took.as_nanos() as u64);
+fn stop(child: &Child, sender: &Sender, target: &mut Target) -> Result<(), Failure> {
+    let Sender { plan, waiter, .. } = sender;
+    let signal = plan.settings.stop_signal();
+    target.peak_memory_bytes = sender.status()?.peak_memory_bytes;
+    let sent = waiter.clock.mark();
+    child.signal_group(signal)?;
+    let exited = waiter.receive(&child.exited, &format!("exit after {signal}"), plan.timeout)?;
+    if exited < sent.at {
+        return Err(Failure::Died);
+    }
+    let took = waiter.clock.unbroken(sent, exited);
+    target.stop_ns = took.map(|took| took.as_nanos() as u64);
     Ok(())
 }

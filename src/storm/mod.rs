@@ -1,49 +1,106 @@
 //! Signal storms, against our own tables or any other process.
 
 mod child;
+mod clock;
+mod output;
 mod program;
+mod queue;
+mod running;
 mod sender;
 mod table;
+mod verdict;
+mod waiter;
 
-pub(crate) use program::{storm_pid, storm_program};
-pub(crate) use sender::Plan;
+pub(crate) use program::{Program, storm_program};
+pub(crate) use running::storm_pid;
 pub(crate) use table::storm_table;
+pub(crate) use verdict::failure;
 
-use crate::record::storm::Target;
+use crate::record::storm::{Storm, Target};
+use crate::signals::Latch;
+use crate::sys::any_signal::AnySignal;
 use std::io;
 use std::time::Duration;
 
-/// How long a process may take to answer, to make room in its queue or to stop.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// Whoever stops the storm and its target together may reach the target this much sooner.
+const INTERRUPTION_LAG: Duration = Duration::from_millis(250);
 
-/// How long a game may take, which beside busy neighbours is long on a poor barrier.
-const GAME_PATIENCE: Duration = Duration::from_secs(60);
+/// What to send, and how long to wait.
+pub(crate) struct Plan<'a> {
+    pub(crate) settings: &'a Storm,
+    /// How long a process may take over one signal, or to stop.
+    pub(crate) timeout: Duration,
+    pub(crate) interrupt: &'a Latch,
+}
 
 /// Why a storm ended otherwise than planned.
 #[derive(Debug, thiserror::Error)]
 enum Failure {
     #[error("hung: it did not {0} within {1:?}")]
-    Hung(&'static str, Duration),
+    Hung(String, Duration),
+    #[error(
+        "it stopped answering: {0} was still pending after {1:?} in which it took none; if it is \
+         only slow, raise --timeout"
+    )]
+    NotAnswering(AnySignal, Duration),
+    #[error(
+        "no line matched --ready within {0:?}; it must flush that line, as its output is a pipe, \
+         and --timeout gives it longer"
+    )]
+    NotReady(Duration),
     #[error("it ended before it was told to stop")]
     Died,
-    #[error("it crashed while stopping")]
-    Crashed,
-    #[error("{0}")]
-    Accounts(String),
+    #[error("it did not give its accounts")]
+    NoAccounts,
+    #[error("its accounts differ from the lines that it printed")]
+    Misreported,
     #[error("cannot start it: {0}")]
     Start(io::Error),
+    #[error("cannot open a terminal for it through /dev/ptmx: {0}")]
+    Terminal(io::Error),
     #[error("cannot signal it: {0}")]
     Signal(#[from] io::Error),
+    #[error(
+        "cannot signal it: it has nothing pending, but its user's queue is full, with {queued} \
+         signals against a limit of {limit}; see ulimit -i"
+    )]
+    QueueFull { queued: u64, limit: u64 },
     #[error("interrupted")]
     Interrupted,
 }
 
-/// Fills in a target's record, keeping whatever `storm` had noted before any failure.
-fn recorded(name: String, storm: impl FnOnce(&mut Target) -> Result<(), Failure>) -> Target {
+/// Fills in a target's record and judges it, keeping whatever `storm` had noted before a failure.
+fn recorded(
+    name: String,
+    plan: &Plan,
+    storm: impl FnOnce(&mut Target) -> Result<(), Failure>,
+) -> Target {
     let mut target = Target {
         name,
         ..Default::default()
     };
-    target.failure = storm(&mut target).err().map(|failure| failure.to_string());
+    let outcome = storm(&mut target);
+    // The record has more to say of these than the failure has.
+    let derived = verdict::derived(plan.settings, &target);
+    target.failure = match outcome {
+        Ok(()) => derived,
+        Err(failure @ (Failure::Died | Failure::NoAccounts)) => {
+            derived.or(Some(failure.to_string()))
+        }
+        Err(failure) => Some(failure.to_string()),
+    };
+    if target.failure.is_some() {
+        _ = plan.interrupt.raised().recv_timeout(INTERRUPTION_LAG);
+        if plan.interrupt.is_raised() {
+            return Target {
+                name: target.name,
+                sent: target.sent,
+                burst_ns: target.burst_ns,
+                matches: target.matches,
+                interrupted: true,
+                ..Default::default()
+            };
+        }
+    }
     target
 }

@@ -1,100 +1,115 @@
-//! Storming a program that we know nothing about.
+//! Starting and storming a program that we know nothing about.
 
+use super::output::Output;
 use super::sender::Sender;
+use super::waiter::Progress;
 use super::{Failure, Plan, child, recorded};
-use crate::record::storm::Target;
-use crate::sys::process::Pid;
-use crate::sys::signal::Signal;
-use crossbeam::channel;
+use crate::record::storm::{Exit, Storm, Target};
+use crate::sys::any_signal::AnySignal;
+use crate::sys::terminal::Terminal;
 use regex::bytes::Regex;
-use std::io::{self, BufRead, BufReader, PipeWriter, Read};
 use std::process::Command;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 use std::time::Duration;
 
-/// Only this much of a line is matched, so that memory stays bounded whatever is printed.
-const LINE_LIMIT: u64 = 1 << 20;
-
-/// Time to take the last signals before SIGINT overtakes them, and to die of them if it will.
+/// Time to act on the last signal before the stop overtakes it, and to die of it if it will.
 const LULL: Duration = Duration::from_millis(50);
 
-/// A descendant that has left the process group may hold the output open for ever.
-const LAST_OUTPUT: Duration = Duration::from_secs(1);
+/// A command, and what to look for in its output.
+pub(crate) struct Program {
+    pub(crate) name: String,
+    pub(crate) command: Command,
+    /// The storm starts `settle` after the first line that matches.
+    pub(crate) ready: Option<Regex>,
+    pub(crate) ready_timeout: Duration,
+    pub(crate) settle: Duration,
+    pub(crate) count: Option<Regex>,
+}
 
-/// Starts `command`, storms it after `settle`, and counts the lines of its output that match.
-pub(crate) fn storm_program(
-    (name, mut command): (String, Command),
-    plan: &Plan,
-    settle: Duration,
-    pattern: Option<&Regex>,
-) -> Target {
-    recorded(name, |target| {
-        // Relaxed: a plain count, which the closing of `reading` orders before its last use.
-        let matches = Arc::new(AtomicU64::new(0));
-        let (reading, all_read) = channel::bounded::<()>(0);
-        let pipe = || counting_pipe(pattern.cloned(), Arc::clone(&matches), reading.clone());
-        command
-            .stdout(pipe().map_err(Failure::Start)?)
-            .stderr(pipe().map_err(Failure::Start)?);
-        drop(reading);
-        let outcome = child::run(command, plan, target, |sender, target| {
-            sender.rest(settle)?;
-            sender.send_bursts(target)?;
-            sender.rest(LULL)
+pub(crate) fn storm_program(program: Program, plan: &Plan) -> Target {
+    let Program {
+        name,
+        mut command,
+        ready,
+        ready_timeout,
+        settle,
+        count,
+    } = program;
+    let (mut last_lines, mut prepared) = (None, false);
+    let mut target = recorded(name, plan, |target| {
+        let terminal = Terminal::open().map_err(Failure::Terminal)?;
+        let output = Output::capture(&mut command, ready, count).map_err(Failure::Start)?;
+        let outcome = child::run(command, Some(&terminal), plan, target, |sender, target| {
+            await_ready(sender, &output, ready_timeout)?;
+            sender.waiter.rest(settle)?;
+            let status = sender.status()?;
+            let masks = [status.caught, status.blocked, status.ignored];
+            prepared = masks.iter().any(|mask| mask.has(plan.settings.signal()));
+            sender.send_bursts_and_await(target)?;
+            await_matches(sender, &output)?;
+            sender.waiter.rest(LULL)
         });
-        _ = all_read.recv_timeout(LAST_OUTPUT);
-        target.matches = pattern.map(|_| matches.load(Relaxed));
+        output.await_end();
+        target.matches = output.matches();
+        last_lines = Some(output.last_lines());
         outcome
-    })
+    });
+    let advice = advice(plan.settings, &target, prepared);
+    if let Some(failure) = &mut target.failure {
+        failure.extend(advice);
+        target.last_lines = last_lines;
+    }
+    target
 }
 
-/// A pipe that is read to its end, after which `reading` is dropped.
-fn counting_pipe(
-    pattern: Option<Regex>,
-    matches: Arc<AtomicU64>,
-    reading: channel::Sender<()>,
-) -> io::Result<PipeWriter> {
-    let (reader, writer) = io::pipe()?;
-    thread::Builder::new()
-        .name("reader".into())
-        .spawn(move || {
-            let (mut reader, mut line, _reading) = (BufReader::new(reader), Vec::new(), reading);
-            while let Ok(1..) = reader
-                .by_ref()
-                .take(LINE_LIMIT)
-                .read_until(b'\n', &mut line)
-            {
-                if line.pop_if(|byte| *byte == b'\n').is_none() {
-                    _ = reader.skip_until(b'\n');
-                }
-                line.pop_if(|byte| *byte == b'\r');
-                if pattern
-                    .as_ref()
-                    .is_some_and(|pattern| pattern.is_match(&line))
-                {
-                    matches.fetch_add(1, Relaxed);
-                }
-                line.clear();
-            }
-        })?;
-    Ok(writer)
+fn await_ready(sender: &Sender, output: &Output, timeout: Duration) -> Result<(), Failure> {
+    let look = || {
+        Ok(if output.is_ready() {
+            Progress::Done
+        } else {
+            Progress::None
+        })
+    };
+    let ready = sender.waiter.poll(timeout, look)?;
+    ready.then_some(()).ok_or(Failure::NotReady(timeout))
 }
 
-/// Storms a running process, of which nothing can be known but what was sent to it.
-pub(crate) fn storm_pid(pid: Pid, plan: &Plan, stop: bool) -> Target {
-    recorded(format!("pid {pid}"), |target| {
-        Sender {
-            plan,
-            pid,
-            exited: channel::never(),
-        }
-        .send_bursts(target)?;
-        if stop {
-            pid.send(Signal::Int)?;
-        }
-        Ok(())
-    })
+/// An interpreter takes signals at once and answers later, so this waits while the count rises.
+/// Running out of time is no failure yet, since the program may print the rest as it stops.
+fn await_matches(sender: &Sender, output: &Output) -> Result<(), Failure> {
+    let mut before = None;
+    let look = || {
+        Ok(match output.matches() {
+            now if now >= sender.plan.settings.expect_count => Progress::Done,
+            now if now > std::mem::replace(&mut before, now) => Progress::Made,
+            _ => Progress::None,
+        })
+    };
+    sender.waiter.poll(sender.plan.timeout, look).map(drop)
+}
+
+/// What to try when the fault may lie in how the storm was asked for.
+fn advice(settings: &Storm, target: &Target, prepared: bool) -> Vec<&'static str> {
+    let killed = target.exit == Some(Exit::Signal(settings.signal()));
+    // More bursts may go out before a death is seen, but the first kills one that was not prepared.
+    let at_once = killed && (!prepared || target.sent <= settings.burst_size);
+    let left = target.survived == Some(false) && target.exit == Some(Exit::Status(0));
+    let cases = [
+        (
+            at_once,
+            "; if it had not yet set up its signals, wait for it with --ready or --settle, and if \
+             it expects another, name that with --signal",
+        ),
+        (
+            killed && settings.signal() == AnySignal::GLIBC_RTMIN,
+            "; SIGRTMIN is 34 in glibc, but a program built with musl needs --signal 35",
+        ),
+        (
+            left && target.sent == 0,
+            "; it must stay in the foreground, and not end with its input",
+        ),
+    ];
+    cases
+        .into_iter()
+        .filter_map(|(applies, text)| applies.then_some(text))
+        .collect()
 }

@@ -1,96 +1,147 @@
-//! Sending the signals.
+//! Sending the signals, and seeing that they are taken.
 
-use super::{Failure, PATIENCE};
+use super::clock::Clock;
+use super::queue::{self, Drain};
+use super::waiter::{Progress, Waiter};
+use super::{Failure, Plan};
 use crate::record::storm::Target;
-use crate::signals::Latch;
+use crate::sys::any_signal::AnySignal;
 use crate::sys::process::Pid;
-use crate::sys::signal::Signal;
-use crossbeam::channel::{Receiver, select_biased};
+use crate::sys::process_status::ProcessStatus;
+use crate::sys::signal::queue_limit;
+use crossbeam::channel::Receiver;
+use std::cell::Cell;
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-/// The rest between tries while the kernel's queue is full.
-const RETRY: Duration = Duration::from_micros(200);
-
-/// The shape of a storm.
-pub(crate) struct Plan {
-    pub(crate) queued: bool,
-    pub(crate) bursts: u64,
-    pub(crate) burst_size: u64,
-    pub(crate) gap: Duration,
-    pub(crate) interrupt: Latch,
+pub(super) struct Sender<'a> {
+    pub(super) plan: &'a Plan<'a>,
+    pub(super) waiter: Waiter<'a>,
+    pid: Pid,
+    signal: AnySignal,
+    /// How many more may be queued before the next look at the queue.
+    allowance: Cell<u64>,
 }
 
-impl Plan {
-    pub(super) fn signal(&self) -> Signal {
-        if self.queued {
-            Signal::RtMin
-        } else {
-            Signal::Usr1
+impl<'a> Sender<'a> {
+    pub(super) fn new(plan: &'a Plan, pid: Pid, exited: Receiver<Instant>) -> Self {
+        Self {
+            plan,
+            waiter: Waiter {
+                clock: Clock::start(),
+                interrupt: plan.interrupt,
+                exited,
+            },
+            pid,
+            signal: plan.settings.signal(),
+            allowance: Cell::new(0),
         }
     }
-}
 
-pub(super) struct Sender<'a> {
-    pub(super) plan: &'a Plan,
-    pub(super) pid: Pid,
-    /// Ready once the process has exited. A stranger's exit shows only as a failure to send.
-    pub(super) exited: Receiver<Instant>,
-}
+    /// The status of the process, which must not have ended.
+    pub(super) fn status(&self) -> Result<ProcessStatus, Failure> {
+        Some(ProcessStatus::of(self.pid)?)
+            .filter(|status| !status.ended)
+            .ok_or(Failure::Died)
+    }
 
-impl Sender<'_> {
+    pub(super) fn send_bursts(&self, target: &mut Target) -> Result<(), Failure> {
+        self.send_all_but(0, target)
+    }
+
+    /// Sends the bursts, and waits until the process has taken them.
+    pub(super) fn send_bursts_and_await(&self, target: &mut Target) -> Result<(), Failure> {
+        // All of them might merge into one, after which a deadlock would leave nothing pending.
+        let last_alone = !self.signal.queues() && self.plan.settings.bursts > 0;
+        self.send_all_but(last_alone.into(), target)?;
+        if last_alone {
+            self.await_taken(target)?;
+            self.send_one(target)?;
+        }
+        self.await_taken(target)
+    }
+
+    fn send_all_but(&self, held_back: u64, target: &mut Target) -> Result<(), Failure> {
+        let (settings, start) = (self.plan.settings, self.waiter.clock.now());
+        for burst in 1..=settings.bursts {
+            if burst > 1 {
+                self.waiter.rest(Duration::from_nanos(settings.gap_ns))?;
+            }
+            let short_by = if burst == settings.bursts {
+                held_back
+            } else {
+                0
+            };
+            for signal in 1..=settings.burst_size - short_by {
+                self.send_one(target)?;
+                if signal.is_multiple_of(4096) {
+                    self.waiter.rest(Duration::ZERO)?;
+                }
+            }
+            target.burst_ns = (self.waiter.clock.now() - start).as_nanos() as u64;
+        }
+        Ok(())
+    }
+
     pub(super) fn send_one(&self, target: &mut Target) -> Result<(), Failure> {
-        let mut full_since = None;
-        while let Err(error) = self.pid.send(self.plan.signal()) {
-            if error.kind() != ErrorKind::WouldBlock {
-                return Err(error.into());
-            }
-            if full_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-                return Err(Failure::Hung("take any queued signal", PATIENCE));
-            }
-            self.rest(RETRY)?;
+        if !self.signal.queues() {
+            self.pid.send(self.signal)?;
+        } else if !self.try_to_queue()? {
+            self.while_draining(|status| {
+                // The user's other programs are likelier to have our limit than one it has raised.
+                let ours = queue_limit().map_or(u64::MAX, |limit| limit as u64);
+                let (limit, has_some) = (
+                    ours.min(status.queue_limit),
+                    status.pending.has(self.signal),
+                );
+                self.allowance
+                    .set(queue::allowance(status.queued_for_user, limit, has_some));
+                self.try_to_queue()
+            })?;
         }
         target.sent += 1;
         Ok(())
     }
 
-    pub(super) fn send_bursts(&self, target: &mut Target) -> Result<(), Failure> {
-        let start = Instant::now();
-        for burst in 0..self.plan.bursts {
-            if burst > 0 {
-                self.rest(self.plan.gap)?;
-            }
-            for signal in 1..=self.plan.burst_size {
-                self.send_one(target)?;
-                if signal.is_multiple_of(4096) {
-                    self.rest(Duration::ZERO)?;
-                }
-            }
-            target.burst_ns = start.elapsed().as_nanos() as u64;
+    fn try_to_queue(&self) -> Result<bool, Failure> {
+        let Some(left) = self.allowance.take().checked_sub(1) else {
+            return Ok(false);
+        };
+        match self.pid.send(self.signal) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
+            sent => sent?,
         }
-        Ok(())
+        self.allowance.set(left);
+        Ok(true)
     }
 
-    /// Sleeps, unless the storm is interrupted or the process ends.
-    pub(super) fn rest(&self, time: Duration) -> Result<(), Failure> {
-        select_biased! {
-            recv(self.plan.interrupt.raised()) -> _ => Err(Failure::Interrupted),
-            recv(self.exited) -> _ => Err(Failure::Died),
-            default(time) => Ok(()),
-        }
+    fn await_taken(&self, target: &mut Target) -> Result<(), Failure> {
+        self.while_draining(|status| {
+            target.ignores_signal = status.ignored.has(self.signal);
+            Ok(!status.pending.has(self.signal))
+        })
     }
 
-    /// Waits for a message, which the process has `patience` to cause by doing `what`.
-    pub(super) fn receive<T>(
+    /// Waits until `done`, for as long as the process goes on taking signals.
+    fn while_draining(
         &self,
-        from: &Receiver<T>,
-        what: &'static str,
-        patience: Duration,
-    ) -> Result<T, Failure> {
-        select_biased! {
-            recv(self.plan.interrupt.raised()) -> _ => Err(Failure::Interrupted),
-            recv(from) -> message => message.map_err(|_| Failure::Died),
-            default(patience) => Err(Failure::Hung(what, patience)),
-        }
+        mut done: impl FnMut(&ProcessStatus) -> Result<bool, Failure>,
+    ) -> Result<(), Failure> {
+        let (mut drain, timeout) = (Drain::default(), self.plan.timeout);
+        let mut failure = Failure::NotAnswering(self.signal, timeout);
+        let finished = self.waiter.poll(timeout, || {
+            let status = self.status()?;
+            if done(&status)? {
+                return Ok(Progress::Done);
+            }
+            let (queued, limit) = (status.queued_for_user, status.queue_limit);
+            if !status.pending.has(self.signal) {
+                failure = Failure::QueueFull { queued, limit };
+            } else if self.signal.queues() && drain.advanced(queued, self.pid.cpu_time()?) {
+                return Ok(Progress::Made);
+            }
+            Ok(Progress::None)
+        })?;
+        finished.then_some(()).ok_or(failure)
     }
 }

@@ -1,18 +1,21 @@
 //! Storming one of our own tables, whose every answer can be checked.
 
 use super::sender::Sender;
-use super::{Failure, GAME_PATIENCE, PATIENCE, Plan, child, recorded};
-use crate::record::storm::{Exit, Table, Target};
+use super::{Failure, Plan, child, recorded};
+use crate::record::storm::{Table, Target};
 use crate::ship::{Accounts, Event};
 use crate::stats::Latencies;
 use crossbeam::channel::{self, Receiver};
 use std::io::{self, BufRead, BufReader, PipeReader};
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, thread};
 
-const PLAYERS: u64 = 7;
+pub(super) const PLAYERS: u64 = 7;
 const PACED_GAMES: u64 = 20;
+
+/// How long a game may take, which beside busy neighbours is long on a poor barrier.
+const GAME_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What a table has printed so far.
 #[derive(Clone, Copy, Default)]
@@ -24,10 +27,19 @@ struct Heard {
     stopped: Option<Accounts>,
 }
 
+impl Heard {
+    fn agrees_with(self, accounts: Accounts) -> bool {
+        self.garbled == 0
+            && self.seated == accounts.seated
+            && self.finished == accounts.games
+            && self.table_full <= accounts.turned_away
+    }
+}
+
 /// Starts this same program as a table, sends it signals one by one and then in bursts, and stops it
 /// in the thick of them.
 pub(crate) fn storm_table(backend: &str, seed: u64, plan: &Plan) -> Target {
-    recorded(backend.to_owned(), |target| {
+    recorded(backend.to_owned(), plan, |target| {
         let (command, output) = table_command(backend, seed).map_err(Failure::Start)?;
         let (news, updates) = channel::unbounded();
         let reader = thread::Builder::new().name("reader".into());
@@ -35,19 +47,12 @@ pub(crate) fn storm_table(backend: &str, seed: u64, plan: &Plan) -> Target {
             .spawn(move || read(output, &news))
             .map_err(Failure::Start)?;
         let mut latencies = Latencies::default();
-        child::run(command, plan, target, |sender, target| {
+        child::run(command, None, plan, target, |sender, target| {
             play_paced(sender, target, updates, &mut latencies)?;
             sender.send_bursts(target)
         })?;
         let heard = reader.join().expect("the reader does not panic");
-        let Some(accounts) = heard
-            .stopped
-            .filter(|_| target.exit == Some(Exit::Status(0)))
-        else {
-            return Err(Failure::Accounts(
-                "it did not give its accounts and exit with 0".into(),
-            ));
-        };
+        let accounts = heard.stopped.ok_or(Failure::NoAccounts)?;
         target.table = Some(Table {
             received: accounts.arrivals,
             merged: target.sent.saturating_sub(accounts.arrivals),
@@ -57,7 +62,10 @@ pub(crate) fn storm_table(backend: &str, seed: u64, plan: &Plan) -> Target {
             latency_ns: latencies.percentiles(),
             latency_histogram: latencies,
         });
-        audit(accounts, heard, target.sent, plan.queued).map_err(Failure::Accounts)
+        heard
+            .agrees_with(accounts)
+            .then_some(())
+            .ok_or(Failure::Misreported)
     })
 }
 
@@ -96,42 +104,23 @@ fn play_paced(
     updates: Receiver<(Instant, Heard)>,
     latencies: &mut Latencies,
 ) -> Result<(), Failure> {
-    let (mut at, mut heard) = sender.receive(&updates, "say that it was ready", PATIENCE)?;
+    let (waiter, timeout) = (&sender.waiter, sender.plan.timeout);
+    let (mut at, mut heard) = waiter.receive(&updates, "say that it was ready", timeout)?;
     while heard.finished < PACED_GAMES {
         if heard.seated == PLAYERS * (heard.finished + 1) {
-            (at, heard) = sender.receive(&updates, "finish a game", GAME_PATIENCE)?;
+            (at, heard) = waiter.receive(&updates, "finish a game", GAME_TIMEOUT.max(timeout))?;
             continue;
         }
-        let sent = Instant::now();
+        let sent = waiter.clock.mark();
         sender.send_one(target)?;
         while heard.seated + heard.table_full < target.sent {
-            (at, heard) = sender.receive(&updates, "answer a signal", PATIENCE)?;
+            (at, heard) = waiter.receive(&updates, "answer a signal", timeout)?;
         }
-        latencies.record(at - sent);
+        if let Some(latency) = waiter.clock.unbroken(sent, at) {
+            latencies.record(latency);
+        }
     }
     Ok(())
-}
-
-fn audit(accounts: Accounts, heard: Heard, sent: u64, queued: bool) -> Result<(), String> {
-    let Accounts {
-        arrivals,
-        seated,
-        turned_away,
-        games,
-    } = accounts;
-    let lines_agree =
-        heard.seated == seated && heard.finished == games && heard.table_full <= turned_away;
-    if arrivals != seated + turned_away {
-        Err(format!(
-            "{arrivals} arrived, but {seated} were seated and {turned_away} turned away"
-        ))
-    } else if arrivals > sent || queued && arrivals != sent {
-        Err(format!("{sent} signals were sent, but {arrivals} received"))
-    } else if !lines_agree || heard.garbled > 0 {
-        Err("its accounts differ from the lines that it printed".into())
-    } else {
-        Ok(())
-    }
 }
 
 #[cfg(test)]
@@ -139,7 +128,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_audit_finds_each_kind_of_imbalance() {
+    fn accounts_must_agree_with_the_lines() {
         let accounts = Accounts {
             arrivals: 10,
             seated: 7,
@@ -152,41 +141,23 @@ mod tests {
             finished: 1,
             ..Heard::default()
         };
-        assert_eq!(audit(accounts, heard, 10, true), Ok(()));
-        assert_eq!(
-            audit(accounts, heard, 11, false),
-            Ok(()),
-            "SIGUSR1 may merge"
-        );
-        assert!(
-            audit(accounts, heard, 11, true).is_err(),
-            "SIGRTMIN may not"
-        );
-        assert!(audit(accounts, heard, 9, false).is_err());
-        assert!(
-            audit(
-                Accounts {
-                    turned_away: 2,
-                    ..accounts
-                },
-                heard,
-                10,
-                true
-            )
-            .is_err()
-        );
-        assert!(audit(accounts, Heard { seated: 6, ..heard }, 10, true).is_err());
-        assert!(
-            audit(
-                accounts,
-                Heard {
-                    garbled: 1,
-                    ..heard
-                },
-                10,
-                true
-            )
-            .is_err()
-        );
+        assert!(heard.agrees_with(accounts));
+        for wrong in [
+            Heard { seated: 6, ..heard },
+            Heard {
+                finished: 2,
+                ..heard
+            },
+            Heard {
+                table_full: 4,
+                ..heard
+            },
+            Heard {
+                garbled: 1,
+                ..heard
+            },
+        ] {
+            assert!(!wrong.agrees_with(accounts));
+        }
     }
 }

@@ -1,15 +1,17 @@
 //! Every libc call and CPU-feature dispatch, each behind a safe type. The only unsafe code.
 #![allow(unsafe_code)]
+#![cfg_attr(any(croupier_loom, croupier_portable), allow(dead_code))]
 
 // `--cfg croupier_portable` makes Linux wait as other systems do, so that it can test their code.
 #[cfg_attr(all(target_os = "linux", not(croupier_portable)), path = "linux.rs")]
 #[cfg_attr(any(not(target_os = "linux"), croupier_portable), path = "portable.rs")]
-#[cfg_attr(all(test, croupier_loom), allow(dead_code))]
 pub(crate) mod platform;
 
-#[cfg(all(target_os = "linux", any(feature = "harness", not(croupier_portable))))]
+#[cfg(target_os = "linux")]
 pub(crate) mod affinity;
-#[cfg(all(target_os = "linux", any(feature = "harness", not(croupier_portable))))]
+#[cfg(feature = "harness")]
+pub(crate) mod any_signal;
+#[cfg(target_os = "linux")]
 pub(crate) mod cgroup;
 #[cfg(feature = "harness")]
 pub(crate) mod cpu;
@@ -21,11 +23,15 @@ pub(crate) mod limits;
 #[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]
+pub(crate) mod process_status;
+#[cfg(feature = "harness")]
 pub(crate) mod pthread;
 #[cfg(feature = "harness")]
 pub(crate) mod scheduling;
 #[cfg(feature = "harness")]
 pub(crate) mod signal;
+#[cfg(feature = "harness")]
+pub(crate) mod terminal;
 #[cfg(feature = "harness")]
 pub(crate) mod usage;
 #[cfg(feature = "harness")]
@@ -34,7 +40,7 @@ pub(crate) mod writing;
 pub(crate) use machine::Machine;
 
 /// Reads the result of a call that returns -1 and sets `errno` on failure.
-#[cfg(all(target_os = "linux", any(feature = "harness", not(croupier_portable))))]
+#[cfg(target_os = "linux")]
 fn check(result: libc::c_int) -> std::io::Result<libc::c_int> {
     match result {
         -1 => Err(std::io::Error::last_os_error()),

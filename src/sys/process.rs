@@ -1,12 +1,15 @@
 //! Other processes: signalling them, and starting children that cannot be left behind.
 
-use super::check;
+use super::any_signal::AnySignal;
 use super::signal::{Signal, SignalSet};
+use super::terminal::Terminal;
+use super::{check, check_returned};
 use crossbeam::channel::{self, Receiver};
+use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Command, ExitStatus};
-use std::time::Instant;
-use std::{fmt, fs, io, mem, ptr, thread};
+use std::time::{Duration, Instant};
+use std::{fmt, io, mem, ptr, thread};
 
 /// One process. Never 0 or below, which `kill` takes to mean whole groups of them.
 #[derive(Clone, Copy, Debug)]
@@ -17,28 +20,31 @@ impl Pid {
         (pid > 0).then_some(Self(pid))
     }
 
-    /// A real-time signal is queued, and fails with `WouldBlock` while the kernel's queue is full.
-    pub(crate) fn send(self, signal: Signal) -> io::Result<()> {
+    /// A real-time signal fails with `WouldBlock` on a full queue, where `kill` would lose it.
+    pub(crate) fn send(self, signal: AnySignal) -> io::Result<()> {
         let value = libc::sigval {
             sival_ptr: ptr::null_mut(),
         };
         // SAFETY: neither call reads memory through its arguments.
         let sent = unsafe {
-            match signal {
-                Signal::RtMin => libc::sigqueue(self.0, signal.number(), value),
-                _ => libc::kill(self.0, signal.number()),
+            if signal.queues() {
+                libc::sigqueue(self.0, signal.number(), value)
+            } else {
+                libc::kill(self.0, signal.number())
             }
         };
         check(sent).map(drop)
     }
 
-    /// The most memory that the process has had resident.
-    pub(crate) fn peak_memory_bytes(self) -> Option<u64> {
-        let status = fs::read_to_string(format!("/proc/{self}/status")).ok()?;
-        let line = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:"))?;
-        Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    /// How long all its threads have run.
+    pub(crate) fn cpu_time(self) -> io::Result<Duration> {
+        let (mut clock, mut time) = (0, libc::timespec::default());
+        // SAFETY: both pointers are valid.
+        unsafe {
+            check_returned(libc::clock_getcpuclockid(self.0, &mut clock))?;
+            check(libc::clock_gettime(clock, &mut time))?;
+        }
+        Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
 }
 
@@ -59,9 +65,26 @@ pub(crate) struct Child {
 
 impl Child {
     /// Starts `command` with no signal blocked or ignored, whatever this process has.
-    pub(crate) fn start(mut command: Command) -> io::Result<Self> {
+    ///
+    /// With a `terminal` it leads a session there, in the foreground. Without one it is a background
+    /// job of ours, which touching our terminal would stop.
+    pub(crate) fn start(mut command: Command, terminal: Option<&Terminal>) -> io::Result<Self> {
+        // If SIGCHLD was inherited as ignored, the kernel would reap the child and drop its status.
+        // SAFETY: no handler is installed.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+        let terminal = terminal.map(|terminal| terminal.0.as_raw_fd());
         let (parent, nothing, last) = (process::id(), SignalSet::of(&[]), libc::SIGRTMAX());
         let prepare = move || {
+            // SAFETY: none of the calls takes a pointer, and the terminal is borrowed until the exec.
+            check(unsafe {
+                match terminal {
+                    Some(fd) => {
+                        check(libc::setsid())?;
+                        libc::ioctl(fd, libc::TIOCSCTTY, 0)
+                    }
+                    None => libc::setpgid(0, 0),
+                }
+            })?;
             // All zeroes is the default action. The raw call also reaches the two signals that glibc
             // keeps for itself, which its `posix_spawn` leaves ignored.
             let default = [0u64; 8];
@@ -90,9 +113,7 @@ impl Child {
             }
         };
         // SAFETY: `prepare` makes only async-signal-safe calls, and does not allocate.
-        let process = unsafe { command.pre_exec(prepare) }
-            .process_group(0)
-            .spawn()?;
+        let process = unsafe { command.pre_exec(prepare) }.spawn()?;
         let (exit, exited) = channel::bounded(1);
         let id = process.id();
         let child = Self {
@@ -122,11 +143,20 @@ impl Child {
         Pid(self.process.id() as libc::pid_t)
     }
 
+    /// Signals the child's whole group, as Ctrl-C does, so that a shell's foreground command ends too.
+    pub(crate) fn signal_group(&self, signal: AnySignal) -> io::Result<()> {
+        // SAFETY: it takes no pointers. The child is unreaped, so the group's id is still its own.
+        check(unsafe { libc::killpg(self.pid().0, signal.number()) }).map(drop)
+    }
+
     /// Kills whatever is left of the group, and returns how the child ended.
-    pub(crate) fn end(&mut self) -> io::Result<ExitStatus> {
+    pub(crate) fn end(mut self) -> io::Result<ExitStatus> {
+        self.kill_and_reap()
+    }
+
+    fn kill_and_reap(&mut self) -> io::Result<ExitStatus> {
         if !mem::replace(&mut self.reaped, true) {
-            // SAFETY: it takes no pointers. The child is unreaped, so the group's id is still its own.
-            unsafe { libc::killpg(self.pid().0, Signal::Kill.number()) };
+            _ = self.signal_group(Signal::Kill.into());
             // The child may have moved to another group.
             self.process.kill()?;
         }
@@ -136,6 +166,6 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        _ = self.end();
+        _ = self.kill_and_reap();
     }
 }

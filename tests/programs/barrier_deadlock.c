@@ -1,6 +1,7 @@
 /* A classic fault: on SIGINT one player leaves without agreeing with the other, who waits for ever. */
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdatomic.h>
 
 static pthread_barrier_t barrier;
@@ -17,6 +18,7 @@ int main(void) {
     sigaddset(&set, SIGUSR1);
     sigaddset(&set, SIGINT);
     pthread_sigmask(SIG_BLOCK, &set, NULL);
+    fputs("ready\n", stderr);
     pthread_barrier_init(&barrier, NULL, 2);
     pthread_t quick, slow;
     pthread_create(&quick, NULL, play, &stop);

@@ -2,6 +2,7 @@
  * action, which ends the process. */
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void *idle(void *unused) {
@@ -17,6 +18,7 @@ int main(void) {
     sigaddset(&set, SIGUSR1);
     sigaddset(&set, SIGINT);
     pthread_sigmask(SIG_BLOCK, &set, NULL);
+    fputs("ready\n", stderr);
     /* Only inside sigwait can this thread take a signal, so a storm is sure to find the other. */
     for (int signal; sigwait(&set, &signal) == 0 && signal != SIGINT;) usleep(100000);
 }

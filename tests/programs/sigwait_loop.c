@@ -12,6 +12,7 @@ int main(int argc, char **argv) {
     sigaddset(&set, SIGRTMIN);
     sigaddset(&set, SIGINT);
     sigprocmask(SIG_BLOCK, &set, NULL);
+    fputs("ready\n", stderr);
     for (int signal; sigwait(&set, &signal) == 0 && signal != SIGINT;)
         if (argc > 1) puts("arrival");
     for (struct timespec now = {0}; sigtimedwait(&set, NULL, &now) > 0;)

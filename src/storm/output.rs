@@ -1,0 +1,138 @@
+//! Reading what a program prints, in bounded memory.
+
+use super::clock::Clock;
+use crate::record::storm::LastLines;
+use crossbeam::channel::{self, Receiver, RecvTimeoutError};
+use regex::bytes::Regex;
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, PipeReader, Read};
+use std::process::Command;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread;
+use std::time::Duration;
+
+/// Only this much of a line is matched.
+const LINE_LIMIT: u64 = 1 << 20;
+
+/// How many of each stream's last lines are kept, and how many bytes of each.
+const KEPT_LINES: usize = 10;
+const KEPT_BYTES: usize = 300;
+
+/// A descendant that has left the process group may hold the output open for ever.
+const LAST_OUTPUT: Duration = Duration::from_secs(1);
+
+/// A program's standard output and error, each read by a thread.
+pub(super) struct Output {
+    shared: Arc<Shared>,
+    /// Disconnects once both are read to their ends.
+    all_read: Receiver<()>,
+}
+
+struct Shared {
+    ready: Option<Regex>,
+    count: Option<Regex>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    ready: bool,
+    matches: u64,
+    last_lines: [VecDeque<Vec<u8>>; 2],
+}
+
+impl Output {
+    pub(super) fn capture(
+        command: &mut Command,
+        ready: Option<Regex>,
+        count: Option<Regex>,
+    ) -> io::Result<Self> {
+        let shared = Arc::new(Shared {
+            ready,
+            count,
+            seen: Mutex::default(),
+        });
+        let (reading, all_read) = channel::bounded(0);
+        // A pipe each, or a line on one could land inside a half-written line of the other.
+        let pipe = |stream| {
+            let (reader, writer) = io::pipe()?;
+            let (shared, reading) = (Arc::clone(&shared), reading.clone());
+            let thread = thread::Builder::new().name("reader".into());
+            thread.spawn(move || {
+                shared.read(reader, stream);
+                drop(reading);
+            })?;
+            io::Result::Ok(writer)
+        };
+        command.stdout(pipe(0)?).stderr(pipe(1)?);
+        Ok(Self { shared, all_read })
+    }
+
+    pub(super) fn is_ready(&self) -> bool {
+        self.shared.ready.is_none() || self.shared.seen().ready
+    }
+
+    /// None if there is nothing to count.
+    pub(super) fn matches(&self) -> Option<u64> {
+        self.shared
+            .count
+            .as_ref()
+            .map(|_| self.shared.seen().matches)
+    }
+
+    /// Waits for the rest of what an ended program printed.
+    pub(super) fn await_end(&self) {
+        let (clock, slice) = (Clock::start(), LAST_OUTPUT / 100);
+        while self.all_read.recv_timeout(slice) == Err(RecvTimeoutError::Timeout)
+            && clock.now() < LAST_OUTPUT
+        {}
+    }
+
+    pub(super) fn last_lines(&self) -> LastLines {
+        let text = |line: &Vec<u8>| {
+            let line = String::from_utf8_lossy(line).replace('\t', "    ");
+            anstream::adapter::strip_str(&line).to_string()
+        };
+        let seen = self.shared.seen();
+        let [stdout, stderr] = seen
+            .last_lines
+            .each_ref()
+            .map(|lines| lines.iter().map(text).collect());
+        LastLines { stdout, stderr }
+    }
+}
+
+impl Shared {
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().expect("no holder panics")
+    }
+
+    fn read(&self, pipe: PipeReader, stream: usize) {
+        let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
+        while let Ok(1..) = reader
+            .by_ref()
+            .take(LINE_LIMIT)
+            .read_until(b'\n', &mut line)
+        {
+            let whole = line.pop_if(|byte| *byte == b'\n').is_some();
+            line.pop_if(|byte| *byte == b'\r');
+            self.note(&line, stream);
+            line.clear();
+            if !whole {
+                _ = reader.skip_until(b'\n');
+            }
+        }
+    }
+
+    fn note(&self, line: &[u8], stream: usize) {
+        let fits = |pattern: &Option<Regex>| pattern.as_ref().is_some_and(|it| it.is_match(line));
+        let mut seen = self.seen();
+        seen.ready = seen.ready || fits(&self.ready);
+        seen.matches += u64::from(fits(&self.count));
+        let kept = &mut seen.last_lines[stream];
+        if kept.len() == KEPT_LINES {
+            kept.pop_front();
+        }
+        kept.push_back(line[..line.len().min(KEPT_BYTES)].to_vec());
+    }
+}

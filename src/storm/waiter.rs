@@ -1,0 +1,86 @@
+//! Waits that end on an interruption, and whose timeouts do not run under Ctrl-Z.
+
+use super::Failure;
+use super::clock::Clock;
+use crate::signals::Latch;
+use crossbeam::channel::{Receiver, select_biased};
+use std::time::{Duration, Instant};
+
+/// The longest sleep between readings of the clock, and so the most that a suspension takes off it.
+const SLICE: Duration = Duration::from_millis(10);
+
+/// The first rest between polls, which then doubles up to a slice.
+const FIRST_REST: Duration = Duration::from_micros(50);
+
+/// What a poll found.
+pub(super) enum Progress {
+    Done,
+    /// Not done but nearer, so the timeout starts again.
+    Made,
+    None,
+}
+
+pub(super) struct Waiter<'a> {
+    pub(super) clock: Clock,
+    pub(super) interrupt: &'a Latch,
+    /// Ready once the process has exited, if it is our child.
+    pub(super) exited: Receiver<Instant>,
+}
+
+impl Waiter<'_> {
+    /// Sleeps, unless the storm is interrupted or the process ends.
+    pub(super) fn rest(&self, time: Duration) -> Result<(), Failure> {
+        let (end, mut left) = (self.clock.now() + time, time);
+        loop {
+            select_biased! {
+                recv(self.interrupt.raised()) -> _ => return Err(Failure::Interrupted),
+                recv(self.exited) -> _ => return Err(Failure::Died),
+                default(left.min(SLICE)) => left = end.saturating_sub(self.clock.now()),
+            }
+            if left.is_zero() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Waits for a message, which the process has `timeout` to cause by doing `what`.
+    pub(super) fn receive<T>(
+        &self,
+        from: &Receiver<T>,
+        what: &str,
+        timeout: Duration,
+    ) -> Result<T, Failure> {
+        let end = self.clock.now() + timeout;
+        loop {
+            select_biased! {
+                recv(self.interrupt.raised()) -> _ => return Err(Failure::Interrupted),
+                recv(from) -> message => return message.map_err(|_| Failure::Died),
+                default(SLICE) => {}
+            }
+            if self.clock.now() > end {
+                return Err(Failure::Hung(what.into(), timeout));
+            }
+        }
+    }
+
+    /// Polls until `look` is done, or returns false once it has made no progress for `timeout`.
+    pub(super) fn poll(
+        &self,
+        timeout: Duration,
+        mut look: impl FnMut() -> Result<Progress, Failure>,
+    ) -> Result<bool, Failure> {
+        let (mut end, mut rest) = (self.clock.now() + timeout, FIRST_REST);
+        loop {
+            // Read first, so that the last look is taken after the time has run out.
+            let now = self.clock.now();
+            match look()? {
+                Progress::Done => return Ok(true),
+                Progress::Made => end = now + timeout,
+                Progress::None if now > end => return Ok(false),
+                Progress::None => {}
+            }
+            self.rest(rest)?;
+            rest = SLICE.min(rest * 2);
+        }
+    }
+}

@@ -29,6 +29,8 @@ pub(crate) mod pthread;
 #[cfg(feature = "harness")]
 pub(crate) mod scheduling;
 #[cfg(feature = "harness")]
+mod session;
+#[cfg(feature = "harness")]
 pub(crate) mod signal;
 #[cfg(feature = "harness")]
 pub(crate) mod terminal;

@@ -1,12 +1,14 @@
 //! Other processes: signalling them, and starting children that cannot be left behind.
 
 use super::any_signal::AnySignal;
+use super::session;
 use super::signal::{Signal, SignalSet};
 use super::terminal::Terminal;
 use super::{check, check_returned};
 use crossbeam::channel::{self, Receiver};
+use std::io::Read;
 use std::os::fd::AsRawFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{fmt, io, mem, ptr, thread};
@@ -57,7 +59,9 @@ impl fmt::Display for Pid {
 /// A child that leads a process group of its own. The group is killed when this is dropped, and the
 /// child also if the thread that started it dies.
 pub(crate) struct Child {
-    process: process::Child,
+    pid: Pid,
+    /// It leads the session of a child that has a terminal.
+    leader: Option<process::Child>,
     reaped: bool,
     /// Delivers the moment of the child's exit, and then stays disconnected.
     pub(crate) exited: Receiver<Instant>,
@@ -66,25 +70,21 @@ pub(crate) struct Child {
 impl Child {
     /// Starts `command` with no signal blocked or ignored, whatever this process has.
     ///
-    /// With a `terminal` it leads a session there, in the foreground. Without one it is a background
+    /// With a `terminal` it is the foreground job of a new session. Without one it is a background
     /// job of ours, which touching our terminal would stop.
     pub(crate) fn start(mut command: Command, terminal: Option<&Terminal>) -> io::Result<Self> {
         // If SIGCHLD was inherited as ignored, the kernel would reap the child and drop its status.
         // SAFETY: no handler is installed.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-        let terminal = terminal.map(|terminal| terminal.0.as_raw_fd());
+        let (mut pid_reader, pid_writer) = io::pipe()?;
+        let session = terminal.map(|terminal| (terminal.0.as_raw_fd(), pid_writer.as_raw_fd()));
         let (parent, nothing, last) = (process::id(), SignalSet::of(&[]), libc::SIGRTMAX());
         let prepare = move || {
-            // SAFETY: none of the calls takes a pointer, and the terminal is borrowed until the exec.
-            check(unsafe {
-                match terminal {
-                    Some(fd) => {
-                        check(libc::setsid())?;
-                        libc::ioctl(fd, libc::TIOCSCTTY, 0)
-                    }
-                    None => libc::setpgid(0, 0),
-                }
-            })?;
+            match session {
+                Some((terminal, pid_pipe)) => session::become_foreground_job(terminal, pid_pipe)?,
+                // SAFETY: it takes no pointers.
+                None => _ = check(unsafe { libc::setpgid(0, 0) })?,
+            }
             // All zeroes is the default action. The raw call also reaches the two signals that glibc
             // keeps for itself, which its `posix_spawn` leaves ignored.
             let default = [0u64; 8];
@@ -113,14 +113,25 @@ impl Child {
             }
         };
         // SAFETY: `prepare` makes only async-signal-safe calls, and does not allocate.
-        let process = unsafe { command.pre_exec(prepare) }.spawn()?;
+        let spawned = unsafe { command.pre_exec(prepare) }.spawn();
+        drop(pid_writer);
         let (exit, exited) = channel::bounded(1);
-        let id = process.id();
-        let child = Self {
-            process,
+        let owning = |pid| Self {
+            pid: Pid(pid),
+            leader: None,
             reaped: false,
             exited,
         };
+        let mut job = [0; size_of::<libc::pid_t>()];
+        let child = if pid_reader.read(&mut job)? == 0 {
+            owning(spawned?.id() as libc::pid_t)
+        } else {
+            // Owned first, so that a job whose exec failed is reaped too.
+            let mut child = owning(libc::pid_t::from_ne_bytes(job));
+            child.leader = Some(spawned?);
+            child
+        };
+        let id = child.pid.0 as libc::id_t;
         thread::Builder::new()
             .name("waitid".into())
             .spawn(move || {
@@ -140,13 +151,13 @@ impl Child {
     }
 
     pub(crate) fn pid(&self) -> Pid {
-        Pid(self.process.id() as libc::pid_t)
+        self.pid
     }
 
     /// Signals the child's whole group, as Ctrl-C does, so that a shell's foreground command ends too.
     pub(crate) fn signal_group(&self, signal: AnySignal) -> io::Result<()> {
         // SAFETY: it takes no pointers. The child is unreaped, so the group's id is still its own.
-        check(unsafe { libc::killpg(self.pid().0, signal.number()) }).map(drop)
+        check(unsafe { libc::killpg(self.pid.0, signal.number()) }).map(drop)
     }
 
     /// Kills whatever is left of the group, and returns how the child ended.
@@ -155,17 +166,25 @@ impl Child {
     }
 
     fn kill_and_reap(&mut self) -> io::Result<ExitStatus> {
-        if !mem::replace(&mut self.reaped, true) {
-            _ = self.signal_group(Signal::Kill.into());
-            // The child may have moved to another group.
-            self.process.kill()?;
+        self.reaped = true;
+        _ = self.signal_group(Signal::Kill.into());
+        // The child may have moved to another group.
+        self.pid.send(Signal::Kill.into())?;
+        if let Some(leader) = &mut self.leader {
+            leader.kill()?;
+            leader.wait()?;
         }
-        self.process.wait()
+        let mut status = 0;
+        // SAFETY: the pointer is valid.
+        check(unsafe { libc::waitpid(self.pid.0, &mut status, 0) })?;
+        Ok(ExitStatus::from_raw(status))
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
-        _ = self.kill_and_reap();
+        if !self.reaped {
+            _ = self.kill_and_reap();
+        }
     }
 }

@@ -1,8 +1,9 @@
-/* Correct, and needs a terminal: it turns echo off, draws more than a terminal buffers, and puts the
- * settings back when it stops. */
+/* Correct, and needs a terminal: it takes a process group, turns echo off, draws more than a terminal
+ * buffers, and puts the settings back when it stops. */
 #include <signal.h>
 #include <stdio.h>
 #include <termios.h>
+#include <unistd.h>
 
 int main(void) {
     sigset_t set;
@@ -10,6 +11,7 @@ int main(void) {
     sigaddset(&set, SIGUSR1);
     sigaddset(&set, SIGINT);
     sigprocmask(SIG_BLOCK, &set, NULL);
+    if (setpgid(0, 0)) return 4;
     FILE *tty = fopen("/dev/tty", "w");
     struct termios saved;
     if (!tty || tcgetattr(fileno(tty), &saved)) return 1;

@@ -176,15 +176,18 @@ fn no_child_outlives_the_storm() {
         let mut storm = Running::start(&mut croupier("storm --settle 1h -- sleep 1000"));
         storm.await_thread("waitid");
         let tasks = std::fs::read_dir("/proc").unwrap().flatten();
-        let mut pids = tasks.flat_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let child = pids
-            .find(|&pid| process_status(pid, "PPid") == Some(storm.pid().to_string()))
-            .unwrap();
+        let pids = tasks.flat_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let children: Vec<_> = pids
+            .filter(|&pid| process_status(pid, "PPid") == Some(storm.pid().to_string()))
+            .collect();
+        assert_eq!(children.len(), 2, "the program, and its session's leader");
         storm.signal(signal);
         storm.await_exit();
-        await_that("the child is gone", || {
-            process_status(child, "State").is_none_or(|state| state.contains("zombie"))
-        });
+        for child in children {
+            await_that("the child is gone", || {
+                process_status(child, "State").is_none_or(|state| state.contains("zombie"))
+            });
+        }
     }
 }
 

@@ -1,5 +1,8 @@
 //! The queue of real-time signals, which all the processes of a user share.
 
+use crate::sys::process_status::ProcessStatus;
+use crate::sys::signal::queue_limit;
+use std::collections::VecDeque;
 use std::time::Duration;
 
 /// The most that is sent between looks at the queue, which others may be filling too.
@@ -8,10 +11,25 @@ const BATCH: u64 = 1024;
 /// Bounds the kernel's memory where the user's limit is higher, or there is none.
 const LONGEST: u64 = 1 << 20;
 
+/// A rise that lasts fewer looks than this is a signal passing through some other process.
+const PASSING: usize = 50;
+
+/// The lower of the target's limit and ours, which the user's other programs are likely to have.
+pub(super) fn limit(target: &ProcessStatus) -> u64 {
+    queue_limit().map_or(target.queue_limit, |ours| {
+        target.queue_limit.min(ours as u64)
+    })
+}
+
+/// The length at which a storm stops adding to the queue.
+fn half(limit: u64) -> u64 {
+    limit.min(LONGEST) / 2
+}
+
 /// How many signals to send before the next look, so that half the queue stays free for others.
 pub(super) fn allowance(queued: u64, limit: u64, target_has_some: bool) -> u64 {
     let limit = limit.min(LONGEST);
-    let room = match (limit / 2).saturating_sub(queued) {
+    let room = match half(limit).saturating_sub(queued) {
         // Others hold that half, and may never give it up, so share what they have left.
         0 if !target_has_some => (limit.saturating_sub(queued) / 2).max(1),
         room => room,
@@ -24,18 +42,28 @@ pub(super) fn allowance(queued: u64, limit: u64, target_has_some: bool) -> u64 {
 /// Only the user's total can be seen, so a fall in it counts only if this process has run too.
 #[derive(Default)]
 pub(super) struct Drain {
-    last: Option<(u64, Duration)>,
+    /// The total at the last few looks.
+    recent: VecDeque<u64>,
+    cpu_time: Option<Duration>,
     fell: bool,
     ran: bool,
 }
 
 impl Drain {
     /// Whether the process seems to have taken a signal since this last said so.
-    pub(super) fn advanced(&mut self, queued: u64, cpu_time: Duration) -> bool {
-        if let Some((was_queued, had_run)) = self.last.replace((queued, cpu_time)) {
-            self.fell |= queued < was_queued;
-            self.ran |= cpu_time > had_run;
+    pub(super) fn advanced(&mut self, queued: u64, limit: u64, cpu_time: Duration) -> bool {
+        let new_low = self.recent.iter().min().is_some_and(|&low| queued < low);
+        // Another storm refills the queue to this length, so no new low need ever come.
+        let made_room = queued < half(limit) && self.recent.back() >= Some(&half(limit));
+        self.fell |= new_low || made_room;
+        self.ran |= self
+            .cpu_time
+            .replace(cpu_time)
+            .is_some_and(|before| cpu_time > before);
+        if self.recent.len() == PASSING {
+            self.recent.pop_front();
         }
+        self.recent.push_back(queued);
         let advanced = self.fell && self.ran;
         if advanced {
             (self.fell, self.ran) = (false, false);
@@ -70,7 +98,7 @@ mod tests {
     fn only_a_process_that_runs_while_the_queue_falls_is_draining() {
         let advances = |looks: [(u64, u64); 4]| {
             let mut drain = Drain::default();
-            looks.map(|(queued, ns)| drain.advanced(queued, Duration::from_nanos(ns)))
+            looks.map(|(queued, ns)| drain.advanced(queued, 200, Duration::from_nanos(ns)))
         };
         let (spinning, asleep) = (
             [(9, 1), (9, 2), (9, 3), (9, 4)],
@@ -80,6 +108,28 @@ mod tests {
         assert_eq!(
             advances([(9, 1), (8, 1), (8, 2), (8, 3)]),
             [false, false, true, false]
+        );
+    }
+
+    #[test]
+    fn other_processes_neither_fake_a_drain_nor_hide_one() {
+        let advances = |totals: &[u64]| {
+            let (mut drain, times) = (Drain::default(), (0..).map(Duration::from_nanos));
+            let looks = totals.iter().zip(times);
+            looks
+                .filter(|&(&queued, time)| drain.advanced(queued, 200, time))
+                .count()
+        };
+        assert_eq!(advances(&[9, 11, 9, 10, 10, 9]), 0, "passing signals");
+        assert_eq!(
+            advances(&[&[9][..], &[30; PASSING], &[29]].concat()),
+            1,
+            "a lasting rise"
+        );
+        assert_eq!(
+            advances(&[100, 99, 100, 99, 100, 99]),
+            3,
+            "refilled by another storm"
         );
     }
 }

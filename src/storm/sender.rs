@@ -8,7 +8,6 @@ use crate::record::storm::Target;
 use crate::sys::any_signal::AnySignal;
 use crate::sys::process::Pid;
 use crate::sys::process_status::ProcessStatus;
-use crate::sys::signal::queue_limit;
 use crossbeam::channel::Receiver;
 use std::cell::Cell;
 use std::io::ErrorKind;
@@ -88,14 +87,9 @@ impl<'a> Sender<'a> {
             self.pid.send(self.signal)?;
         } else if !self.try_to_queue()? {
             self.while_draining(|status| {
-                // The user's other programs are likelier to have our limit than one it has raised.
-                let ours = queue_limit().map_or(u64::MAX, |limit| limit as u64);
-                let (limit, has_some) = (
-                    ours.min(status.queue_limit),
-                    status.pending.has(self.signal),
-                );
+                let (queued, has_some) = (status.queued_for_user, status.pending.has(self.signal));
                 self.allowance
-                    .set(queue::allowance(status.queued_for_user, limit, has_some));
+                    .set(queue::allowance(queued, queue::limit(status), has_some));
                 self.try_to_queue()
             })?;
         }
@@ -134,10 +128,10 @@ impl<'a> Sender<'a> {
             if done(&status)? {
                 return Ok(Progress::Done);
             }
-            let (queued, limit) = (status.queued_for_user, status.queue_limit);
+            let (queued, limit) = (status.queued_for_user, queue::limit(&status));
             if !status.pending.has(self.signal) {
                 failure = Failure::QueueFull { queued, limit };
-            } else if self.signal.queues() && drain.advanced(queued, self.pid.cpu_time()?) {
+            } else if self.signal.queues() && drain.advanced(queued, limit, self.pid.cpu_time()?) {
                 return Ok(Progress::Made);
             }
             Ok(Progress::None)

@@ -13,6 +13,9 @@ pub(crate) const LOCKED_HIT: u64 = 5;
 /// A line can hand out a copy to another reader this often. Writers must wait for the whole transfer.
 pub(crate) const READ_INTERVAL: u64 = 10;
 
+/// A writer keeps its line this long, which lets the instruction straight after the write hit.
+pub(crate) const HOLD: u64 = 2;
+
 pub(crate) const PAUSE: u64 = 25;
 pub(crate) const SYSTEM_CALL: u64 = 300;
 /// What waking one sleeper costs the waker, and how long the sleeper then takes to run.
@@ -21,6 +24,7 @@ pub(crate) const WAKE: (u64, u64) = (1000, 5000);
 /// The time to move a line between two cores, as core-to-core-latency measured it on an EPYC 7R13.
 pub(crate) fn distance(a: usize, b: usize) -> u64 {
     match () {
+        () if a == b => 0,
         () if a / GROUP == b / GROUP => 23,
         () if a / SOCKET == b / SOCKET => 107,
         () => 197,

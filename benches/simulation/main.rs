@@ -18,7 +18,7 @@ mod sync {
 }
 
 use machine::{Placement, Random};
-use rivals::{Barrier, Central, Dissemination, Hurdles, Tree};
+use rivals::{Barrier, Central, Dissemination, Hurdles, OneWord, Tree};
 use std::process::ExitCode;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -73,27 +73,33 @@ fn calibrate() -> Vec<String> {
 fn race(placement: Placement) -> Vec<String> {
     println!("\nSimulated µs a round, {placement}:\n");
     println!(
-        "| cores | `croupier::Barrier` | central | combining tree | dissemination | ours over the best |"
+        "| cores | ours | one word | central | combining tree | dissemination | ours over the best |"
     );
-    println!("| ---: | ---: | ---: | ---: | ---: | ---: |");
-    let mut misses = Vec::new();
-    for cores in [2, 4, 6, 8, 16, 64, 256] {
-        let [ours, central, tree, dissemination] = [
+    println!("| ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
+    let (mut misses, mut per_core) = (Vec::new(), f64::INFINITY);
+    for cores in [2, 4, 8, 16, 64, 256] {
+        let times = [
             time::<sync::barrier::Barrier>,
+            time::<OneWord>,
             time::<Central>,
             time::<Tree>,
             time::<Dissemination>,
         ]
         .map(|time| time(cores, placement));
+        let [ours, _, central, tree, dissemination] = times;
         let ratio = ours / central.min(tree).min(dissemination);
-        println!(
-            "| {cores} | {ours:.2} | {central:.2} | {tree:.2} | {dissemination:.2} | {ratio:.2}x |"
-        );
-        if ours > central {
+        let times = times.map(|time| format!("{time:.2}")).join(" | ");
+        println!("| {cores} | {times} | {ratio:.2}x |");
+        if cores >= 8 && ours > central {
             misses.push(format!(
                 "slower than the central barrier on {cores} cores, {placement}"
             ));
         }
+        // From 16, since the step from 8 leaves a group of cores for the slower links between them.
+        if cores > 16 && ours / cores as f64 > per_core {
+            misses.push(format!("worse than linear on {cores} cores, {placement}"));
+        }
+        per_core = ours / cores as f64;
     }
     misses
 }

@@ -35,9 +35,25 @@ impl Word {
         self.0.store(round, SeqCst);
     }
 
-    fn await_round(&self, round: u64) {
-        while self.0.load(SeqCst) < round {
+    fn await_value(&self, value: u64) {
+        while self.0.load(SeqCst) < value {
             world::pause();
+        }
+    }
+}
+
+/// Waiters watch the count itself, as ours do on a few cores.
+pub(crate) struct OneWord(usize, Word);
+
+impl Barrier for OneWord {
+    fn new(threads: usize) -> Self {
+        Self(threads, Word::new())
+    }
+
+    fn wait(&self, _: usize, round: u64) {
+        let Self(threads, count) = self;
+        if !count.arrive(*threads) {
+            count.await_value(round * *threads as u64);
         }
     }
 }
@@ -63,7 +79,7 @@ impl Barrier for Central {
         if self.count.arrive(self.threads) {
             self.release.announce(round);
         } else {
-            self.release.await_round(round);
+            self.release.await_value(round);
         }
     }
 }
@@ -87,7 +103,7 @@ impl Tree {
             self.climb(level + 1, node, counts.len(), round);
             releases[node].announce(round);
         } else {
-            releases[node].await_round(round);
+            releases[node].await_value(round);
         }
     }
 }
@@ -119,7 +135,7 @@ impl Barrier for Dissemination {
     fn wait(&self, thread: usize, round: u64) {
         for (step, signals) in self.0.iter().enumerate() {
             signals[(thread + (1 << step)) % signals.len()].announce(round);
-            signals[thread].await_round(round);
+            signals[thread].await_value(round);
         }
     }
 }

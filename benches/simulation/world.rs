@@ -4,7 +4,7 @@
 //! drawn at random, since hardware promises no order. It costs the distance to the nearest copy for a
 //! read, and to the farthest for a write.
 
-use crate::machine::{HIT, PAUSE, READ_INTERVAL, Random, SYSTEM_CALL, WAKE, distance};
+use crate::machine::{HIT, HOLD, PAUSE, READ_INTERVAL, Random, SYSTEM_CALL, WAKE, distance};
 use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Condvar, Mutex};
@@ -136,20 +136,23 @@ impl World {
         let line = self.lines.get_mut(&address).expect("it has a queue");
         let drawn = self.random.below(line.queue.len() as u64);
         let (thread, access) = line.queue.swap_remove(drawn as usize);
-        let others = line.copies.iter().filter(|&&(holder, _)| holder != thread);
-        let transfers = others
-            .map(|&(holder, from)| time.max(from) + distance(self.cpus[holder], self.cpus[thread]));
+        let hop = |holder: usize| distance(self.cpus[holder], self.cpus[thread]);
+        let copies = || line.copies.iter();
+        let data = copies().map(|&(holder, from)| time.max(from) + hop(holder));
+        let data = data.min().unwrap_or(time);
         let mut disturbed = Vec::new();
         let done = match access {
             Access::Read => {
-                let done = transfers.min().unwrap_or(time) + HIT;
+                let done = data + HIT;
                 line.copies.push((thread, done));
                 (line.is_exclusive, line.free_at) = (false, time + READ_INTERVAL);
                 done
             }
             Access::Write(cost) => {
-                let done = transfers.max().unwrap_or(time) + cost;
-                (line.copies, line.is_exclusive, line.free_at) = (vec![(thread, done)], true, done);
+                let invalidations = copies().map(|&(holder, _)| time + hop(holder));
+                let done = invalidations.fold(data, u64::max) + cost;
+                (line.copies, line.is_exclusive, line.free_at) =
+                    (vec![(thread, done)], true, done + HOLD);
                 disturbed = std::mem::take(&mut line.watchers);
                 done
             }

@@ -17,9 +17,9 @@ pub(crate) mod cgroup;
 pub(crate) mod cpu;
 #[cfg(feature = "harness")]
 pub(crate) mod hangup;
-mod machine;
 #[cfg(feature = "harness")]
 pub(crate) mod limits;
+mod machine;
 #[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]

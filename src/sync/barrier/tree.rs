@@ -15,8 +15,8 @@ use crate::sync::wait::Padded;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
-/// How many share a node.
-pub(super) const FAN_IN: usize = 4;
+/// How many share a node. In the simulation, 2 makes the tree too deep and 4 makes leaves too busy.
+pub(super) const FAN_IN: usize = 3;
 
 /// Bounds the memory. Beyond it, leaves have more places.
 const MOST_LEAVES: u64 = 256;

@@ -2,10 +2,7 @@
 
 use std::cell::Cell;
 
-/// Bounds both the cost of trying again and the time that it takes to notice a change.
-const MOST_SKIPS: u8 = 63;
-
-/// Failures in a row skip the next 0, 1, 3, 7 and more tries. Each success takes one step back.
+/// Failures in a row skip the next 0, 3, 15, 63 and then 255 tries. Each success takes one step back.
 pub(super) struct Backoff {
     skips_left: Cell<u8>,
     next_skips: Cell<u8>,
@@ -29,13 +26,13 @@ impl Backoff {
 
     #[inline]
     pub(super) fn succeeded(&self) {
-        self.next_skips.update(|skips| skips / 2);
+        self.next_skips.update(|skips| skips / 4);
     }
 
     pub(super) fn failed(&self) {
         let skips = self.next_skips.get();
         self.skips_left.set(skips);
-        self.next_skips.set(MOST_SKIPS.min(2 * skips + 1));
+        self.next_skips.set(skips << 2 | 3);
     }
 }
 
@@ -50,9 +47,9 @@ mod tests {
             backoff.failed();
             (0..).take_while(|_| !backoff.allows()).count()
         };
-        let skips = [(); 8].map(|()| skips_after_failure());
-        assert_eq!(skips, [0, 1, 3, 7, 15, 31, 63, 63]);
-        (0..5).for_each(|_| backoff.succeeded());
-        assert_eq!(skips_after_failure(), 1);
+        let skips = [(); 6].map(|()| skips_after_failure());
+        assert_eq!(skips, [0, 3, 15, 63, 255, 255]);
+        (0..3).for_each(|_| backoff.succeeded());
+        assert_eq!(skips_after_failure(), 3);
     }
 }

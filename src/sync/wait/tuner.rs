@@ -16,7 +16,7 @@ const WINDOW: u64 = 24;
 const STRIDE: u64 = 10 * WINDOW;
 
 /// After the other mode has lost, the rest before its next try is this many times what it wasted.
-const REST_PER_WASTE: u64 = 32;
+const REST_PER_WASTE: u64 = 64;
 
 /// Bounds the time that it takes to notice a change in the program.
 const LONGEST_REST: u64 = 250 * MILLISECOND;

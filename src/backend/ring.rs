@@ -143,7 +143,7 @@ impl Ring {
                 .spin(|| self.look())
                 .0
                 .unwrap_or_else(|| self.sleep()),
-            Turn::MustSleep => self.sleep(),
+            Turn::MakeRoom | Turn::GaveUp => self.sleep(),
         }
     }
 

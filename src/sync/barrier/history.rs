@@ -31,7 +31,7 @@ impl History {
         };
         Self {
             policy,
-            tuner: Tuner::new(round, threads, machine),
+            tuner: Tuner::new(threads, machine),
             cores: PerCpu::new(machine.cpus, core),
         }
     }

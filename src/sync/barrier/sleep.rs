@@ -53,7 +53,8 @@ impl Waiter<'_> {
         let own_word = sleepers.map_or(Word::Shared, Word::Core);
         match policy.give_way(cpu, || self.look(), in_the_way) {
             Turn::Ready(state) => return state,
-            Turn::MustSleep => return self.sleep(own_word),
+            Turn::MakeRoom => return self.sleep(own_word),
+            Turn::GaveUp => return self.sleep(Word::Shared),
             Turn::Alone => {}
         }
 

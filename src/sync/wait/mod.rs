@@ -3,6 +3,7 @@
 mod backoff;
 mod ban;
 mod census;
+mod contest;
 mod core_sleepers;
 mod deadline;
 mod event_count;
@@ -15,9 +16,10 @@ pub(crate) use event_count::EventCount;
 pub(crate) use policy::{Policy, Turn};
 
 pub(super) use census::Census;
+pub(super) use contest::Mode;
 pub(super) use core_sleepers::{CoreSleepers, Duty};
 pub(super) use per_cpu::{Padded, PerCpu};
-pub(super) use tuner::{Mode, Tuner};
+pub(super) use tuner::Tuner;
 
 /// Times here are in nanoseconds.
 const MICROSECOND: u64 = 1000;

@@ -40,7 +40,10 @@ pub(crate) enum Turn<T> {
     Ready(T),
     /// No teammate needs the core, so the waiter may spin.
     Alone,
-    MustSleep,
+    /// A teammate needs the core, and will be there to wake the waiter.
+    MakeRoom,
+    /// Yielding does not end this thread's waits, so it should just sleep.
+    GaveUp,
 }
 
 /// One team's policy. It decides only how to wait, so a wrong guess costs speed and nothing else.
@@ -79,12 +82,15 @@ impl Policy {
             return Turn::Alone;
         }
         // If there are cores enough, one may be idle, and a sleeper is woken onto it.
-        if MODEL || self.fits() || !YIELDS.with(Backoff::allows) {
-            return Turn::MustSleep;
+        if MODEL || self.fits() {
+            return Turn::MakeRoom;
+        }
+        if !YIELDS.with(Backoff::allows) {
+            return Turn::GaveUp;
         }
         for _ in 0..MOST_YIELDS {
             if !self.try_yield(Ban::of(cpu)) {
-                return Turn::MustSleep;
+                return Turn::MakeRoom;
             }
             if let Some(turn) = ready()
                 .map(Turn::Ready)
@@ -95,7 +101,7 @@ impl Policy {
             }
         }
         YIELDS.with(Backoff::failed);
-        Turn::MustSleep
+        Turn::GaveUp
     }
 
     /// Spins until `ready`, or gives None when it is time to sleep. Also gives about how long it spun.

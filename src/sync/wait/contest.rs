@@ -79,6 +79,8 @@ pub(super) struct Contest {
     waste: u64,
     /// The round and the time of the last step.
     last: Option<(u64, u64)>,
+    /// The time of a round in the last window asleep.
+    asleep_per_round: u64,
     threads: u64,
     /// How many cores the team can keep busy.
     cores: f64,
@@ -93,6 +95,7 @@ impl Contest {
             score: 0,
             waste: 0,
             last: None,
+            asleep_per_round: 0,
             threads: threads as u64,
             cores: threads.min(machine.cores) as f64,
             is_rationed: machine.is_rationed && threads > machine.cores,
@@ -101,15 +104,16 @@ impl Contest {
 
     /// Returns the mode for the coming rounds, and their number.
     pub(super) fn step(&mut self, round: u64, time: u64, spun: &dyn Fn() -> u64) -> (Mode, u64) {
-        let is_quick = |(last_round, last_time): (u64, u64)| {
-            let least = round.saturating_sub(last_round) * self.threads * LEAST_WAKE;
-            time.saturating_sub(last_time) < least
-        };
-        let is_unbeatable = self.mode == Mode::Awake && self.last.is_some_and(is_quick);
-        self.last = Some((round, time));
+        let per_round = self.last.replace((round, time)).map(|(last_round, last_time)| {
+            time.saturating_sub(last_time) / round.saturating_sub(last_round).max(1)
+        });
+        let is_below = |limit| per_round.is_some_and(|per_round| per_round < limit);
+        let is_unbeatable = self.mode == Mode::Awake && is_below(self.threads * LEAST_WAKE);
+        // Rounds that have become much shorter may well be worth staying awake for.
+        let has_changed = self.mode == Mode::Asleep && is_below(self.asleep_per_round / 3);
         let reading = || Cost { time, spun: spun() };
         self.phase = match self.phase {
-            Phase::Resting { until } if time < until || is_unbeatable => self.phase,
+            Phase::Resting { until } if time < until && !has_changed || is_unbeatable => self.phase,
             Phase::Resting { .. } => Phase::TimingOwn { start: reading() },
             Phase::TimingOwn { .. } if is_unbeatable => Phase::Resting { until: time },
             Phase::TimingOwn { start } => {
@@ -134,6 +138,8 @@ impl Contest {
     fn judge(&mut self, own: Cost, other: Cost, end: Cost) -> Phase {
         let other_won = self.price(self.mode.other(), other) < self.price(self.mode, own);
         let loser = if other_won { own } else { other };
+        let asleep = if self.mode == Mode::Asleep { own } else { other };
+        self.asleep_per_round = asleep.time / WINDOW;
         self.score += if other_won { 1 } else { -1 };
         self.waste += loser.time - own.time.min(other.time) + loser.spun;
         if self.score >= self.mode.other().margin() {

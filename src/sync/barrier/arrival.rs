@@ -2,7 +2,6 @@
 
 use super::sleep::Waiter;
 use super::{Barrier, Poisoned, Ticket};
-use crate::sync::shim::current_cpu;
 use crate::sync::wait::Deadline;
 use std::fmt;
 use std::time::Duration;
@@ -76,12 +75,6 @@ impl<'a> Arrival<'a> {
     #[inline]
     fn wait_until(self, deadline: Deadline) -> Result<BarrierWaitResult, Poisoned> {
         let Self { barrier, ticket } = self;
-        let (history, cpu) = (barrier.history.get(), current_cpu());
-        let core = history.zip(cpu).map(|(history, cpu)| history.cores.of(cpu));
-        // Counted here and not on arriving, since a thread needs its core until it waits.
-        if let Some(core) = core {
-            core.census.arrive(ticket.round);
-        }
         let waiter = Waiter {
             barrier,
             ticket,
@@ -89,7 +82,7 @@ impl<'a> Arrival<'a> {
         };
         let state = match waiter.if_settled(ticket.seen) {
             Some(state) => state,
-            None => waiter.wait(history, cpu, core),
+            None => waiter.wait(),
         };
         barrier.outcome(ticket, state)?;
         Ok(BarrierWaitResult {

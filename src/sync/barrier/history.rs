@@ -1,6 +1,6 @@
 //! What a barrier that lasts learns about its team.
 
-use crate::sync::shim::{Hint, Machine};
+use crate::sync::shim::{Hint, Machine, current_cpu};
 use crate::sync::wait::{Census, CoreSleepers, PerCpu, Policy, Tuner};
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -36,8 +36,17 @@ impl History {
         }
     }
 
+    /// Adds the caller to its core's census for `round`, and returns that core.
+    #[inline]
+    pub(super) fn count_in(&self, cpu: Option<usize>, round: u64) -> Option<&Core> {
+        let core = self.cores.of(cpu?);
+        core.census.arrive(round);
+        Some(core)
+    }
+
     #[inline]
     pub(super) fn round_ended(&self, round: u64) {
+        self.count_in(current_cpu(), round);
         let cores = || self.cores.ending_with(0);
         let spun = || cores().map(|core| core.spun.load(Relaxed)).sum();
         self.tuner.round_ended(round, spun);

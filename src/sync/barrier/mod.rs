@@ -210,13 +210,14 @@ impl Barrier {
 
     #[inline]
     fn end_round(&self, round: u64, seen: State) {
-        if seen.has_sleepers() {
-            self.wake(seen);
-        }
         match self.history.get() {
             Some(history) => history.round_ended(round),
             None if round >= History::STARTS_AFTER => self.start_history(round + 1),
             None => {}
+        }
+        // Last, since whoever wakes may preempt this thread, and must find it in the census.
+        if seen.has_sleepers() {
+            self.wake(seen);
         }
     }
 

@@ -7,7 +7,6 @@
 //! sees the round over and stays awake, or the thread that ends it sees the flag. That thread wakes
 //! every sleeper but those for whom another holds the [`Duty`].
 
-use super::history::{Core, History};
 use super::state::{Flag, State};
 use super::{Barrier, Ticket};
 use crate::sync::shim::{current_cpu, machine};
@@ -36,12 +35,10 @@ enum HandOff {
 
 impl Waiter<'_> {
     /// Returns the state that ended the wait.
-    pub(super) fn wait(
-        &self,
-        history: Option<&History>,
-        cpu: Option<usize>,
-        core: Option<&Core>,
-    ) -> State {
+    pub(super) fn wait(&self) -> State {
+        let (history, cpu) = (self.barrier.history.get(), current_cpu());
+        // Counted now and not on arriving, since a thread needs its core until it waits.
+        let core = history.and_then(|history| history.count_in(cpu, self.ticket.round));
         let policy = match history {
             None => Policy::new(self.barrier.threads as usize, machine()),
             Some(history) if history.tuner.mode() == Mode::Awake => history.policy,

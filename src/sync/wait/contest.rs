@@ -7,21 +7,26 @@
 use super::{MICROSECOND, MILLISECOND};
 use crate::sync::shim::Machine;
 
-/// Rounds in a timed window: a whole number of cycles for a program of 2, 3, 4, 6 or 8 phases.
-const WINDOW: u64 = 24;
+/// A window is timed in laps, and judged by its quickest. That leaves out the change of mode, and a
+/// time slice that happened to go to another program.
+const LAP: u64 = 6;
+const LAPS: u64 = 3;
 
 /// Rounds between two readings of the clock while nothing is being timed.
-const STRIDE: u64 = 10 * WINDOW;
+const STRIDE: u64 = 240;
 
-/// By how many pairs the team's own mode must be ahead to stay, so that no one hiccup decides.
-const KEEP_MARGIN: i8 = 2;
+/// A pair counts twice if one mode is this much cheaper.
+const DECISIVE: f64 = 1.25;
+
+/// The score that keeps the team's own mode.
+const KEEP: i8 = -2;
 
 const REST_PER_WASTE: u64 = 48;
 
 /// Bounds the time that it takes to notice a change in the program.
 const LONGEST_REST: u64 = 250 * MILLISECOND;
 
-/// No sleeping barrier takes less than this for each thread, so a quicker round needs no test.
+/// No sleeping barrier takes less than this for each thread, so a quicker round needs no contest.
 const LEAST_WAKE: u64 = MICROSECOND;
 
 /// How much faster staying awake must be: a little in any case, since yields cost CPU time too, and
@@ -46,9 +51,9 @@ impl Mode {
         }
     }
 
-    /// By how many pairs this mode must be ahead to win. Sleeping needs more, since noise that
-    /// wrongly favours it can cost far more.
-    fn margin(self) -> i8 {
+    /// The score that changes to this mode. Sleeping needs more, since noise that wrongly favours it
+    /// can cost far more.
+    fn winning_score(self) -> i8 {
         match self {
             Self::Awake => 2,
             Self::Asleep => 3,
@@ -56,18 +61,43 @@ impl Mode {
     }
 }
 
-/// What some rounds took, or a reading of the running totals.
-#[derive(Clone, Copy, Default)]
-struct Cost {
+/// The laps so far of some rounds in one mode.
+#[derive(Clone, Copy)]
+struct Window {
+    mode: Mode,
+    laps: u64,
+    /// The time of a round in the quickest lap.
+    per_round: u64,
     time: u64,
     spun: u64,
+}
+
+impl Window {
+    fn new(mode: Mode) -> Self {
+        Self {
+            mode,
+            laps: 0,
+            per_round: u64::MAX,
+            time: 0,
+            spun: 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
 enum Phase {
     Resting { until: u64 },
-    TimingOwn { start: Cost },
-    TimingOther { start: Cost, own: Cost },
+    TimingOwn(Window),
+    TimingOther { own: Window, other: Window },
+}
+
+/// The running totals at one step.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub(super) round: u64,
+    pub(super) time: u64,
+    /// By all waiters together.
+    pub(super) spun: u64,
 }
 
 pub(super) struct Contest {
@@ -75,10 +105,9 @@ pub(super) struct Contest {
     phase: Phase,
     /// The pairs that the other mode has won, less those that it has lost.
     score: i8,
-    /// What this contest's slower windows have cost, and what they spun.
+    /// What this contest's losing windows have cost, in time and in spinning.
     waste: u64,
-    /// The round and the time of the last step.
-    last: Option<(u64, u64)>,
+    last: Option<Reading>,
     /// The time of a round in the last window asleep.
     asleep_per_round: u64,
     threads: u64,
@@ -103,75 +132,86 @@ impl Contest {
     }
 
     /// Returns the mode for the coming rounds, and their number.
-    pub(super) fn step(&mut self, round: u64, time: u64, spun: &dyn Fn() -> u64) -> (Mode, u64) {
-        let per_round = self.last.replace((round, time)).map(|(last_round, last_time)| {
-            time.saturating_sub(last_time) / round.saturating_sub(last_round).max(1)
-        });
-        let is_below = |limit| per_round.is_some_and(|per_round| per_round < limit);
-        let is_unbeatable = self.mode == Mode::Awake && is_below(self.threads * LEAST_WAKE);
-        // Rounds that have become much shorter may well be worth staying awake for.
-        let has_changed = self.mode == Mode::Asleep && is_below(self.asleep_per_round / 3);
-        let reading = || Cost { time, spun: spun() };
-        self.phase = match self.phase {
-            Phase::Resting { until } if time < until && !has_changed || is_unbeatable => self.phase,
-            Phase::Resting { .. } => Phase::TimingOwn { start: reading() },
-            Phase::TimingOwn { .. } if is_unbeatable => Phase::Resting { until: time },
-            Phase::TimingOwn { start } => {
-                let end = reading();
-                Phase::TimingOther {
-                    start: end,
-                    own: end.since(start),
-                }
-            }
-            Phase::TimingOther { start, own } => {
-                let end = reading();
-                self.judge(own, end.since(start), end)
-            }
+    pub(super) fn step(&mut self, now: Reading) -> (Mode, u64) {
+        self.phase = match self.last.replace(now) {
+            None => Phase::TimingOwn(Window::new(self.mode)),
+            Some(last) => self.next_phase(last, now),
         };
         match self.phase {
             Phase::Resting { .. } => (self.mode, STRIDE),
-            Phase::TimingOwn { .. } => (self.mode, WINDOW),
-            Phase::TimingOther { .. } => (self.mode.other(), WINDOW),
-        }
-    }
-
-    fn judge(&mut self, own: Cost, other: Cost, end: Cost) -> Phase {
-        let other_won = self.price(self.mode.other(), other) < self.price(self.mode, own);
-        let loser = if other_won { own } else { other };
-        let asleep = if self.mode == Mode::Asleep { own } else { other };
-        self.asleep_per_round = asleep.time / WINDOW;
-        self.score += if other_won { 1 } else { -1 };
-        self.waste += loser.time - own.time.min(other.time) + loser.spun;
-        if self.score >= self.mode.other().margin() {
-            self.mode = self.mode.other();
-        } else if self.score > -KEEP_MARGIN {
-            return Phase::TimingOwn { start: end };
-        }
-        let rest = LONGEST_REST.min(self.waste.saturating_mul(REST_PER_WASTE));
-        (self.score, self.waste) = (0, 0);
-        Phase::Resting {
-            until: end.time + rest,
-        }
-    }
-
-    /// The time, with a charge for staying awake. Under a quota, all that is spun is paid for in time.
-    fn price(&self, mode: Mode, cost: Cost) -> f64 {
-        let (time, spun) = (cost.time as f64, cost.spun as f64 / self.cores);
-        time + match mode {
-            Mode::Asleep => 0.0,
-            Mode::Awake if self.is_rationed => spun.max(HIGHEST_PRICE * time),
-            Mode::Awake => {
-                (PRICE_OF_SPINNING * spun).clamp(LEAST_PRICE * time, HIGHEST_PRICE * time)
+            Phase::TimingOwn(window) | Phase::TimingOther { other: window, .. } => {
+                (window.mode, LAP)
             }
         }
     }
-}
 
-impl Cost {
-    fn since(self, start: Self) -> Self {
-        Self {
-            time: self.time.saturating_sub(start.time),
-            spun: self.spun.saturating_sub(start.spun),
+    fn next_phase(&mut self, last: Reading, now: Reading) -> Phase {
+        let time = now.time.saturating_sub(last.time);
+        let per_round = time / now.round.saturating_sub(last.round).max(1);
+        let with_lap = |window: Window| Window {
+            mode: window.mode,
+            laps: window.laps + 1,
+            per_round: window.per_round.min(per_round),
+            time: window.time + time,
+            spun: window.spun + now.spun.saturating_sub(last.spun),
+        };
+        let is_unbeatable = self.mode == Mode::Awake && per_round < self.threads * LEAST_WAKE;
+        // Rounds that have become much shorter may well be worth staying awake for.
+        let has_changed = self.mode == Mode::Asleep && per_round < self.asleep_per_round / 3;
+        match self.phase {
+            Phase::Resting { until } if is_unbeatable || now.time < until && !has_changed => {
+                self.phase
+            }
+            Phase::Resting { .. } => Phase::TimingOwn(Window::new(self.mode)),
+            Phase::TimingOwn(_) if is_unbeatable => self.rest(now.time),
+            Phase::TimingOwn(own) => match with_lap(own) {
+                own if own.laps < LAPS => Phase::TimingOwn(own),
+                own => Phase::TimingOther {
+                    own,
+                    other: Window::new(self.mode.other()),
+                },
+            },
+            Phase::TimingOther { own, other } => match with_lap(other) {
+                other if other.laps < LAPS => Phase::TimingOther { own, other },
+                other => self.judge(own, other, now.time),
+            },
         }
+    }
+
+    fn judge(&mut self, own: Window, other: Window, time: u64) -> Phase {
+        let advantage = self.price(own) / self.price(other);
+        let (winner, loser, sign) = if advantage > 1.0 {
+            (other, own, 1)
+        } else {
+            (own, other, -1)
+        };
+        let is_decisive = advantage.max(advantage.recip()) > DECISIVE;
+        self.score += if is_decisive { 2 * sign } else { sign };
+        self.waste += loser.per_round.saturating_sub(winner.per_round) * LAP * LAPS + loser.spun;
+        self.asleep_per_round = if own.mode == Mode::Asleep { own } else { other }.per_round;
+        if self.score >= other.mode.winning_score() {
+            self.mode = other.mode;
+        } else if self.score > KEEP {
+            return Phase::TimingOwn(Window::new(self.mode));
+        }
+        self.rest(time)
+    }
+
+    fn rest(&mut self, time: u64) -> Phase {
+        let rest = LONGEST_REST.min(self.waste.saturating_mul(REST_PER_WASTE));
+        (self.score, self.waste) = (0, 0);
+        Phase::Resting { until: time + rest }
+    }
+
+    /// The time of a round, with a charge for staying awake.
+    fn price(&self, window: Window) -> f64 {
+        let spun = window.spun as f64 / self.cores / window.time.max(1) as f64;
+        let charge = match window.mode {
+            Mode::Asleep => 0.0,
+            // Under a quota, CPU time is all there is.
+            Mode::Awake if self.is_rationed => spun.max(HIGHEST_PRICE),
+            Mode::Awake => (PRICE_OF_SPINNING * spun).clamp(LEAST_PRICE, HIGHEST_PRICE),
+        };
+        window.per_round.max(1) as f64 * (1.0 + charge)
     }
 }

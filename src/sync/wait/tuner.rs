@@ -5,7 +5,7 @@
 //! threads drive it and read its answer.
 
 use super::Padded;
-use super::contest::{Contest, Mode};
+use super::contest::{Contest, Mode, Reading};
 use crate::sync::shim::{Hint, MODEL, Machine, now};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -47,7 +47,11 @@ impl Tuner {
     #[cold]
     fn step(&self, round: u64, spun: &dyn Fn() -> u64) {
         if let Ok(mut contest) = self.contest.try_lock() {
-            let (mode, rounds) = contest.step(round, now(), spun);
+            let (mode, rounds) = contest.step(Reading {
+                round,
+                time: now(),
+                spun: spun(),
+            });
             self.is_asleep
                 .store(u64::from(mode == Mode::Asleep), Relaxed);
             self.next_step.store(round + rounds, Relaxed);

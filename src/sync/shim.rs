@@ -4,12 +4,10 @@
 
 use crate::sys::platform;
 use once_cell::race::OnceBox;
-use std::time::Instant;
 
 pub(crate) use crate::sys::Machine;
-pub(crate) use platform::Futex;
+pub(crate) use platform::{Futex, now, yield_now};
 pub(crate) use std::hint::spin_loop;
-pub(crate) use std::thread::yield_now;
 pub(crate) use std::{sync, thread_local};
 pub(crate) use sync::atomic;
 
@@ -32,18 +30,9 @@ macro_rules! const_fn {
 }
 pub(crate) use const_fn;
 
-/// Threads race to fill it and take no lock, which a `fork` could leave held for ever.
-fn process() -> &'static (Machine, Instant) {
-    static PROCESS: OnceBox<(Machine, Instant)> = OnceBox::new();
-    PROCESS.get_or_init(|| Box::new((platform::survey(), Instant::now())))
-}
-
+/// Threads race to fill it in and take no lock, which a `fork` could leave held for ever.
 #[inline]
 pub(crate) fn machine() -> Machine {
-    process().0
-}
-
-/// Nanoseconds on a monotonic clock that all threads share.
-pub(crate) fn now() -> u64 {
-    process().1.elapsed().as_nanos() as u64
+    static MACHINE: OnceBox<Machine> = OnceBox::new();
+    *MACHINE.get_or_init(|| Box::new(platform::survey()))
 }

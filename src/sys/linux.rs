@@ -32,6 +32,22 @@ fn cpu_limit(online: &str, allowed: &[usize]) -> usize {
     1 + allowed.iter().copied().fold(highest, usize::max)
 }
 
+/// Nanoseconds on a monotonic clock that all threads share.
+#[inline]
+pub(crate) fn now() -> u64 {
+    let mut time = libc::timespec::default();
+    // SAFETY: the pointer is valid.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// std's is a call more, and after a context switch every return is mispredicted.
+#[inline]
+pub(crate) fn yield_now() {
+    // SAFETY: it takes no arguments.
+    unsafe { libc::sched_yield() };
+}
+
 /// How many answers one `sched_getcpu` serves. On x86 it reads user memory, but on Arm it is a
 /// system call with musl, and with glibc before 2.35.
 const ANSWERS_PER_CALL: u32 = if cfg!(target_arch = "x86_64") { 1 } else { 16 };

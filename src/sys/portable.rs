@@ -1,11 +1,14 @@
 //! What waiting needs of the system, from std alone. `linux.rs` has the same items.
 
 use super::Machine;
+use once_cell::race::OnceBox;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+pub(crate) use thread::yield_now;
 
 pub(crate) fn survey() -> Machine {
     let cores = thread::available_parallelism().map_or(1, usize::from);
@@ -14,6 +17,14 @@ pub(crate) fn survey() -> Machine {
         cores,
         is_rationed: false,
     }
+}
+
+pub(crate) fn now() -> u64 {
+    static START: OnceBox<Instant> = OnceBox::new();
+    START
+        .get_or_init(|| Box::new(Instant::now()))
+        .elapsed()
+        .as_nanos() as u64
 }
 
 #[inline]

@@ -40,7 +40,7 @@ impl Waiter<'_> {
         // Counted now and not on arriving, since a thread needs its core until it waits.
         let core = history.and_then(|history| history.count_in(cpu, self.ticket.round));
         let policy = match history {
-            None => Policy::new(self.barrier.threads as usize, machine()),
+            None => Policy::new(self.barrier.threads as usize, machine()).thrifty(),
             Some(history) if history.tuner.mode() == Mode::Awake => history.policy,
             Some(_) => return self.sleep(Word::Shared),
         };

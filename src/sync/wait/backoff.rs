@@ -25,14 +25,14 @@ impl Backoff {
     }
 
     #[inline]
-    pub(super) fn succeeded(&self) {
-        self.next_skips.update(|skips| skips / 4);
-    }
-
-    pub(super) fn failed(&self) {
+    pub(super) fn record(&self, succeeded: bool) {
         let skips = self.next_skips.get();
-        self.skips_left.set(skips);
-        self.next_skips.set(skips << 2 | 3);
+        if succeeded {
+            self.next_skips.set(skips >> 2);
+        } else {
+            self.skips_left.set(skips);
+            self.next_skips.set(skips << 2 | 3);
+        }
     }
 }
 
@@ -44,12 +44,12 @@ mod tests {
     fn failures_skip_ever_more_tries_and_successes_earn_them_back() {
         let backoff = Backoff::new();
         let skips_after_failure = || {
-            backoff.failed();
+            backoff.record(false);
             (0..).take_while(|_| !backoff.allows()).count()
         };
         let skips = [(); 6].map(|()| skips_after_failure());
         assert_eq!(skips, [0, 3, 15, 63, 255, 255]);
-        (0..3).for_each(|_| backoff.succeeded());
+        (0..3).for_each(|_| backoff.record(true));
         assert_eq!(skips_after_failure(), 3);
     }
 }

@@ -28,16 +28,19 @@ impl Ban {
 
     /// The whole process shares them, so a new barrier need not lose a time slice to learn the same.
     /// They are seldom written, and so need no padding.
+    #[inline]
     pub(super) fn of(cpu: Option<usize>) -> &'static Self {
         static BANS: [Ban; 1024] = [const { Ban::new() }; _];
         &BANS[cpu.unwrap_or(0) % BANS.len()]
     }
 
+    #[inline]
     pub(super) fn holds_at(&self, now: u64) -> bool {
         now < self.until.load(Relaxed)
     }
 
     /// For a slow yield from `start` to `end`.
+    #[cold]
     pub(super) fn impose(&self, start: u64, end: u64) {
         // Every waiter on the core sat through the same delay, and only the first may count it.
         let Some(reprieve) = start.checked_sub(self.until.load(Relaxed)) else {

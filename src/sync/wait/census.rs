@@ -21,6 +21,7 @@ struct Count {
 }
 
 impl Count {
+    #[inline]
     fn pack(self) -> u64 {
         u64::from(self.round) << 32 | u64::from(self.arrived) << 16 | u64::from(self.expected)
     }
@@ -53,7 +54,7 @@ impl Census {
                 arrived: 1,
                 expected: count.arrived,
             },
-            // A thread that arrived early, and waits only now for a round that is over.
+            // A thread that arrived early, and waits only now for the round before.
             u32::MAX => count,
             _ => Count {
                 round,
@@ -71,6 +72,7 @@ impl Census {
         count.arrived < count.expected
     }
 
+    #[inline]
     fn load(&self) -> Count {
         let word = self.0.load(Relaxed);
         Count {

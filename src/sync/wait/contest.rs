@@ -2,7 +2,7 @@
 //!
 //! A contest times a window of rounds in the team's mode and then one in the other, pair after pair,
 //! until either is clearly ahead. The team then rests in the winning mode, for so long that what the
-//! losing one wasted comes to about 2% of the time.
+//! losing one wasted comes to about 1% of the time.
 
 use super::{MICROSECOND, MILLISECOND};
 use crate::sync::shim::Machine;
@@ -21,7 +21,7 @@ const DECISIVE: f64 = 1.25;
 /// The score that keeps the team's own mode.
 const KEEP: i8 = -2;
 
-const REST_PER_WASTE: u64 = 48;
+const REST_PER_WASTE: u64 = 96;
 
 /// Bounds the time that it takes to notice a change in the program.
 const LONGEST_REST: u64 = 250 * MILLISECOND;

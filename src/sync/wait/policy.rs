@@ -19,6 +19,9 @@ const SPIN_ALONE: u64 = 50 * MICROSECOND;
 /// Shorter where threads outnumber cores, because only an idle core takes work from a crowded one.
 const SPIN_CROWDED: u64 = 20 * MICROSECOND;
 
+/// A spin beyond this costs more CPU time than a sleep and a wake, and only timing could justify it.
+const CHEAP_SPIN: u64 = 12 * MICROSECOND;
+
 /// A teammate that has not come after this many yields is elsewhere.
 const MOST_YIELDS: u32 = 30;
 
@@ -52,6 +55,8 @@ pub(crate) struct Policy {
     pub(crate) threads_per_core: usize,
     /// Whether a core's sleepers are best woken through one of them.
     pub(crate) relays: bool,
+    /// A longer spin counts as failed, even if it ends the wait.
+    longest_good_spin: u64,
 }
 
 impl Policy {
@@ -61,7 +66,15 @@ impl Policy {
         Self {
             threads_per_core,
             relays: threads_per_core >= RELAY_FROM,
+            longest_good_spin: u64::MAX,
         }
+    }
+
+    /// For a primitive that may not last long enough to be timed.
+    #[inline]
+    pub(crate) fn thrifty(mut self) -> Self {
+        self.longest_good_spin = CHEAP_SPIN;
+        self
     }
 
     /// Whether there is a core for every thread.
@@ -96,11 +109,11 @@ impl Policy {
                 .map(Turn::Ready)
                 .or_else(|| (!wanted()).then_some(Turn::Alone))
             {
-                YIELDS.with(Backoff::succeeded);
+                YIELDS.with(|yields| yields.record(true));
                 return turn;
             }
         }
-        YIELDS.with(Backoff::failed);
+        YIELDS.with(|yields| yields.record(false));
         Turn::GaveUp
     }
 
@@ -124,17 +137,18 @@ impl Policy {
         let (mut start, mut spun) = (None, 0);
         while spun < budget {
             if let Some(value) = (0..QUICK_LOOKS).find_map(look) {
-                SPINS.with(Backoff::succeeded);
+                SPINS.with(|spins| spins.record(spun <= self.longest_good_spin));
                 return (Some(value), spun);
             }
             let now = now();
             spun = now - *start.get_or_insert(now);
         }
-        SPINS.with(Backoff::failed);
+        SPINS.with(|spins| spins.record(false));
         // Any more than that was spent preempted.
         (None, budget)
     }
 
+    #[inline]
     fn try_yield(self, ban: &Ban) -> bool {
         let before = now();
         if ban.holds_at(before) {

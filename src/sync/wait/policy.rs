@@ -30,7 +30,7 @@ const SLOW_YIELD: u64 = 500 * MICROSECOND;
 const TEAMMATES_TURN: u64 = 10 * MICROSECOND;
 
 /// From this many threads to a core, it pays to wake one there and have it wake the rest.
-const RELAY_FROM: usize = 8;
+const DENSE: usize = 8;
 
 thread_local! {
     // These belong to the thread, so that they also serve a barrier that is used only once.
@@ -55,25 +55,33 @@ pub(crate) struct Policy {
     pub(crate) threads_per_core: usize,
     /// Whether a core's sleepers are best woken through one of them.
     pub(crate) relays: bool,
-    /// A longer spin counts as failed, even if it ends the wait.
-    longest_good_spin: u64,
+    spin_budget: u64,
+    /// A spin this long counts as failed, whether or not it ends the wait.
+    failed_spin: u64,
 }
 
 impl Policy {
     #[inline]
     pub(crate) fn new(threads: usize, machine: Machine) -> Self {
         let threads_per_core = threads.div_ceil(machine.cores);
+        let (spin_budget, failed_spin) = match threads_per_core {
+            1 => (SPIN_ALONE, SPIN_ALONE),
+            ..DENSE => (SPIN_CROWDED, SPIN_CROWDED),
+            // Even a spin in vain keeps a queue of teammates from going to sleep, one after another.
+            _ => (SPIN_CROWDED, u64::MAX),
+        };
         Self {
             threads_per_core,
-            relays: threads_per_core >= RELAY_FROM,
-            longest_good_spin: u64::MAX,
+            relays: threads_per_core >= DENSE,
+            spin_budget,
+            failed_spin,
         }
     }
 
     /// For a primitive that may not last long enough to be timed.
     #[inline]
     pub(crate) fn thrifty(mut self) -> Self {
-        self.longest_good_spin = CHEAP_SPIN;
+        self.failed_spin = CHEAP_SPIN;
         self
     }
 
@@ -129,23 +137,18 @@ impl Policy {
                 None
             })
         };
-        let budget = if self.fits() {
-            SPIN_ALONE
-        } else {
-            SPIN_CROWDED
-        };
-        let (mut start, mut spun) = (None, 0);
-        while spun < budget {
-            if let Some(value) = (0..QUICK_LOOKS).find_map(look) {
-                SPINS.with(|spins| spins.record(spun <= self.longest_good_spin));
-                return (Some(value), spun);
+        let (mut value, mut start, mut spun) = (None, None, 0);
+        while spun < self.spin_budget {
+            value = (0..QUICK_LOOKS).find_map(look);
+            if value.is_some() {
+                break;
             }
             let now = now();
-            spun = now - *start.get_or_insert(now);
+            // Any more than the budget was spent preempted.
+            spun = self.spin_budget.min(now - *start.get_or_insert(now));
         }
-        SPINS.with(|spins| spins.record(false));
-        // Any more than that was spent preempted.
-        (None, budget)
+        SPINS.with(|spins| spins.record(spun < self.failed_spin));
+        (value, spun)
     }
 
     #[inline]

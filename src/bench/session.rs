@@ -8,6 +8,7 @@ use crate::random::Stream;
 use crate::record::bench::{Bench, Cell, Situation, Trial};
 use crate::signals::Latch;
 use crate::stats::Latencies;
+use crate::sync::wait::LONGEST_BAN;
 use crate::trial::{Conditions, Delay, Failure, Fault, Load};
 use std::time::Duration;
 
@@ -45,7 +46,14 @@ pub(crate) fn run(
         ..Bench::default()
     };
     let mut complete = true;
+    let mut was_busy = false;
     for race in &plan.races {
+        // What the process has learnt about its busy threads must not slow an idle race.
+        if std::mem::replace(&mut was_busy, race.situation.load > 0) && !was_busy {
+            _ = interrupt
+                .raised()
+                .recv_timeout(Duration::from_nanos(LONGEST_BAN));
+        }
         let mut tallies = vec![Tally::default(); race.contenders.len()];
         let outcome = session.run_race(race, &mut tallies);
         bench.cells.extend(cells(race, tallies));

@@ -5,7 +5,7 @@ use super::invocation;
 use super::output;
 use super::publish::JsonArg;
 use super::registry::{BackendsArg, Registry};
-use super::status::{Status, usage};
+use super::status::{Status, allow_for_hangup, usage};
 use crate::record::storm::Storm;
 use crate::record::{Body, Record};
 use crate::signals::Interrupt;
@@ -196,10 +196,11 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         targets,
         ..settings
     };
-    publisher.publish(&Record::new(
+    let published = publisher.publish(&Record::new(
         Body::Storm(storm),
         complete,
         invocation::command_line(),
-    ))?;
+    ));
+    allow_for_hangup(published, interrupt.signal())?;
     Ok(status)
 }

@@ -170,6 +170,7 @@ impl Tournament {
     pub(super) fn validate(&self) -> Result<(), String> {
         let tables = self.tables();
         require(!tables.is_empty(), "it has no table")?;
+        require(self.threads > 0, "its threads are 0")?;
         for table in tables {
             table.validate(self.max_turns)?;
             require(
@@ -226,6 +227,7 @@ impl Table {
             wins + u128::from(self.unfinished) == self.rounds.into(),
             "wins and unfinished rounds do not add up to the rounds",
         )?;
+        require(self.turns >= self.rounds, "it has fewer turns than rounds")?;
         let most_turns = self.rounds.checked_mul(max_turns.into());
         require(
             max_turns <= 1_000_000 && most_turns.is_some_and(|most| self.turns <= most),

@@ -2,6 +2,7 @@
 
 use super::clock::Clock;
 use crate::record::storm::LastLines;
+use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver, RecvTimeoutError};
 use regex::bytes::Regex;
 use std::collections::VecDeque;
@@ -58,10 +59,12 @@ impl Output {
             let (reader, writer) = io::pipe()?;
             let (shared, reading) = (Arc::clone(&shared), reading.clone());
             let thread = thread::Builder::new().name("reader".into());
-            thread.spawn(move || {
-                shared.read(reader, stream);
-                drop(reading);
-            })?;
+            thread
+                .spawn(move || {
+                    shared.read(reader, stream);
+                    drop(reading);
+                })
+                .map_err(CannotStartThread)?;
             io::Result::Ok(writer)
         };
         command.stdout(pipe(0)?).stderr(pipe(1)?);

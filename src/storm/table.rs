@@ -5,6 +5,7 @@ use super::{Failure, Plan, child, recorded};
 use crate::record::storm::{Table, Target};
 use crate::ship::{Accounts, Event};
 use crate::stats::Latencies;
+use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver};
 use std::io::{self, BufRead, BufReader, PipeReader};
 use std::process::Command;
@@ -45,7 +46,7 @@ pub(crate) fn storm_table(backend: &str, seed: u64, plan: &Plan) -> Target {
         let reader = thread::Builder::new().name("reader".into());
         let reader = reader
             .spawn(move || read(output, &news))
-            .map_err(Failure::Start)?;
+            .map_err(|error| Failure::Start(CannotStartThread(error).into()))?;
         let mut latencies = Latencies::default();
         child::run(command, None, plan, target, |sender, target| {
             play_paced(sender, target, updates, &mut latencies)?;

@@ -1,13 +1,15 @@
 //! Hunting for faults in a backend, on real threads with seeded delays.
 
 mod board;
+mod own;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Handle};
 use crate::bench::workload::Runner;
 use crate::bench::{Contender, MAX_THREADS};
 use crate::random::Stream;
 use crate::signals::{Latch, was_suspended};
 use crate::trial::{Conditions, Delay, Failure, Load};
+use std::any::TypeId;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
@@ -48,7 +50,11 @@ pub(crate) struct Hunt<'a> {
 
 impl Subject {
     pub(crate) fn barrier<B: Backend>() -> Self {
-        Self::Barrier(board::episode::<B>)
+        if TypeId::of::<B>() == TypeId::of::<Handle<crate::Barrier>>() {
+            Self::Barrier(own::episode)
+        } else {
+            Self::Barrier(board::episode::<B>)
+        }
     }
 
     /// For a contender that is no barrier: the first workload that it can run.

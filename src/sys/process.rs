@@ -1,6 +1,7 @@
 //! Other processes: signalling them, and starting children that cannot be left behind.
 
 use super::any_signal::AnySignal;
+use super::limits::CannotStartThread;
 use super::session;
 use super::signal::{Signal, SignalSet};
 use super::terminal::Terminal;
@@ -146,7 +147,8 @@ impl Child {
                     )
                 };
                 _ = exit.send(Instant::now());
-            })?;
+            })
+            .map_err(CannotStartThread)?;
         Ok(child)
     }
 

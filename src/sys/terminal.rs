@@ -1,5 +1,6 @@
 //! A pseudo-terminal for a child to have as its `/dev/tty`.
 
+use super::limits::CannotStartThread;
 use super::{check, check_returned};
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
@@ -27,7 +28,8 @@ impl Terminal {
         let slave = options.open(OsStr::from_bytes(name.to_bytes()))?;
         thread::Builder::new()
             .name("terminal".into())
-            .spawn(move || io::copy(&mut master, &mut io::sink()))?;
+            .spawn(move || io::copy(&mut master, &mut io::sink()))
+            .map_err(CannotStartThread)?;
         Ok(Self(slave))
     }
 }

@@ -1,6 +1,6 @@
 //! Joins the shards of one tournament into the record that a single run would have made.
 
-use super::plan::is_whole;
+use super::plan::lacks_deals;
 use super::standings::Judge;
 use super::totals::Totals;
 use crate::record::tournament::{Shard, Table, Tables, Tournament};
@@ -78,11 +78,7 @@ fn check(parts: &[Part<'_>]) -> Result<(), MergeError> {
             return Err(MergeError::NotShard(file));
         };
         check_settings(part, &parts[0])?;
-        let is_whole = |table| is_whole(table, Some(shard));
-        if !part.complete
-            || tournament.failure.is_some()
-            || !tournament.tables().iter().all(is_whole)
-        {
+        if !part.complete || tournament.failure.is_some() || lacks_deals(tournament) {
             return Err(MergeError::Incomplete { file, shard });
         }
         if let Some(first) = files.insert(shard.index, file.clone()) {

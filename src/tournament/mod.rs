@@ -18,6 +18,6 @@ mod workers;
 
 pub(crate) use merge::{Part, merge};
 pub(crate) use parallel::{Failure, Monitor};
-pub(crate) use plan::{Plan, Request, SLOW_ROUNDS};
+pub(crate) use plan::{Plan, Request, SLOW_ROUNDS, lacks_deals};
 pub(crate) use standings::restate;
 pub(crate) use workers::{News, Stall, Workers};

@@ -172,8 +172,14 @@ impl Plan {
     }
 }
 
+/// Whether a run that could not stop early has played fewer deals than it planned.
+pub(crate) fn lacks_deals(tournament: &Tournament) -> bool {
+    let is_whole = |table| is_whole(table, tournament.shard);
+    tournament.margin.is_none() && !tournament.tables().iter().all(is_whole)
+}
+
 /// Whether `table` holds every deal that falls to `shard`.
-pub(super) fn is_whole(table: &Table, shard: Option<Shard>) -> bool {
+fn is_whole(table: &Table, shard: Option<Shard>) -> bool {
     let deals = slice(table.planned_deals, shard);
     table.deals == deals.end - deals.start
 }

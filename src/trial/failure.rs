@@ -16,6 +16,10 @@ pub(crate) enum Fault {
     StaleData,
     #[error("wrong result: the game differs from its replay on one thread")]
     WrongGame,
+    #[error(
+        "wrong answer: poison must fail a round for all its threads alike, and no earlier round"
+    )]
+    Poison,
     #[error("hang: its threads did not finish")]
     Hang,
     #[error("panic")]

@@ -36,6 +36,16 @@ fn the_saved_records_of_every_mode_still_open() {
 }
 
 #[test]
+fn a_record_that_lacks_deals_is_not_shown_as_complete() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut record = fixture("duo-tournament.json");
+    record["planned_deals"] = json!(1_000_000_000);
+    save(folder.path(), "edited.json", &record);
+    let shown = run_in(folder.path(), "report edited.json").exits(0);
+    assert!(shown.stderr.contains("interrupted"), "{}", shown.stderr);
+}
+
+#[test]
 fn a_record_that_contradicts_itself_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let (shard, pairs) = ("duo-tournament-shard-1.json", "duo-tournament-pairs.json");
@@ -44,6 +54,8 @@ fn a_record_that_contradicts_itself_is_refused() {
         (shard, "/deals", json!(u64::MAX)),
         (shard, "/planned_deals", json!(u64::MAX)),
         (shard, "/turns", json!(u64::MAX)),
+        (shard, "/turns", json!(0)),
+        (shard, "/threads", json!(0)),
         (shard, "/unfinished", json!(u64::MAX)),
         (shard, "/seconds", json!(-1)),
         (shard, "/margin", json!(0.01)),

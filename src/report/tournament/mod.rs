@@ -10,7 +10,7 @@ use super::render::csv::Row;
 use super::units::{self, count, counted};
 use crate::record::Run;
 use crate::record::tournament::{Mode, Table, Tournament};
-use crate::tournament::restate;
+use crate::tournament::{lacks_deals, restate};
 use figures::per_second;
 
 pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
@@ -27,7 +27,9 @@ pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
         .extend(notes(tournament, &tables).map(Block::Text));
     let cause = match &tournament.failure {
         Some(failure) => Some(format!("the run is incomplete: {failure}")),
-        None => (!run.complete).then(|| "the run was interrupted".to_owned()),
+        None => {
+            (!run.complete || lacks_deals(tournament)).then(|| "the run was interrupted".to_owned())
+        }
     };
     let warning = |cause| format!("{cause}; the figures cover its first deals, without a gap");
     document.warnings.extend(cause.map(warning));

@@ -1,6 +1,6 @@
 //! Bans on yielding a core that a busy stranger shares, where a yield gives away a whole time slice.
 
-use super::{MICROSECOND, MILLISECOND};
+use super::{LONGEST_BAN, MICROSECOND};
 use crate::sync::shim::Hint;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,9 +8,6 @@ use std::sync::atomic::Ordering::Relaxed;
 /// one and a whole time slice a long one. Each relapse then multiplies it.
 const BAN_UNIT: u64 = 250 * MICROSECOND;
 const BAN_GROWTH: u64 = 8;
-
-/// Bounds the time that it takes to notice that a stranger has left.
-const LONGEST_BAN: u64 = 250 * MILLISECOND;
 
 /// A ban on yielding one core, in nanoseconds. Relaxed throughout: a race only changes its length.
 pub(super) struct Ban {
@@ -63,7 +60,7 @@ impl Ban {
 mod tests {
     use super::*;
 
-    const MS: u64 = MILLISECOND;
+    const MS: u64 = 1000 * MICROSECOND;
 
     #[test]
     fn a_ban_grows_while_the_stranger_stays_and_is_forgotten_once_it_leaves() {

@@ -24,3 +24,6 @@ pub(super) use tuner::Tuner;
 /// Times here are in nanoseconds.
 const MICROSECOND: u64 = 1000;
 const MILLISECOND: u64 = 1000 * MICROSECOND;
+
+/// Bounds the time that it takes to notice that a busy stranger has left.
+pub(crate) const LONGEST_BAN: u64 = 250 * MILLISECOND;

@@ -19,7 +19,7 @@ fn assert_not_judged(target: &Value) {
 
 #[test]
 fn an_interruption_of_the_storm_s_group_is_no_failure() {
-    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+    for (signal, status) in [("INT", 130), ("TERM", 143), ("HUP", 129)] {
         for target in [
             "--backends ring,futex --bursts 1G",
             "--settle 1h -- sleep 1000",

@@ -215,3 +215,6 @@ impl Contest {
         window.per_round.max(1) as f64 * (1.0 + charge)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# test_with_cfg.sh CFG [CARGO_FLAG...] -- [TEST_ARGUMENT...] runs the unit tests with `--cfg CFG`.
+# The switch goes to this crate alone; in RUSTFLAGS it would rebuild every dependency.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "$0")")/.."
+
+cfg=$1 flags=()
+while shift && [[ $1 != -- ]]; do flags+=("$1"); done
+shift
+tests=$(cargo rustc --lib --profile test --locked "${flags[@]}" --message-format json-render-diagnostics -- --cfg "$cfg" |
+    sed -n 's/.*"executable":"\([^"]*\)".*/\1/p')
+exec timeout --foreground 600 "$tests" "$@"

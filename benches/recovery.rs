@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::thread;
 use std::time::{Duration, Instant};
 
-const WINDOW: Duration = Duration::from_millis(200);
+const WINDOW: Duration = Duration::from_millis(400);
 const WINDOWS_IN_A_PHASE: usize = 4;
 const PHASES_BUSY: [bool; 5] = [false, true, false, true, false];
 

@@ -72,7 +72,7 @@ mod tests {
         assert_eq!([slow_yield_at(0), slow_yield_at(MS / 2)], [4, 4]);
         assert!(ban.holds_at(4 * MS) && !ban.holds_at(5 * MS));
         let relapses = [(); 3].map(|()| slow_yield_at(ban.until.load(Relaxed)));
-        assert_eq!(relapses, [32, 250, 250]);
+        assert_eq!(relapses, [32, 256, 1000]);
         assert_eq!(slow_yield_at(10_000 * MS), 4);
     }
 }

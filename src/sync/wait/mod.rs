@@ -25,5 +25,6 @@ pub(super) use tuner::Tuner;
 const MICROSECOND: u64 = 1000;
 const MILLISECOND: u64 = 1000 * MICROSECOND;
 
-/// Bounds the time that it takes to notice that a busy stranger has left.
-pub(crate) const LONGEST_BAN: u64 = 250 * MILLISECOND;
+/// Bounds the time that it takes to notice that a busy stranger has left. Each look that finds
+/// it still there costs a time slice or two, which at a quarter of this came to 5% of the time.
+pub(crate) const LONGEST_BAN: u64 = 1000 * MILLISECOND;

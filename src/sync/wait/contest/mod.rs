@@ -68,7 +68,6 @@ struct Window {
     laps: u64,
     /// The time of a round in the quickest lap.
     per_round: u64,
-    time: u64,
     spun: u64,
 }
 
@@ -78,7 +77,6 @@ impl Window {
             mode,
             laps: 0,
             per_round: u64::MAX,
-            time: 0,
             spun: 0,
         }
     }
@@ -152,7 +150,6 @@ impl Contest {
             mode: window.mode,
             laps: window.laps + 1,
             per_round: window.per_round.min(per_round),
-            time: window.time + time,
             spun: window.spun + now.spun.saturating_sub(last.spun),
         };
         let is_unbeatable = self.mode == Mode::Awake && per_round < self.threads * LEAST_WAKE;
@@ -205,14 +202,15 @@ impl Contest {
 
     /// The time of a round, with a charge for staying awake.
     fn price(&self, window: Window) -> f64 {
-        let spun = window.spun as f64 / self.cores / window.time.max(1) as f64;
+        let per_round = window.per_round.max(1) as f64;
+        let spun = (window.spun as f64 / (LAP * LAPS) as f64 / self.cores / per_round).min(1.0);
         let charge = match window.mode {
             Mode::Asleep => 0.0,
             // Under a quota, CPU time is all there is.
             Mode::Awake if self.is_rationed => spun.max(HIGHEST_PRICE),
             Mode::Awake => (PRICE_OF_SPINNING * spun).clamp(LEAST_PRICE, HIGHEST_PRICE),
         };
-        window.per_round.max(1) as f64 * (1.0 + charge)
+        per_round * (1.0 + charge)
     }
 }
 

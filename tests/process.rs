@@ -101,6 +101,20 @@ fn after_the_first_a_new_barrier_and_its_first_wait_make_no_system_call() {
     }));
 }
 
+#[test]
+fn a_late_wait_for_a_round_that_is_over_does_not_even_yield() {
+    assert!(holds_in_a_child(|| {
+        // More than there are cores, so that an earlier wait would give way.
+        let (is_ready, barrier) = (times_out(), Barrier::new(5000));
+        let first = barrier.arrive();
+        (1..5000).for_each(|_| drop(barrier.arrive()));
+        forbid_system_calls();
+        let passed = is_ready && first.wait_checked().is_ok();
+        std::mem::forget(barrier);
+        passed
+    }));
+}
+
 /// The signals go on until the wait ends, so a timeout that each of them restarted would hang.
 #[test]
 fn signals_neither_shorten_nor_stretch_a_timeout() {

@@ -78,6 +78,12 @@ fn remembered(answers: u32, ask: impl FnOnce() -> Option<usize>) -> Option<usize
     cpu
 }
 
+/// The fields of the `timespec` that `SYS_futex` takes, whatever the C library's are. x32 has wide ones.
+#[cfg(target_arch = "x86_64")]
+type KernelLong = i64;
+#[cfg(not(target_arch = "x86_64"))]
+type KernelLong = libc::c_long;
+
 /// A word that threads can sleep on.
 pub(crate) struct Futex {
     pub(crate) word: AtomicU32,
@@ -95,9 +101,8 @@ impl Futex {
         match limit {
             None => atomic_wait::wait(&self.word, expected),
             Some(limit) => {
-                // The layout that this call takes, even where the C library's `timespec` is wider.
                 let seconds = limit.as_secs().min(i32::MAX as u64);
-                let limit = [seconds as libc::c_long, limit.subsec_nanos() as _];
+                let limit = [seconds as KernelLong, limit.subsec_nanos() as _];
                 let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;
                 // SAFETY: the word and the limit outlive the call, which only reads them.
                 unsafe { libc::syscall(libc::SYS_futex, &self.word, operation, expected, &limit) };

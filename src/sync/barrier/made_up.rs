@@ -19,6 +19,7 @@ impl MadeUp {
         }
     }
 
+    /// It also never yields, so that those who make room are sure to sleep.
     pub(crate) const fn relaying(mut self) -> Self {
         self.relays = true;
         self
@@ -38,6 +39,7 @@ impl MadeUp {
         let barrier = Barrier::new(n);
         let mut history = History::new(0, barrier.threads as usize, machine);
         history.policy.relays = self.relays;
+        history.policy.may_yield &= !self.relays;
         let tree = self.fan_in.map(|fan_in| Tree::new(barrier.threads, fan_in));
         barrier.history.get_or_init(|| Box::new(history));
         barrier.tree.get_or_init(|| Box::new(tree));

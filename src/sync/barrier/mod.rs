@@ -33,6 +33,9 @@ use tree::Tree;
 /// Up to this many threads running at once, it is quickest for all to share one word.
 const MOST_ON_ONE_WORD: u64 = 4;
 
+/// So many arrivals take a lifetime, and any larger `n` would not fit the count.
+const MOST_THREADS: u64 = 1 << 59;
+
 /// A drop-in for [`std::sync::Barrier`] that spins, yields or sleeps, as suits the program and the
 /// machine's state.
 ///
@@ -85,11 +88,10 @@ impl Barrier {
                     sleepers: EventCount::new(),
                     poisoned_at: AtomicU64::new(0),
                 }),
-                // No machine has 2^31 threads, so any larger `n` blocks for ever just the same.
                 threads: match n as u64 {
                     0 => 1,
-                    n @ 1..0x8000_0000 => n,
-                    _ => 0x8000_0000,
+                    n @ 1..MOST_THREADS => n,
+                    _ => MOST_THREADS,
                 },
                 tree: OnceBox::new(),
                 history: OnceBox::new(),
@@ -136,7 +138,7 @@ impl Barrier {
         self.arrive().wait_timeout(timeout)
     }
 
-    /// The first half of a wait: counts the caller as arrived, and never blocks. Work that needs
+    /// The first half of a wait: counts the caller as arrived, and waits for nobody. Work that needs
     /// nothing from the others can then be done while they catch up.
     ///
     /// ```
@@ -173,21 +175,29 @@ impl Barrier {
     }
 
     fn arrive_through(&self, tree: &Tree) -> Ticket {
-        let mut seen = self.shared.state.load();
-        let (mut round, mut is_leader) = (seen.count(), false);
-        if !seen.has(Flag::Poisoned) {
-            let place = tree.arrive(round);
-            (round, is_leader) = (place.round, place.is_leader);
-            if place.reached_top {
-                seen = self.shared.state.arrive();
-                self.end_round(seen.count() - 1, seen);
-            }
-        }
-        Ticket {
+        let ticket = |round, is_leader, seen| Ticket {
             round,
             complete_at: round + 1,
             is_leader,
             seen,
+        };
+        let mut round = 0;
+        loop {
+            // Read for each try, since a surplus caller that was held up may have missed many rounds.
+            let seen = self.shared.state.load();
+            round = round.max(seen.count());
+            if seen.has(Flag::Poisoned) {
+                return ticket(round, false, seen);
+            }
+            match tree.arrive(round) {
+                None => round += 1,
+                Some(place) if place.reached_top => {
+                    let seen = self.shared.state.arrive();
+                    self.end_round(seen.count() - 1, seen);
+                    return ticket(round, place.is_leader, seen);
+                }
+                Some(place) => return ticket(round, place.is_leader, seen),
+            }
         }
     }
 
@@ -228,7 +238,8 @@ impl Barrier {
     }
 }
 
-/// Shows how many of the current round's threads have arrived, or had when it was poisoned.
+/// Shows how many of the current round's threads have arrived. Those after a poisoning do not count,
+/// but one that races it may.
 impl fmt::Debug for Barrier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = self.shared.state.load();

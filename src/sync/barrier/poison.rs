@@ -65,7 +65,7 @@ impl Barrier {
     /// });
     /// ```
     pub fn poison(&self) {
-        self.poison_before(u64::MAX, Flag::Poisoned);
+        self.poison_before(u64::MAX, None);
     }
 
     /// Returns a guard that poisons the barrier if this thread panics while it lives.
@@ -97,17 +97,19 @@ impl Barrier {
     /// Returns a state in which the ticket's round is complete or the barrier is poisoned.
     #[cold]
     pub(super) fn time_out(&self, ticket: Ticket) -> State {
-        self.poison_before(ticket.complete_at, Flag::TimedOut)
+        self.poison_before(ticket.complete_at, Some(Flag::TimedOut))
     }
 
     /// Poisons the barrier unless its count has reached `count`, and returns the state either way.
-    fn poison_before(&self, count: u64, cause: Flag) -> State {
+    fn poison_before(&self, count: u64, cause: Option<Flag>) -> State {
         let mut state = self.shared.state.load();
         while state.count() < count && !state.has(Flag::Poisoned) {
             // Relaxed: the `replace` publishes it. The count only rises, so no try that fails, in any
             // thread, can have offered more than the one that succeeds.
             self.shared.poisoned_at.fetch_max(state.count(), Relaxed);
-            let poisoned = state.with(Flag::Poisoned).with(cause);
+            let poisoned = cause
+                .into_iter()
+                .fold(state.with(Flag::Poisoned), State::with);
             match self.shared.state.replace(state, poisoned) {
                 Ok(()) => {
                     self.wake(state);

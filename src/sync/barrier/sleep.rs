@@ -60,9 +60,12 @@ impl Waiter<'_> {
         if let Some(history) = history {
             history.add_spin(cpu, spun);
         }
-        let hand_off = match duty {
-            Some(_) if !policy.relays => HandOff::HandBack,
-            _ => HandOff::Relay,
+        let Some(duty) = duty else {
+            return settled.unwrap_or_else(|| self.sleep(Word::Shared));
+        };
+        let hand_off = match policy.relays {
+            true => HandOff::Relay,
+            false => HandOff::HandBack,
         };
         let state = match (settled, hand_off) {
             (Some(state), _) => state,
@@ -70,12 +73,11 @@ impl Waiter<'_> {
             (None, HandOff::HandBack) => match self.announce(own_word) {
                 // The round ended while the duty was ours.
                 Some(state) => state,
+                // The core's sleepers are unclaimed again, so the duty has lapsed.
                 None => return self.sleep(own_word),
             },
         };
-        if let Some(duty) = duty {
-            duty.wake();
-        }
+        duty.wake();
         state
     }
 

@@ -40,7 +40,6 @@ pub(super) struct Tree {
 
 /// A thread's place in the tree.
 pub(super) struct Place {
-    pub(super) round: u64,
     pub(super) is_leader: bool,
     /// Whether it filled the top node, and so must tell the barrier.
     pub(super) reached_top: bool,
@@ -76,25 +75,18 @@ impl Tree {
         }
     }
 
-    /// Joins the first round with room, from `round` on. All earlier rounds must be whole.
-    pub(super) fn arrive(&self, mut round: u64) -> Place {
+    /// None if `round` is full. All earlier rounds must be whole.
+    pub(super) fn arrive(&self, round: u64) -> Option<Place> {
         let home = HOME.with(Cell::get) % self.leaves;
-        loop {
-            for leaf in (home..self.leaves).chain(0..home) {
-                let Some(is_last) = self.nodes[leaf].take_place(round) else {
-                    continue;
-                };
-                if leaf != home {
-                    HOME.with(|home| home.set(leaf));
-                }
-                return Place {
-                    round,
-                    is_leader: is_last && leaf == 0,
-                    reached_top: is_last && self.climb(leaf),
-                };
-            }
-            round += 1;
+        let (leaf, is_last) = ((home..self.leaves).chain(0..home))
+            .find_map(|leaf| Some((leaf, self.nodes[leaf].take_place(round)?)))?;
+        if leaf != home {
+            HOME.with(|home| home.set(leaf));
         }
+        Some(Place {
+            is_leader: is_last && leaf == 0,
+            reached_top: is_last && self.climb(leaf),
+        })
     }
 
     /// Reports a full node to those above it, and tells whether that filled the top one.

@@ -19,7 +19,7 @@ impl EventCount {
     const_fn! {
         /// It starts close to the wrap, so that every run crosses it.
         pub(crate) fn new() -> Self {
-            Self(Futex::new(u32::MAX - !MODEL as u32))
+            Self(Futex::new(if MODEL { u32::MAX } else { u32::MAX - 1 }))
         }
     }
 

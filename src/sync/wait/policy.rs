@@ -55,6 +55,8 @@ pub(crate) struct Policy {
     pub(crate) threads_per_core: usize,
     /// Whether a core's sleepers are best woken through one of them.
     pub(crate) relays: bool,
+    /// Not if there are cores enough, since one may be idle, and a sleeper is woken onto it.
+    pub(crate) may_yield: bool,
     spin_budget: u64,
     /// A spin this long counts as failed, whether or not it ends the wait.
     failed_spin: u64,
@@ -73,6 +75,7 @@ impl Policy {
         Self {
             threads_per_core,
             relays: threads_per_core >= DENSE,
+            may_yield: threads_per_core > 1 && !MODEL,
             spin_budget,
             failed_spin,
         }
@@ -102,9 +105,12 @@ impl Policy {
         if !wanted() {
             return Turn::Alone;
         }
-        // If there are cores enough, one may be idle, and a sleeper is woken onto it.
-        if MODEL || self.fits() {
+        if !self.may_yield {
             return Turn::MakeRoom;
+        }
+        // The round may have ended since the caller arrived, and a yield can cost a time slice.
+        if let Some(value) = ready() {
+            return Turn::Ready(value);
         }
         if !YIELDS.with(Backoff::allows) {
             return Turn::GaveUp;
@@ -159,7 +165,8 @@ impl Policy {
         }
         yield_now();
         let after = now();
-        if after - before > SLOW_YIELD + TEAMMATES_TURN * self.threads_per_core as u64 {
+        let turns = TEAMMATES_TURN.saturating_mul(self.threads_per_core as u64);
+        if after - before > turns.saturating_add(SLOW_YIELD) {
             ban.impose(before, after);
         }
         true

@@ -52,7 +52,7 @@ const MOST_THREADS: u64 = 1 << 59;
 pub struct Barrier {
     shared: Padded<Shared>,
     threads: u64,
-    /// Chosen by the first arrival of a team that is too large to be sure of one word.
+    /// Made by the first arrival of a large team on a large machine. Only tests fill it with None.
     tree: OnceBox<Option<Tree>>,
     /// Made once the barrier has lasted some rounds.
     history: OnceBox<History>,
@@ -206,15 +206,15 @@ impl Barrier {
         match self.tree.get() {
             Some(tree) => tree.as_ref(),
             None if self.threads <= MOST_ON_ONE_WORD => None,
-            None => self.choose_tree(),
+            // By the machine's CPUs, since a program that pins its main thread shows only one core.
+            None if machine().cpus as u64 <= MOST_ON_ONE_WORD => None,
+            None => self.make_tree(),
         }
     }
 
-    /// It goes by the machine's CPUs, since a program that pins its main thread shows only one core.
     #[cold]
-    fn choose_tree(&self) -> Option<&Tree> {
-        let has_many_cores = machine().cpus as u64 > MOST_ON_ONE_WORD;
-        let make = || Box::new(has_many_cores.then(|| Tree::new(self.threads, tree::FAN_IN)));
+    fn make_tree(&self) -> Option<&Tree> {
+        let make = || Box::new(Some(Tree::new(self.threads, tree::FAN_IN)));
         self.tree.get_or_init(make).as_ref()
     }
 

@@ -15,6 +15,8 @@ struct Yielding {
 }
 
 impl Backend for Yielding {
+    const NAME_IN_CODE: Option<&'static str> = Some("own_barrier::Yielding");
+
     fn team(threads: usize) -> Vec<Self> {
         let arrivals = Arc::new(AtomicUsize::new(0));
         (0..threads)

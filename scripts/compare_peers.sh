@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Races croupier::Barrier against the system's barriers. It takes the flags of `croupier bench`, and
-# by default runs bare rounds of 2, 4, 7 and 64 threads, idle and beside 2 busy threads.
+# by default runs bare rounds of 2, 4, 7 and 64 threads, idle and beside 2 busy threads. Any other
+# command, such as `stress`, may come first.
 #
 #   scripts/compare_peers.sh --pin --json peers.json
 #   scripts/compare_peers.sh --threads 4 --load 0 --cpu-list 0
@@ -41,9 +42,14 @@ cargo build --release --locked --quiet --manifest-path "$root/scripts/peers/Carg
 # Each runtime is raced at its default settings.
 unset "${!OMP_@}" "${!GOMP_@}" "${!KMP_@}"
 
+command=bench
+[[ ${1:--} == -* ]] || { command=$1 && shift; }
+usual=("--backends=$backends" --workloads=barrier "--threads=2,4,7,64" "--load=0,2")
+[[ " $* " == *" --until-decided "* ]] || usual+=(--trials=20 --trial-time=200ms)
 defaults=()
-for default in "--backends=$backends" --workloads=barrier --threads=2,4,7,64 --load=0,2 --trials=20 --trial-time=200ms; do
+for default in "${usual[@]}"; do
     flag=${default%%=*}
-    [[ " $* " == *" $flag"[\ =]* ]] || defaults+=("$default")
+    [[ $command != bench || " $* " == *" $flag"[\ =]* ]] || defaults+=("$default")
 done
-exec "$target/release/croupier-peers" bench "${defaults[@]}" "$@"
+# Under this script's name, so that the commands which it suggests come back here.
+exec -a "$0" "$target/release/croupier-peers" "$command" "${defaults[@]}" "$@"

@@ -8,7 +8,8 @@ def header: row, (map("---") | row);
 
 # A bench record's situations, each with its backends' geometric mean times.
 def situations($condition):
-    .cells | group_by([.workload, .load, .threads])[] | {
+    .cells | group_by([.workload, .load, .threads, .work_ns])[] | {
+        work: .[0].work_ns,
         name: (.[0] | "\(.workload), \(.threads) threads, " +
             ($condition // if .load == 0 then "idle" else "beside \(.load) busy" end)),
         cells: map({key: .backend, value: {backend, role, cpu: .cpu_ns_per_round, ns: (.trials | map(.ns / .rounds) | geomean)}})
@@ -30,9 +31,14 @@ def peers($condition):
 def pthread_header: ["situation", "`pthread`, µs", "`adaptive`'s speed", "its CPU time", "`ring`'s speed"] | header;
 
 def against_pthread($condition):
-    situations($condition) | .cells as $cells
+    situations($condition) | select(.work == 0) | .cells as $cells
     | [.name, ($cells.pthread.ns / 1000 | digits), speed($cells.adaptive; $cells.pthread),
         "\($cells.adaptive.cpu / $cells.pthread.cpu | digits)x", speed($cells.ring; $cells.pthread)] | row;
+
+def crossover:
+    [situations(null)] | group_by(.name)
+    | (["situation"] + (.[0] | map(.work | if . == 0 then "none" else "\(. / 1000) µs" end)) | header),
+        (.[] | [.[0].name] + map(speed(.cells.adaptive; .cells.pthread)) | row);
 
 # From the records of several storms, each of the tables and of the bare loop.
 def arrivals:

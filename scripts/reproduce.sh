@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Regenerates results/: the records, the page, the chart and the summary. It takes about 13 minutes,
-# during which the machine should be idle, and needs jq and what compare_peers.sh needs.
+# Regenerates results/: the records, the page, the chart and the summary. It takes about 25 minutes,
+# during which the machine should be idle, and needs jq, and what compare_peers.sh and with_quota.sh need.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 cd "$root"
@@ -8,8 +8,9 @@ command -v jq >/dev/null || { echo "jq is missing: sudo apt-get install jq" >&2 
 
 # Everything is built first, so that nothing compiles during a measurement.
 cargo build --release --locked
-cargo bench --locked --no-run --bench recovery
+cargo bench --locked --no-run --bench recovery --bench shapes --bench simulation
 scripts/compare_peers.sh --help >/dev/null
+scripts/with_quota.sh true
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$PATH
 
 scratch=$(mktemp -d)
@@ -17,13 +18,20 @@ hogs=()
 trap 'rm -rf "$scratch"; ((${#hogs[@]} == 0)) || kill "${hogs[@]}"' EXIT
 cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
 mkdir "$scratch/results"
-cargo bench --locked --quiet --bench recovery >"$scratch/recovery"
+bench=(cargo bench --locked --quiet --bench)
+"${bench[@]}" recovery >"$scratch/recovery"
+"${bench[@]}" simulation >"$scratch/simulation"
+"${bench[@]}" shapes -- --trial-time 100ms >"$scratch/idle"
+"${bench[@]}" shapes -- --busy --trials 40 --trial-time 80ms >"$scratch/busy"
+scripts/with_quota.sh "${bench[@]}" shapes -- --trial-time 80ms >"$scratch/quota"
+"${bench[@]}" shapes -- --std SCHED_FIFO "a new barrier" >"$scratch/std"
 cd "$scratch/results"
 
 paired=(--backends "pthread,adaptive,ring" --trials 20 --trial-time 200ms)
 croupier bench --json bench.json
 croupier bench "${paired[@]}" --workloads ship --load 2 --pin --json ship-pinned.json
-croupier bench "${paired[@]}" --threads 2,4,7 --workloads barrier --load 0 --work 1ms --imbalance 50% --json work.json
+croupier bench --backends pthread,adaptive --trials 20 --trial-time 100ms --threads 2,8 --load 0,2 \
+    --work 0,1us,10us,100us,1ms --json work.json
 for _ in 1 2; do
     sh -c 'while :; do :; done' &
     hogs+=($!)
@@ -49,8 +57,8 @@ for threads in 1 2; do
     croupier duo-tournament eager eager eager eager --seed 1 --rounds 10M --threads $threads --json "duo-speed-$threads.json"
 done
 
-croupier report bench.json peers.json peers-pinned.json peers-one-core.json ship-pinned.json ship-beside-processes.json \
-    work.json storm.json duo.json duo-pairs.json --html report.html --markdown tables.md >/dev/null
+croupier report peers.json bench.json work.json peers-pinned.json peers-one-core.json ship-pinned.json \
+    ship-beside-processes.json storm.json duo.json duo-pairs.json --html report.html --markdown tables.md >/dev/null
 # The first chart of the peers' page: time per round against threads, idle.
 croupier report peers.json --html - | awk '/^<svg/ { charts++ } charts == 1 && !done { print } /^<\/svg>/ { done = 1 }' >chart.svg
 
@@ -59,6 +67,47 @@ figures() {
     shift
     jq -r -L "$root/scripts" "include \"figures\"; $program" "$@"
 }
+
+# extremes NAME FILE gives a table's worst speed, and its most CPU time where it is under 1.1x as fast.
+extremes() {
+    awk -F ' *[|] *' -v name="$1" 'NR > 2 && $5 ~ /x$/ {
+        cells++; logs += log($5 + 0); shape = " (" $2 ", " $3 " threads)"
+        if (!least || $5 + 0 < least + 0) least = $5 shape
+        if ($5 + 0 < 1.1 && $7 + 0 > most + 0) most = $7 shape
+    } END { printf "| %s | %d | %.2fx | %s | %s |\n", name, cells, exp(logs / cells), least, most }' "../$2"
+}
+
+cat >shapes.md <<EOF
+# Real programs' shapes
+
+\`croupier::Barrier\` against a rival, from \`cargo bench --bench shapes\` on [this host](README.md). Speed and CPU time
+are ours over the rival's, as geometric means of paired trials. Each trial has new threads and new barriers, so
+what it takes to learn a shape is part of it.
+
+## Idle
+
+20 trials of 100 ms.
+
+$(cat ../idle)
+
+## Beside a busy thread on each core
+
+40 trials of 80 ms.
+
+$(cat ../busy)
+
+## Under a quota of one core
+
+20 trials of 80 ms, through \`scripts/with_quota.sh\`.
+
+$(cat ../quota)
+
+## Against std's barrier
+
+20 trials of 50 ms, idle.
+
+$(cat ../std)
+EOF
 
 cat >README.md <<EOF
 # Results
@@ -76,8 +125,9 @@ Speeds are geometric means of 20 paired trials of 200 ms, except where the defau
 
 ## Against the system's barriers
 
-The peers are glibc's \`pthread_barrier\`, Rust's std, libstdc++, libgomp, libomp and \`hurdles\`. A speed
-near 1x may be a tie; the verdicts in [tables.md](tables.md) say which differences are clear.
+The peers are the \`pthread_barrier\` of $(getconf GNU_LIBC_VERSION), the std of Rust $(rustc --version | cut -d ' ' -f 2),
+the libstdc++ and libgomp of GCC $(gcc -dumpfullversion), the libomp of LLVM $(dpkg-query -W -f '${Version}' libomp-dev | grep -oP '^(\d+:)?\K[\d.]+'),
+and \`hurdles\` $(cargo pkgid --manifest-path "$root/scripts/peers/Cargo.toml" hurdles | sed 's/.*@//'). A speed near 1x may be a tie; the verdicts in [tables.md](tables.md) say which differences are clear.
 
 $(figures 'peers_header, peers(null)' peers.json)
 $(figures 'peers("beside 2 busy, pinned")' peers-pinned.json)
@@ -93,7 +143,31 @@ Other conditions:
 
 $(figures 'pthread_header, against_pthread("beside 2 busy, pinned")' ship-pinned.json)
 $(figures 'against_pthread("beside 2 busy processes")' ship-beside-processes.json)
-$(figures 'against_pthread("work 1 ms ± 50%")' work.json)
+
+## Up to how much work it matters
+
+The speed of \`adaptive\` against \`pthread\`, by the work between waits, in trials of 100 ms:
+
+$(figures crossover work.json)
+
+## Real programs' shapes
+
+Stragglers, locks, sleeps, several teams and changes midway, against \`pthread\`. [shapes.md](shapes.md) has each.
+
+| surroundings | cells | mean speed | lowest speed | most CPU time, where it is under 1.1x as fast |
+| --- | --- | --- | --- | --- |
+$(extremes idle idle)
+$(extremes "beside 2 busy" busy)
+$(extremes "under a quota" quota)
+
+## Many cores, simulated
+
+**Nothing in this section was measured.** It is the output of \`cargo bench --bench simulation\`, whose
+[model](../docs/barrier.md#many-cores) is first checked against the figures that the \`hurdles\` crate publishes.
+"One word" has all threads arrive on the word that they poll, and "central" has the count and the release on
+separate lines. The combining tree and dissemination know each thread's index, which ours cannot.
+
+$(cat ../simulation)
 
 ## When load comes and goes
 

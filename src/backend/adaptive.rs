@@ -3,6 +3,8 @@
 use crate::Barrier;
 
 impl super::Shared for Barrier {
+    const NAME_IN_CODE: &str = "croupier::Barrier";
+
     fn new(threads: usize) -> Self {
         Self::new(threads)
     }

@@ -14,6 +14,9 @@ pub trait Backend: Send + Sized + 'static {
     /// thread has a core to itself, and is shown as the floor rather than ranked.
     const SPINS_ONLY: bool = false;
 
+    /// What a program calls this barrier, such as `"my_crate::Barrier"`, for the advice of `bench`.
+    const NAME_IN_CODE: Option<&'static str> = None;
+
     /// Makes a barrier for `threads` threads, at least one, and returns a handle for each.
     fn team(threads: usize) -> Vec<Self>;
 
@@ -37,6 +40,8 @@ pub trait Backend: Send + Sized + 'static {
 
 /// A barrier with no per-thread state, whose handles are all the same `Arc`.
 pub(crate) trait Shared: Send + Sync + 'static {
+    const NAME_IN_CODE: &str;
+
     fn new(threads: usize) -> Self;
     fn wait(&self) -> bool;
 }
@@ -45,6 +50,8 @@ pub(crate) trait Shared: Send + Sync + 'static {
 pub(crate) struct Handle<B>(Arc<B>);
 
 impl<B: Shared> Backend for Handle<B> {
+    const NAME_IN_CODE: Option<&'static str> = Some(B::NAME_IN_CODE);
+
     fn team(threads: usize) -> Vec<Self> {
         let barrier = Arc::new(B::new(threads));
         (0..threads).map(|_| Self(Arc::clone(&barrier))).collect()

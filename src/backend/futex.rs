@@ -24,6 +24,8 @@ impl FutexBarrier {
 }
 
 impl super::Shared for FutexBarrier {
+    const NAME_IN_CODE: &str = "src/backend/futex.rs in croupier's source";
+
     fn new(threads: usize) -> Self {
         Self::at_round(threads, 0)
     }

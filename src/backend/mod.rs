@@ -40,3 +40,20 @@ pub(crate) fn built_in(visitor: &mut impl Visitor) {
     visitor.barrier::<Handle<crate::Barrier>>("adaptive");
     visitor.exchange::<Ring>("ring");
 }
+
+/// What a program calls a built-in barrier, which older records do not say.
+pub(crate) fn name_in_code(wanted: &str) -> Option<&'static str> {
+    struct Search<'a>(&'a str, Option<&'static str>);
+
+    impl Visitor for Search<'_> {
+        fn barrier<B: Backend>(&mut self, name: &str) {
+            self.1 = self.1.or(B::NAME_IN_CODE.filter(|_| name == self.0));
+        }
+
+        fn exchange<E: Exchange>(&mut self, _: &str) {}
+    }
+
+    let mut search = Search(wanted, None);
+    built_in(&mut search);
+    search.1
+}

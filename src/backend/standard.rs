@@ -3,6 +3,8 @@
 use std::sync::Barrier;
 
 impl super::Shared for Barrier {
+    const NAME_IN_CODE: &str = "std::sync::Barrier";
+
     fn new(threads: usize) -> Self {
         Self::new(threads)
     }

@@ -7,6 +7,7 @@ use crate::record::bench::Role;
 #[derive(Clone)]
 pub(crate) struct Contender {
     pub(crate) name: String,
+    pub(super) name_in_code: Option<&'static str>,
     pub(crate) role: Role,
     /// In the order of `workload::ALL`.
     runners: Vec<Option<Runner>>,
@@ -16,6 +17,7 @@ impl Contender {
     pub(crate) fn barrier<B: Backend>(name: &str) -> Self {
         Self {
             name: name.to_owned(),
+            name_in_code: B::NAME_IN_CODE,
             role: if B::SPINS_ONLY {
                 Role::Floor
             } else {
@@ -28,6 +30,7 @@ impl Contender {
     pub(crate) fn exchange<E: Exchange>(name: &str) -> Self {
         Self {
             name: name.to_owned(),
+            name_in_code: None,
             role: Role::Ring,
             runners: workload::on_exchange::<E>(),
         }

@@ -1,12 +1,16 @@
 //! Racing backends: a plan of situations, each run as interleaved trials whose results are checked.
 
 mod contender;
+mod cut;
 mod meter;
 mod plan;
+mod request;
 mod session;
 mod stopwatch;
+mod tally;
 pub(crate) mod workload;
 
 pub(crate) use contender::Contender;
-pub(crate) use plan::{MAX_THREADS, Machine, Plan, Request};
+pub(crate) use plan::Plan;
+pub(crate) use request::{MAX_THREADS, MAX_TRIALS, Machine, Request, UntilDecided};
 pub(crate) use session::run;

@@ -1,15 +1,16 @@
 //! Running a plan, block by block.
 
+use super::cut::{Cause, Cut};
 use super::meter::Measurement;
-use super::plan::{Block, Race};
+use super::plan::{Block, Race, Sequel};
 use super::stopwatch::Stopwatch;
+use super::tally::Tally;
 use super::{Machine, Plan};
 use crate::random::Stream;
-use crate::record::bench::{Bench, Cell, Situation, Trial};
+use crate::record::bench::{Bench, Situation};
 use crate::signals::Latch;
-use crate::stats::Latencies;
 use crate::sync::wait::LONGEST_BAN;
-use crate::trial::{Conditions, Delay, Failure, Fault, Load};
+use crate::trial::{Conditions, Delay, Failure, Load};
 use std::time::Duration;
 
 /// The default plan starts no block after this, however slow the machine turns out to be.
@@ -35,36 +36,24 @@ pub(crate) fn run(
         deadline: plan.within_a_minute.then_some(DEADLINE),
         stopwatch: Stopwatch::start(cpus),
         repeats: 0,
+        was_busy: false,
         random: Stream::new(seed, &[]),
         interrupt,
         progress,
     };
+    let mut tallies: Vec<_> = plan.races.iter().map(Tally::new).collect();
+    let outcome = session.run_plan(&mut tallies, plan.sequel);
+    session.stopwatch.end_lap();
     let mut bench = Bench {
         seed,
         pinned,
+        margin: plan.sequel.and_then(|sequel| sequel.test.margin),
+        foreign_load: session.stopwatch.foreign_load(),
         notes: plan.notes.clone(),
+        cells: tallies.into_iter().flat_map(Tally::into_cells).collect(),
         ..Bench::default()
     };
-    let mut complete = true;
-    let mut was_busy = false;
-    for race in &plan.races {
-        // What the process has learnt about its busy threads must not slow an idle race.
-        if std::mem::replace(&mut was_busy, race.situation.load > 0) && !was_busy {
-            _ = interrupt
-                .raised()
-                .recv_timeout(Duration::from_nanos(LONGEST_BAN));
-        }
-        let mut tallies = vec![Tally::default(); race.contenders.len()];
-        let outcome = session.run_race(race, &mut tallies);
-        bench.cells.extend(cells(race, tallies));
-        if let Err(cut) = outcome {
-            cut.note_in(&mut bench, race);
-            complete = false;
-            break;
-        }
-    }
-    session.stopwatch.end_lap();
-    bench.foreign_load = session.stopwatch.foreign_load();
+    let complete = outcome.map_err(|cut| cut.note_in(&mut bench)).is_ok();
     match session.repeats {
         0 => {}
         1 => bench
@@ -77,55 +66,6 @@ pub(crate) fn run(
     (bench, complete)
 }
 
-#[derive(Clone, Default)]
-struct Tally {
-    trials: Vec<Trial>,
-    latencies: Latencies,
-}
-
-/// Why a race was not run to its end.
-enum Cut {
-    Deadline,
-    Suspensions,
-    /// With the contender whose trial it was.
-    Failure(Failure, Option<usize>),
-}
-
-impl Cut {
-    fn note_in(self, bench: &mut Bench, race: &Race) {
-        let Situation {
-            ref workload,
-            threads,
-            load,
-            ..
-        } = race.situation;
-        let place = format!("{workload} with {threads} threads and load {load}");
-        match self {
-            Self::Deadline => bench.notes.push(format!(
-                "the minute ran out during {place}; name --trials to run it all"
-            )),
-            Self::Suspensions => {
-                bench.failure = Some(format!(
-                    "{place}: the process was suspended in {MOST_SUSPENSIONS} tries at one block, \
-                 so nothing can be timed"
-                ))
-            }
-            Self::Failure(Failure::Interrupted, _) => {}
-            Self::Failure(failure @ Failure::Fault { fault, .. }, Some(contender)) => {
-                let name = &race.contenders[contender].name;
-                bench.failure = Some(format!("backend {name} failed on {place}: {failure}"));
-                // A wrong result casts doubt on all of a backend's times, a hang only on these.
-                let doubtful =
-                    |cell: &Cell| fault != Fault::Hang || cell.situation == race.situation;
-                bench
-                    .cells
-                    .retain(|cell| !(cell.backend == *name && doubtful(cell)));
-            }
-            Self::Failure(failure, _) => bench.failure = Some(format!("{place}: {failure}")),
-        }
-    }
-}
-
 struct Session<'a> {
     machine: &'a Machine,
     pins: Vec<usize>,
@@ -133,13 +73,67 @@ struct Session<'a> {
     stopwatch: Stopwatch<'a>,
     /// How often a block was run again after a suspension.
     repeats: u32,
+    /// Whether the last race had busy threads.
+    was_busy: bool,
     random: Stream,
     interrupt: &'a Latch,
     progress: &'a dyn Fn(&Situation, Duration),
 }
 
 impl Session<'_> {
-    fn run_race(&mut self, race: &Race, tallies: &mut [Tally]) -> Result<(), Cut> {
+    fn run_plan<'a>(
+        &mut self,
+        tallies: &mut [Tally<'a>],
+        sequel: Option<Sequel>,
+    ) -> Result<(), Cut<'a>> {
+        for tally in &mut *tallies {
+            let mut blocks = tally.race.blocks();
+            self.run_race(tally, |_, _| blocks.next())?;
+        }
+        sequel.map_or(Ok(()), |sequel| self.run_until_decided(tallies, sequel))
+    }
+
+    /// Gives each undecided race an equal share of the time that is left, again and again.
+    fn run_until_decided<'a>(
+        &mut self,
+        tallies: &mut [Tally<'a>],
+        sequel: Sequel,
+    ) -> Result<(), Cut<'a>> {
+        let goes_on = |tally: &Tally, elapsed: Duration, end: Duration| {
+            elapsed + tally.race.block_time() <= end
+                && tally.trials() < sequel.most_trials
+                && !tally.is_decided(sequel.test)
+        };
+        loop {
+            let start = self.stopwatch.elapsed();
+            let is_open = |tally: &&mut Tally| goes_on(tally, start, sequel.cap);
+            let mut open: Vec<_> = tallies.iter_mut().filter(is_open).collect();
+            if open.is_empty() {
+                return Ok(());
+            }
+            // Idle races are decided sooner, and leave their time to the rest.
+            open.sort_by_key(|tally| tally.race.situation.load);
+            for (left, tally) in (1..=open.len() as u32).rev().zip(open) {
+                let now = self.stopwatch.elapsed();
+                let share = (sequel.cap.saturating_sub(now) / left).max(tally.race.block_time());
+                let end = sequel.cap.min(now + share);
+                if goes_on(tally, now, end) {
+                    self.run_race(tally, |tally, now| {
+                        goes_on(tally, now, end).then_some(Block::Timed)
+                    })?;
+                }
+            }
+        }
+    }
+
+    /// Runs blocks for as long as `next` gives them, which hears how long the run has taken.
+    fn run_race<'a>(
+        &mut self,
+        tally: &mut Tally<'a>,
+        mut next: impl FnMut(&Tally, Duration) -> Option<Block>,
+    ) -> Result<(), Cut<'a>> {
+        let race = tally.race;
+        let cut = |cause| Cut { race, cause };
         let Situation {
             threads,
             load,
@@ -154,16 +148,21 @@ impl Session<'_> {
                 imbalance,
             },
         };
+        // What the process has learnt about its busy threads must not slow an idle race.
+        if std::mem::replace(&mut self.was_busy, load > 0) && load == 0 {
+            let ban = Duration::from_nanos(LONGEST_BAN);
+            _ = self.interrupt.raised().recv_timeout(ban);
+        }
         delay.calibrate();
-        let _load =
-            Load::start(load, &self.machine.cpus).map_err(|failure| Cut::Failure(failure, None))?;
-        let mut order: Vec<_> = (0..tallies.len()).collect();
-        for block in race.blocks() {
+        let _load = Load::start(load, &self.machine.cpus)
+            .map_err(|failure| cut(Cause::Failure(failure, None)))?;
+        let mut order: Vec<_> = (0..race.contenders.len()).collect();
+        while let Some(block) = next(tally, self.stopwatch.elapsed()) {
             if self
                 .deadline
                 .is_some_and(|deadline| self.stopwatch.elapsed() > deadline)
             {
-                return Err(Cut::Deadline);
+                return Err(cut(Cause::Deadline));
             }
             // All of a block get the same games and the same work.
             let conditions = Conditions {
@@ -173,13 +172,9 @@ impl Session<'_> {
                 ..Conditions::new(threads, load, self.random.seed(), race.trial_time)
             };
             self.random.shuffle(&mut order);
-            let measurements = self.run_block(race, &conditions, &order)?;
-            for (&index, measured) in order.iter().zip(measurements) {
-                match block {
-                    Block::WarmUp => {}
-                    Block::Latency => tallies[index].latencies.add(&measured.latencies),
-                    Block::Timed => tallies[index].trials.push(measured.trial),
-                }
+            let measurements = self.run_block(race, &conditions, &order).map_err(cut)?;
+            for (&contender, measurement) in order.iter().zip(&measurements) {
+                tally.add(contender, block, measurement);
             }
         }
         Ok(())
@@ -192,15 +187,15 @@ impl Session<'_> {
         race: &Race,
         conditions: &Conditions,
         order: &[usize],
-    ) -> Result<Vec<Measurement>, Cut> {
+    ) -> Result<Vec<Measurement>, Cause> {
         let (mut measurements, mut furthest, mut suspensions) = (Vec::new(), 0, 0);
         while let Some(&index) = order.get(measurements.len()) {
             let measured = self.run_trial(race, conditions, index);
-            measurements.push(measured.map_err(|failure| Cut::Failure(failure, Some(index)))?);
+            measurements.push(measured.map_err(|failure| Cause::Failure(failure, Some(index)))?);
             if self.stopwatch.restart_if_suspended() {
                 suspensions += 1;
                 if suspensions == MOST_SUSPENSIONS {
-                    return Err(Cut::Suspensions);
+                    return Err(Cause::Suspensions(suspensions));
                 }
                 self.repeats += 1;
                 measurements.clear();
@@ -235,23 +230,4 @@ impl Session<'_> {
             .and_then(|quota| quota.throttled_periods())
             .unwrap_or(0)
     }
-}
-
-/// A contender with no timed block has no cell.
-fn cells(race: &Race, tallies: Vec<Tally>) -> impl Iterator<Item = Cell> {
-    let trial_time_ns = race.trial_time.as_nanos() as u64;
-    race.contenders
-        .iter()
-        .zip(tallies)
-        .filter(|(_, tally)| !tally.trials.is_empty())
-        .map(move |(contender, tally)| {
-            let backend = (contender.name.as_str(), contender.role);
-            Cell::summarising(
-                backend,
-                race.situation.clone(),
-                trial_time_ns,
-                tally.trials,
-                tally.latencies,
-            )
-        })
 }

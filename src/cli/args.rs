@@ -112,6 +112,14 @@ pub(super) fn percent(most: f64) -> impl Parse<f64> {
     }
 }
 
+/// The `--margin` of an `--until-decided`.
+pub(super) fn margin(text: &str) -> Result<f64, String> {
+    match percent(100.0)(text)? {
+        0.0 => Err("expected a margin above 0%, since no run can show exact equality".to_owned()),
+        margin => Ok(margin),
+    }
+}
+
 /// The distinct items of a list, in the order given. Never empty.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct List<T>(pub(super) Vec<T>);

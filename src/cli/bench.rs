@@ -1,32 +1,33 @@
 //! `croupier bench`.
 
-use super::args::{List, SeedArg, Selection, count, duration, list, percent, selection};
+use super::args::{List, SeedArg, Selection, count, duration, list, margin, percent, selection};
 use super::invocation;
 use super::output;
-use super::publish::JsonArg;
+use super::publish::PublishArgs;
 use super::registry::{BackendsArg, Registry};
 use super::status::{Status, allow_for_hangup, usage};
 use crate::bench::workload::{self, Workload};
-use crate::bench::{self, MAX_THREADS, Machine, Plan, Request};
+use crate::bench::{self, MAX_THREADS, MAX_TRIALS, Machine, Plan, Request, UntilDecided};
 use crate::record::bench::Situation;
 use crate::record::{Body, Record};
 use crate::report::bench::describe;
+use crate::report::units;
 use crate::signals::Interrupt;
 use crate::sys::affinity;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-/// Race the backends, and say which is fastest, by how much and how surely
+/// Race the backends, and say which to use and up to how much work it matters
 ///
 /// With no options it takes under a minute. Ctrl-C shows and saves what has been measured.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  croupier bench --workloads barrier --threads 4 --load 0 --work 50us --imbalance 20%"
+    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided"
 )]
 pub(super) struct Args {
-    #[arg(help = format!("Any of {}", workload::names(", ")))]
-    #[arg(long, value_name = "LIST", default_value = "all", value_parser = selection(workload::find))]
-    workloads: Selection<&'static Workload>,
+    #[arg(help = format!("Any of {} [default: all]", workload::names(", ")))]
+    #[arg(long, value_name = "LIST", value_parser = selection(workload::find))]
+    workloads: Option<Selection<&'static Workload>>,
     #[command(flatten)]
     backends: BackendsArg,
     /// Thread counts, up to 1024; ship takes 4 to 7 [default: to fit the cores, and to outnumber them]
@@ -35,9 +36,9 @@ pub(super) struct Args {
     /// Numbers of busy threads that compete for the cores [default: none, and one to a core]
     #[arg(long, value_name = "LIST", value_parser = list(count(0..=MAX_THREADS)))]
     load: Option<List<usize>>,
-    /// Computation by each thread between waits
-    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration(Duration::ZERO..=Duration::from_secs(1)))]
-    work: Duration,
+    /// Computation by each thread between waits. Several give speed against work, in one situation unless you name more [default: none]
+    #[arg(long, value_name = "LIST", value_parser = list(duration(Duration::ZERO..=Duration::from_secs(1))))]
+    work: Option<List<Duration>>,
     /// How far each piece of work may be above or below --work
     #[arg(long, value_name = "PERCENT", default_value = "0%", value_parser = percent(100.0))]
     imbalance: f64,
@@ -47,16 +48,28 @@ pub(super) struct Args {
     /// Pin each worker to one core, in turn
     #[arg(long)]
     pin: bool,
-    /// Timed trials to a cell; an interval takes 6 [default: 20 idle, 36 beside busy threads]
-    #[arg(long, value_name = "N", value_parser = count(1..=10_000usize))]
+    /// Timed trials to a cell, or with --until-decided the most; an interval takes 6 [default: 20 idle, 36 beside busy threads]
+    #[arg(long, value_name = "N", value_parser = count(1..=MAX_TRIALS))]
     trials: Option<usize>,
     /// The length of a trial [default: 22ms idle, 50ms beside busy threads]
     #[arg(long, value_name = "DURATION", value_parser = duration(Duration::from_millis(1)..=Duration::from_mins(10)))]
     trial_time: Option<Duration>,
+    /// Go on until each situation has a winner, or its fastest are equal within --margin
+    #[arg(long)]
+    until_decided: bool,
+    /// The difference in speed that still counts as equal
+    #[arg(long, value_name = "PERCENT", default_value = "5%", requires = "until_decided", value_parser = margin)]
+    margin: f64,
+    /// The longest that --until-decided may take, for the whole run
+    #[arg(long, value_name = "DURATION", default_value = "3m", requires = "until_decided", value_parser = duration(Duration::from_millis(1)..=Duration::from_hours(24)))]
+    max_time: Duration,
+    /// The backend that speeds are relative to, which is then raced too [default: pthread]
+    #[arg(long, value_name = "NAME")]
+    baseline: Option<String>,
     #[command(flatten)]
     seed: SeedArg,
     #[command(flatten)]
-    json: JsonArg,
+    publish: PublishArgs,
 }
 
 fn cpu_range(text: &str) -> Result<RangeInclusive<usize>, String> {
@@ -69,8 +82,11 @@ fn cpu_range(text: &str) -> Result<RangeInclusive<usize>, String> {
 }
 
 pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
-    let entries = args.backends.select(registry)?;
-    if args.imbalance > 0.0 && args.work.is_zero() {
+    let mut entries = args.backends.select(registry)?;
+    let baseline = args.baseline.map(|name| registry.find(&name)).transpose()?;
+    entries.extend(baseline.filter(|new| entries.iter().all(|entry| entry.name() != new.name())));
+    let works = args.work.map(|list| list.0);
+    if args.imbalance > 0.0 && works.iter().flatten().all(Duration::is_zero) {
         return Err(usage(
             "--imbalance varies the work, so it needs --work, such as --work 50us",
         ));
@@ -83,33 +99,51 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
             .iter()
             .map(|entry| entry.contender.clone())
             .collect(),
-        workloads: args.workloads.0,
+        names_contenders: args.backends.are_named(),
+        workloads: (args.workloads).map(|named| named.0.unwrap_or(workload::ALL.iter().collect())),
         threads: args.threads.map(|list| list.0),
         loads: args.load.map(|list| list.0),
         trials: args.trials,
         trial_time: args.trial_time,
-        work: args.work,
+        works,
         imbalance: args.imbalance,
         pinned: args.pin,
+        until_decided: args.until_decided.then_some(UntilDecided {
+            margin: args.margin,
+            cap: args.max_time,
+        }),
     };
     let plan = Plan::new(&request, Machine::current()?);
     if plan.is_empty() {
         return Err(usage(format!(
             "nothing to measure: {}",
-            plan.notes.join("; ")
+            plan.skips.join("; ")
+        )));
+    }
+    if let Some(entry) = baseline.filter(|entry| !plan.races(entry.name())) {
+        let (name, reasons) = (entry.name(), plan.skips.join("; "));
+        return Err(usage(format!("--baseline {name} would not run: {reasons}")));
+    }
+    if args.until_decided && plan.time() > args.max_time {
+        return Err(usage(format!(
+            "the first trials alone take {}; give a longer --max-time, or fewer situations",
+            units::time(plan.time().as_nanos() as f64)
         )));
     }
     plan.prepare_for_real_time().map_err(usage)?;
-    let publisher = args.json.check()?;
+    let publisher = args.publish.check()?;
 
     let interrupt = Interrupt::listen()?;
-    let progress = output::progress(plan.time().as_micros() as u64);
+    let longest = request.until_decided.map_or(plan.time(), |until| until.cap);
+    let progress = output::progress(longest.as_micros() as u64);
     let advance = |situation: &Situation, time: Duration| {
         progress.set_message(describe(situation));
         progress.inc(time.as_micros() as u64);
     };
-    let (bench, complete) = bench::run(&plan, args.seed.or_drawn(), interrupt.latch(), &advance);
+    let (mut bench, complete) =
+        bench::run(&plan, args.seed.or_drawn(), interrupt.latch(), &advance);
     drop(progress);
+    bench.baseline = baseline.map(|entry| entry.name().to_owned());
 
     let status = if bench.failure.is_some() {
         Status::Failed

@@ -3,12 +3,11 @@
 use super::args::percent;
 use super::export::Exports;
 use super::input::{self, Input};
-use super::output;
-use super::status::Status;
+use super::output::VerboseArg;
+use super::status::{Status, tell_error};
 use crate::compare::{Comparison, Side};
 use crate::record::Body;
 use crate::report::compare::{document, gaps, left_out};
-use crate::report::document::printable;
 use crate::report::render::markdown;
 use anyhow::{Context, bail};
 use std::path::PathBuf;
@@ -19,7 +18,7 @@ use std::path::PathBuf;
 /// interval allows for the trials' noise and for drift between the runs.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  croupier compare old.json new.json --fail-on-regression --require-all --markdown change.md"
+    after_help = "Example:\n  croupier compare old.json new.json --fail-on-regression --markdown change.md"
 )]
 pub(super) struct Args {
     /// The record to compare against (- reads standard input)
@@ -38,6 +37,8 @@ pub(super) struct Args {
     /// Write the verdict and tables, for a pull request (- prints them)
     #[arg(long, value_name = "OUT")]
     markdown: Option<PathBuf>,
+    #[command(flatten)]
+    verbose: VerboseArg,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
@@ -47,12 +48,14 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let comparison = Comparison::new(side(old)?, side(new)?, args.threshold)
         .with_context(|| format!("{} and {} have no cell in common", old.name, new.name))?;
     let documents = [document(&comparison)];
-    let published = exports.publish(&documents, |()| Ok(markdown::render(&documents)));
+    let published = exports.publish(&documents, args.verbose, |()| {
+        Ok(markdown::render(&documents))
+    });
 
     if args.fail_on_regression && !comparison.regressions().is_empty() {
         // The regression decides the status, even if its report could not be written.
         if let Err(error) = published {
-            output::tell(&format!("error: {}", printable(&format!("{error:#}"))));
+            tell_error(&error);
         }
         return Ok(Status::Regression);
     }

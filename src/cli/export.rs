@@ -1,7 +1,7 @@
 //! Pages, CSV and Markdown, which never take the place of a record or of each other.
 
 use super::destination::Destination;
-use super::output;
+use super::output::{self, VerboseArg};
 use super::status::usage;
 use crate::record;
 use crate::report::document::Document;
@@ -47,13 +47,14 @@ impl<F: Copy> Exports<F> {
     pub(super) fn publish(
         &self,
         documents: &[Document],
+        verbose: VerboseArg,
         render: impl Fn(F) -> anyhow::Result<String>,
     ) -> anyhow::Result<()> {
         let write = |export: &Export<F>| export.write(&render(export.form)?);
         let (late, early): (Vec<_>, Vec<_>) = self.0.iter().partition(|e| e.destination.may_wait());
         let mut outcomes: Vec<_> = early.into_iter().map(write).collect();
         if !self.0.iter().any(|e| e.destination.is_stdout()) {
-            outcomes.push(show(documents));
+            outcomes.push(show(documents, verbose));
         }
         outcomes.extend(late.into_iter().map(write));
         let errors = outcomes.into_iter().filter_map(Result::err);
@@ -83,10 +84,10 @@ impl<F> Export<F> {
     }
 }
 
-fn show(documents: &[Document]) -> anyhow::Result<()> {
+fn show(documents: &[Document], verbose: VerboseArg) -> anyhow::Result<()> {
     for (index, document) in documents.iter().enumerate() {
         output::print(if index > 0 { "\n" } else { "" })?;
-        output::show(document)?;
+        output::show(document, verbose)?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The words that this process was started with, and commands to suggest in their place.
 
+use crate::report::command::Command;
 use std::env;
 use std::ffi::OsString;
 use std::path::Path;
@@ -32,10 +33,8 @@ fn rejoin_lists(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
 
 /// Words as one line that a shell reads back unchanged.
 pub(super) fn quoted<S: AsRef<str>>(words: &[S]) -> String {
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    quoter
-        .join(words.iter().map(AsRef::as_ref))
-        .expect("only a NUL is ever refused")
+    let words = words.iter().map(AsRef::as_ref);
+    Command::default().with(words).to_string()
 }
 
 /// This program as it was called, for commands that a message suggests.

@@ -1,12 +1,43 @@
 //! Results go to standard output; notes, warnings and progress to standard error.
 
+use super::invocation;
+use crate::report::command::Command;
 use crate::report::document::{Document, printable};
-use crate::report::render::terminal;
+use crate::report::render::terminal::{Terminal, Width};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use std::fs;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::FileTypeExt;
+use std::{env, fs};
+
+/// The `--verbose` flag.
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct VerboseArg {
+    /// Show every table and column, however narrow the terminal
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+/// The width of the stream's terminal, or else `COLUMNS`.
+pub(super) fn width(stream: impl AsFd) -> Width {
+    let measured = terminal_size::terminal_size_of(stream).map(|(width, _)| width.0);
+    let columns = measured.or_else(|| env::var("COLUMNS").ok()?.parse().ok());
+    let columns = columns.filter(|&columns| columns > 0);
+    columns.map_or(Width::UNLIMITED, |columns| Width(columns.into()))
+}
+
+/// One message, wrapped. If it ends in a command for this program, that can still be pasted.
+pub(super) fn fitted(message: &str, width: Width) -> String {
+    let wrapped = width.item(&printable(message));
+    let program = Command::default().with([invocation::program()]);
+    let split = message.rfind(&format!(": {program} "));
+    let split = split.and_then(|at| Some((&message[..=at], Command::parse(&message[at + 1..])?)));
+    match split.filter(|_| wrapped.contains('\n')) {
+        Some((words, command)) => width.item(&printable(words)) + "\n" + &width.command(&command),
+        None => wrapped,
+    }
+}
 
 /// Prints a result. A closed pipe is no error, so that the exit status still tells what was found.
 pub(super) fn print(text: &str) -> anyhow::Result<()> {
@@ -33,25 +64,30 @@ fn is_lost_terminal(error: &io::Error) -> bool {
         && fs::metadata("/proc/self/fd/1").is_ok_and(|out| out.file_type().is_char_device())
 }
 
-/// Writes a line to standard error. If that fails, there is nowhere left to say so.
-pub(super) fn tell(line: &str) {
-    _ = writeln!(io::stderr(), "{line}");
+/// Writes a message to standard error. If that fails, there is nowhere left to say so.
+pub(super) fn tell(message: &str) {
+    _ = writeln!(io::stderr(), "{}", fitted(message, width(io::stderr())));
 }
 
 pub(super) fn note(text: &str) {
-    tell(&format!("note: {}", printable(text)));
+    tell(&format!("note: {text}"));
 }
 
-/// Prints a document, and then its warnings.
-pub(super) fn show(document: &Document) -> anyhow::Result<()> {
-    print(&terminal::render(document))?;
+/// Prints a document. Its warnings come last, or just before an answer.
+pub(super) fn show(document: &Document, VerboseArg { verbose }: VerboseArg) -> anyhow::Result<()> {
+    let terminal = Terminal {
+        width: width(io::stdout()),
+        verbose,
+        program: invocation::program(),
+    };
+    print(&terminal.details(document))?;
     warn(document);
-    Ok(())
+    (document.answer.iter()).try_for_each(|answer| print(&terminal.answer(answer)))
 }
 
 pub(super) fn warn(document: &Document) {
     for warning in &document.warnings {
-        tell(&format!("warning: {}", printable(warning)));
+        tell(&format!("warning: {warning}"));
     }
 }
 

@@ -1,33 +1,36 @@
 //! Saving a command's record and showing it.
 
 use super::destination::Destination;
-use super::output::{show, tell, warn};
+use super::output::{VerboseArg, show, warn};
 use super::rescue;
 use crate::record::Record;
 use crate::report;
 use anyhow::bail;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// The `--json` flag.
+/// The `--json` and `--verbose` flags.
 #[derive(clap::Args)]
-pub(super) struct JsonArg {
+pub(super) struct PublishArgs {
     /// Save the record to FILE, or with `-` print it in place of the tables
     #[arg(long, value_name = "FILE")]
     pub(super) json: Option<PathBuf>,
+    #[command(flatten)]
+    verbose: VerboseArg,
 }
 
 /// Where a command's record will go.
-pub(super) struct Publisher(Option<Destination>);
+pub(super) struct Publisher(Option<Destination>, VerboseArg);
 
-impl JsonArg {
+impl PublishArgs {
     /// Checks the destination. Call it before the work starts.
     pub(super) fn check(&self) -> anyhow::Result<Publisher> {
         let destination = self
             .json
             .as_deref()
             .map(|path| Destination::check("--json", path));
-        destination.transpose().map(Publisher)
+        Ok(Publisher(destination.transpose()?, self.verbose))
     }
 }
 
@@ -41,7 +44,7 @@ impl Publisher {
     pub(super) fn publish(&self, record: &Record) -> anyhow::Result<()> {
         let document = report::document(record);
         let Some(destination) = &self.0 else {
-            return show(&document);
+            return show(&document, self.1);
         };
         let text = serde_json::to_string(record)? + "\n";
         // Whichever cannot be held up goes first.
@@ -51,11 +54,11 @@ impl Publisher {
             warn(&document);
             shown = Ok(());
         } else if destination.may_wait() {
-            shown = show(&document);
+            shown = show(&document, self.1);
             saved = save(destination, &text);
         } else {
             saved = save(destination, &text);
-            shown = show(&document);
+            shown = show(&document, self.1);
         }
         saved.and(shown)
     }
@@ -77,7 +80,7 @@ fn save(destination: &Destination, record: &str) -> anyhow::Result<()> {
     match copy.or_else(|| rescue::keep(record)) {
         Some(path) => bail!("{error}; the record is in {}", path.display()),
         None => {
-            tell(record.trim_end());
+            _ = io::stderr().write_all(record.as_bytes());
             bail!("{error}; no folder would take the record, so it is above, on standard error")
         }
     }

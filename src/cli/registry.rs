@@ -7,6 +7,9 @@ use crate::bench::Contender;
 use crate::ship::Seater;
 use crate::stress::Subject;
 
+/// The backends that only the peers' script has, which a test checks against it.
+const PEERS: [&str; 5] = ["hurdles", "spin", "libstdc++", "libgomp", "libomp"];
+
 pub(super) struct Entry {
     pub(super) contender: Contender,
     pub(super) seater: Seater,
@@ -81,7 +84,13 @@ impl Registry {
             .find(|entry| entry.name().to_lowercase() == wanted)
             .ok_or_else(|| {
                 let names = self.names();
-                usage(format!("unknown backend {name:?}; expected one of {names}"))
+                let hint = match PEERS.contains(&&*wanted) {
+                    true => ". scripts/compare_peers.sh races it, if it is installed",
+                    false => "",
+                };
+                usage(format!(
+                    "unknown backend {name:?}; expected one of {names}{hint}"
+                ))
             })
     }
 
@@ -104,6 +113,10 @@ pub(super) struct BackendsArg {
 }
 
 impl BackendsArg {
+    pub(super) fn are_named(&self) -> bool {
+        self.backends.0.is_some()
+    }
+
     pub(super) fn select<'a>(&self, registry: &'a Registry) -> anyhow::Result<Vec<&'a Entry>> {
         match &self.backends.0 {
             Some(names) => names.iter().map(|name| registry.find(name)).collect(),

@@ -2,9 +2,13 @@
 
 use super::export::Exports;
 use super::input::{self, Input};
-use super::status::Status;
+use super::output::VerboseArg;
+use super::status::{Status, usage};
+use crate::record::Body;
 use crate::report;
+use crate::report::document::Document;
 use crate::report::render::{csv, html, markdown};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// Show saved records again, and export them
@@ -16,7 +20,7 @@ pub(super) struct Args {
     /// Records of any kind, as saved by --json (- reads standard input)
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Write one page with charts, which needs no network (- prints it)
+    /// Write one page with the advice and charts, which needs no network (- prints it)
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
     /// Write the figures unrounded, a row to each thing measured (- prints them)
@@ -25,6 +29,11 @@ pub(super) struct Args {
     /// Write the verdicts and tables (- prints them)
     #[arg(long, value_name = "OUT")]
     markdown: Option<PathBuf>,
+    /// Show a bench record's speeds against this backend [default: as it was run]
+    #[arg(long, value_name = "NAME")]
+    baseline: Option<String>,
+    #[command(flatten)]
+    verbose: VerboseArg,
 }
 
 #[derive(Clone, Copy)]
@@ -40,16 +49,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         (Form::Csv, "--csv", args.csv.as_deref()),
         (Form::Markdown, "--markdown", args.markdown.as_deref()),
     ])?;
-    let inputs = input::load(&args.files)?;
-    let document = |input: &Input| {
-        let mut document = report::document(&input.record);
-        if inputs.len() > 1 {
-            document.title += &format!(" ({})", input.file_name());
-        }
-        document
-    };
-    let documents: Vec<_> = inputs.iter().map(document).collect();
-    exports.publish(&documents, |form| {
+    let mut inputs = input::load(&args.files)?;
+    if let Some(name) = &args.baseline {
+        set_baseline(&mut inputs, name)?;
+    }
+    let documents = documents(&inputs);
+    exports.publish(&documents, args.verbose, |form| {
         Ok(match form {
             Form::Html => html::render(&documents)?,
             Form::Csv => csv::render(&inputs.iter().flat_map(rows).collect::<Vec<_>>())?,
@@ -57,6 +62,48 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         })
     })?;
     Ok(Status::Done)
+}
+
+/// In every record that has that backend.
+fn set_baseline(inputs: &mut [Input], name: &str) -> anyhow::Result<()> {
+    let (wanted, mut known) = (name.trim().to_lowercase(), BTreeSet::new());
+    for input in inputs {
+        if let Body::Bench(bench) = &mut input.record.body {
+            let mut names = bench.cells.iter().map(|cell| &cell.backend);
+            known.extend(names.clone().map(|name| name.to_lowercase()));
+            let found = names.find(|name| name.to_lowercase() == wanted).cloned();
+            bench.baseline = found.or(bench.baseline.take());
+        }
+    }
+    match Vec::from_iter(known) {
+        known if known.contains(&wanted) => Ok(()),
+        known if known.is_empty() => Err(usage("--baseline needs a bench record with a result")),
+        known => Err(usage(format!(
+            "--baseline {name} is in no record; expected one of {}",
+            known.join(", ")
+        ))),
+    }
+}
+
+/// Among several, each names its file, and does so in its title if another has the same one.
+fn documents(inputs: &[Input]) -> Vec<Document> {
+    let mut documents = Vec::from_iter(inputs.iter().map(|input| report::document(&input.record)));
+    let titles = Vec::from_iter(documents.iter().map(|document| document.title.clone()));
+    for (document, input) in documents
+        .iter_mut()
+        .zip(inputs)
+        .filter(|_| inputs.len() > 1)
+    {
+        match titles
+            .iter()
+            .filter(|&title| *title == document.title)
+            .count()
+        {
+            1 => document.facts.push(format!("From {}.", input.file_name())),
+            _ => document.title += &format!(" ({})", input.file_name()),
+        }
+    }
+    documents
 }
 
 fn rows(input: &Input) -> Vec<csv::Row> {

@@ -1,15 +1,17 @@
 //! `croupier ship`.
 
 use super::args::{Format, SeedArg, count, duration};
-use super::output::is_closed_pipe;
+use super::output::{self, is_closed_pipe};
 use super::registry::{self, Registry};
 use super::status::{Status, is_lost_terminal, usage};
 use crate::record::bench::Role;
-use crate::report::units::counted;
+use crate::report::ship::{self, LiveTable};
 use crate::ship::table::{self, PlayerOptions, Render, Settings, TableError};
-use crate::ship::{Accounts, Event, PLAYERS};
+use crate::ship::{Event, PLAYERS};
 use crate::sys::affinity;
+use crate::sys::terminal::is_in_foreground;
 use crate::trial::real_time;
+use std::env;
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 use std::time::Duration;
@@ -18,7 +20,9 @@ use std::time::Duration;
 ///
 /// SIGUSR1 or SIGRTMIN seats a player, and SIGINT, SIGTERM or SIGHUP stops the table.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  croupier ship 4 --auto --games 2 --seed 7")]
+#[command(
+    after_help = "Examples:\n  croupier ship 4 --auto --games 2 --seed 7\n  croupier ship 7 --auto --games 1 --pace 25ms"
+)]
 pub(super) struct Args {
     /// Seats at the table, from 4 to 7
     #[arg(value_parser = count(PLAYERS), allow_negative_numbers = true)]
@@ -32,7 +36,7 @@ pub(super) struct Args {
     /// Seat players without waiting for signals
     #[arg(long)]
     auto: bool,
-    /// Rest this long between rounds
+    /// Rest this long between rounds, and on a terminal show the hands as they change
     #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = duration(Duration::ZERO..=Duration::from_hours(24)))]
     pace: Duration,
     /// Show every pass
@@ -51,6 +55,9 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         let cpus = affinity::main_thread_cpus()?.len();
         real_time::admit_spinning(entry.name(), args.players, cpus).map_err(usage)?;
     }
+    let on_terminal = io::stdout().is_terminal();
+    let can_redraw = on_terminal && env::var_os("TERM").is_none_or(|name| name != "dumb");
+    let is_live = can_redraw && args.format == Format::Text && !args.pace.is_zero();
     let settings = Settings {
         players: args.players,
         backend: entry.name().to_owned(),
@@ -60,17 +67,15 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
         auto: args.auto,
         options: PlayerOptions {
             pace: args.pace,
-            trace: args.trace,
+            trace: args.trace || is_live,
         },
     };
-    let auto = args.auto;
     let render: Render = match args.format {
-        Format::Text => Box::new(move |event| text(event, auto) + "\n"),
+        Format::Text => text(args, is_live),
         Format::Jsonl => Box::new(|event| serde_json::to_string(event).expect("plain data") + "\n"),
     };
     // A descriptor of its own, so that an abandoned writer does not hold the lock of `io::stdout`.
     let out = io::stdout().as_fd().try_clone_to_owned()?;
-    let on_terminal = out.is_terminal();
     match table::run(&settings, out.into(), render) {
         Err(TableError::Output(error)) if is_closed_pipe(&error) => {}
         Err(TableError::Output(error)) if on_terminal && is_lost_terminal(&error) => {}
@@ -79,56 +84,22 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-fn text(event: &Event, auto: bool) -> String {
-    match event {
-        Event::Ready {
-            pid,
-            players,
-            backend,
-            seed,
-        } => {
-            let seating = if auto {
-                String::new()
-            } else {
-                format!("`kill -USR1 {pid}` seats a player, ")
-            };
-            format!(
-                "Table for {players}, pid {pid}, backend {backend}, seed {seed}: {seating}`kill -INT {pid}` stops the table."
-            )
-        }
-        Event::Seated { game, seat, hand } => format!("Game {game}, seat {seat}: {hand}"),
-        Event::TableFull => "The table is full.".into(),
-        Event::Passed {
-            game,
-            round,
-            seat,
-            card,
-        } => {
-            format!("Game {game}, round {round}, seat {seat} passes {card}")
-        }
-        Event::Sails { game, seat, hand } => {
-            format!("Game {game}, seat {seat}: My ship sails! {hand}")
-        }
-        Event::Finished {
-            game,
-            rounds,
-            winners,
-        } => {
-            let seats: Vec<_> = winners.iter().map(|seat| format!("seat {seat}")).collect();
-            format!(
-                "Game {game} won by {} after {}.",
-                seats.join(" and "),
-                counted(*rounds, "round")
-            )
-        }
-        &Event::Stopped(Accounts {
-            arrivals,
-            seated,
-            turned_away,
-            games,
-        }) => format!(
-            "Stopped after {}: {arrivals} arrived, {seated} seated, {turned_away} turned away.",
-            counted(games, "game")
-        ),
-    }
+fn text(args: &Args, is_live: bool) -> Render {
+    let (auto, trace) = (args.auto, args.trace);
+    let mut live = is_live.then(|| LiveTable::new(args.players, args.pace));
+    let mut width = output::width(io::stdout());
+    Box::new(move |event| {
+        let line = match event {
+            Event::Passed { .. } if !trace => String::new(),
+            _ => width.item(&ship::text(event, auto)) + "\n",
+        };
+        let Some(live) = &mut live else { return line };
+        // The window may have been resized, and the job moved to the background.
+        width = output::width(io::stdout());
+        live.show(
+            event,
+            &line,
+            is_in_foreground(io::stdout()).then_some(width),
+        )
+    })
 }

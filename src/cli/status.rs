@@ -1,7 +1,6 @@
 //! How a command ends: its exit status, and its error in one line.
 
 use super::output::{self, is_closed_pipe};
-use crate::report::document::printable;
 use crate::signals::StopSignal;
 use clap::error::ErrorKind;
 use std::io;
@@ -52,7 +51,7 @@ pub(super) fn allow_for_hangup(
 }
 
 pub(super) fn tell_error(error: &anyhow::Error) {
-    output::tell(&format!("error: {}", printable(&format!("{error:#}"))));
+    output::tell(&format!("error: {error:#}"));
 }
 
 /// Shows help as clap lays it out, and folds its errors into one line.

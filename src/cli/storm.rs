@@ -3,7 +3,7 @@
 use super::args::{SeedArg, count, duration};
 use super::invocation;
 use super::output;
-use super::publish::JsonArg;
+use super::publish::PublishArgs;
 use super::registry::{BackendsArg, Registry};
 use super::status::{Status, allow_for_hangup, usage};
 use crate::record::storm::Storm;
@@ -28,7 +28,7 @@ const READY_TIMEOUT: Duration = Duration::from_secs(15);
 /// It fails on a hang, a crash, a signal that is never taken or accounts that do not balance.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  croupier storm --backends adaptive --queued\n  croupier storm --count seat -- croupier ship 4\n  croupier storm --signal HUP --stop-signal TERM --ready listening --expect-status 0 -- ./daemon",
+    after_help = "Examples:\n  croupier storm --backends adaptive --queued\n  croupier storm --count seat -- croupier ship 4\n  croupier storm --signal HUP --stop-signal TERM --ready listening -- ./daemon",
     group = ArgGroup::new("other").args(["command", "pid"])
 )]
 pub(super) struct Args {
@@ -91,7 +91,7 @@ pub(super) struct Args {
     #[command(flatten)]
     seed: SeedArg,
     #[command(flatten)]
-    json: JsonArg,
+    publish: PublishArgs,
     /// A program to start, storm and then stop
     #[arg(last = true, conflicts_with = "backends")]
     command: Vec<OsString>,
@@ -167,7 +167,7 @@ impl Args {
 pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     let entries = args.backends.select(registry)?;
     let settings = args.settings()?;
-    let publisher = args.json.check()?;
+    let publisher = args.publish.check()?;
     let interrupt = Interrupt::listen()?;
     let plan = Plan {
         settings: &settings,

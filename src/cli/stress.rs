@@ -11,6 +11,7 @@ use crate::signals::Interrupt;
 use crate::stress::{Finding, Hunt, Tried};
 use crate::sys::affinity;
 use crate::trial::{Failure, real_time};
+use std::io;
 use std::time::Duration;
 
 /// Hunt for faults in backends, with random delays, changing teams and competing load
@@ -88,13 +89,19 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
             }
             // Its threads may still be spinning, and would distort any further hunt.
             Err(finding) => {
-                return output::print(&failure(name, &finding, args.time)).map(|()| Status::Failed);
+                return output::print(&fitted(&failure(name, &finding, args.time)))
+                    .map(|()| Status::Failed);
             }
         };
-        let shown = output::stream(&format!("{name}: {line}\n"));
+        let shown = output::stream(&fitted(&format!("{name}: {line}")));
         allow_for_hangup(shown.map_err(Into::into), interrupt.signal())?;
     }
     Ok(interrupt.signal().into())
+}
+
+fn fitted(text: &str) -> String {
+    let line = |line| output::fitted(line, output::width(io::stdout())) + "\n";
+    text.lines().map(line).collect()
 }
 
 fn takes(entry: &Entry) -> String {

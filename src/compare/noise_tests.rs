@@ -28,6 +28,7 @@ fn copy(cell: &Cell, trials: impl Iterator<Item = Trial>, factor: f64) -> Cell {
         situation: cell.situation.clone(),
         latency_histogram: None,
         trials: trials.map(slowed).collect(),
+        name_in_code: None,
         ..*cell
     }
 }
@@ -91,7 +92,7 @@ fn the_real_runs_drift_far_and_pass_against_each_other() {
 #[test]
 fn a_build_fails_against_itself_in_at_most_one_whole_run_in_twenty() {
     let alarms = failures(1, 5 * RUNS, |_, _| 1.0);
-    println!("{alarms} of {} runs raise a false alarm", 5 * RUNS);
+    println!("gate, the same build: fails {alarms} of {}", 5 * RUNS);
     assert!(alarms * 20 <= 5 * RUNS);
 }
 
@@ -113,10 +114,18 @@ fn one_cell_three_times_slower_is_found_through_noise_and_drift() {
         let factor = |index, _: &Cell| if index == target { 3.0 } else { 1.0 };
         let here = failures(target as u64, runs, factor);
         let situation = describe(&cell.situation);
-        println!("{situation}, {}: {here} of {runs}", cell.backend);
+        if here < runs {
+            println!(
+                "gate, 3x in {situation}, {}: fails {here} of {runs}",
+                cell.backend
+            );
+        }
         found += here;
     }
-    println!("{found} of {} in all", runs * real.cells.len());
+    println!(
+        "gate, 3x in any one cell: fails {found} of {}",
+        runs * real.cells.len()
+    );
     assert!(found * 100 >= runs * real.cells.len() * 95);
 }
 
@@ -130,6 +139,8 @@ fn a_smaller_slowdown_is_found_if_it_is_wide() {
         }
     };
     let (one, all) = (failures(2, RUNS, adaptive), failures(3, RUNS, |_, _| 2.0));
-    println!("one backend at 1.75x: {one} of {RUNS}; every backend at 2x: {all} of {RUNS}");
+    println!(
+        "gate, one backend at 1.75x: fails {one} of {RUNS}; every backend at 2x: {all} of {RUNS}"
+    );
     assert!(one.min(all) * 10 >= RUNS * 9);
 }

@@ -33,6 +33,12 @@ impl Host {
         }
     }
 
+    /// How many threads could run at once, if that is known.
+    pub(crate) fn cores(&self) -> Option<f64> {
+        let cpus = self.cpus.len() as f64;
+        (cpus > 0.0).then(|| cpus.min(self.quota_cores.unwrap_or(cpus)))
+    }
+
     pub(crate) fn current() -> Self {
         let read = |path| fs::read_to_string(path).unwrap_or_default();
         let cpuinfo = read("/proc/cpuinfo");

@@ -11,28 +11,37 @@ pub(crate) enum Chart {
     Plot(Plot),
 }
 
-/// Series of points, with time on a logarithmic vertical axis.
+/// Series of points, on logarithmic axes.
 #[derive(Debug)]
 pub(crate) struct Plot {
-    /// Plots on one topic stand together under it.
-    pub(crate) topic: &'static str,
     pub(crate) title: String,
     pub(crate) x: Axis,
-    pub(crate) y_title: &'static str,
+    pub(crate) y: Axis,
     /// Whether a line joins each series' points.
     pub(crate) joined: bool,
     pub(crate) series: Vec<Series>,
 }
 
-/// A logarithmic horizontal axis.
 #[derive(Debug)]
-pub(crate) enum Axis {
-    /// Nanoseconds.
-    Time { title: &'static str },
-    Marked {
-        title: &'static str,
-        marks: Vec<(f64, String)>,
-    },
+pub(crate) struct Axis {
+    pub(crate) title: String,
+    pub(crate) scale: Scale,
+}
+
+#[derive(Debug)]
+pub(crate) enum Scale {
+    Nanoseconds,
+    Ratio,
+    Marked(Vec<(f64, String)>),
+}
+
+impl Scale {
+    pub(crate) fn titled(self, title: impl Into<String>) -> Axis {
+        Axis {
+            title: title.into(),
+            scale: self,
+        }
+    }
 }
 
 /// One backend's points. The name decides the colour.
@@ -45,7 +54,7 @@ pub(crate) struct Series {
 #[derive(Debug)]
 pub(crate) struct Point {
     pub(crate) x: f64,
-    pub(crate) ns: f64,
+    pub(crate) y: f64,
     pub(crate) interval: Option<(f64, f64)>,
 }
 

@@ -22,14 +22,15 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         "drift",
         "",
     ];
-    let table = Table::new(header, comparison.pairs.iter().map(row));
+    let table =
+        Table::new(header, comparison.pairs.iter().map(row)).with_lesser(["change", "drift"]);
     document.push(Block::Table(Table {
         name_columns: 2,
         ..table
     }));
     document.push(Block::Text(
-        "Times are medians per round. The relative change is the median ratio of any new trial to any old one. \
-        Its interval covers the trials' noise, and its lower end is then divided by the drift allowed."
+        "The relative change is the median ratio of any new trial to any old one, and the new time per round is the \
+        old one changed by that much. Its interval covers the trials' noise, and its lower end is then divided by the drift allowed."
             .into(),
     ));
     if !comparison.unpaired.is_empty() {
@@ -54,7 +55,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
 
 /// The first is the headline, which says how many cells it does not speak for.
 fn verdicts(comparison: &Comparison) -> Vec<String> {
-    let threshold = format!("{}%", (comparison.threshold * 100.0) as f32);
+    let threshold = units::round_percent(comparison.threshold);
     let cells = |count: usize| counted(count as u64, "cell");
     let regression = |(name, slower, of): (&str, usize, usize)| {
         let of = cells(of);
@@ -114,7 +115,8 @@ pub(crate) fn left_out(comparison: &Comparison) -> Option<String> {
 }
 
 fn row(pair: &Pair) -> Vec<String> {
-    let (old, new) = (pair.old.ns_per_round.median, pair.new.ns_per_round.median);
+    // A cell with two speeds has no one time, and its two means could belie the change beside them.
+    let (old, new) = (pair.old.time(), pair.old.time() * pair.change.ratio);
     let percent = |ratio: f64| format!("{:+.0}%", (ratio - 1.0) * 100.0);
     let interval = pair.change.interval;
     let mark = match pair.finding {

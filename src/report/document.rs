@@ -1,9 +1,12 @@
 //! What a report says, apart from how it looks. All strings are plain text; renderers escape them.
 
 use super::chart::Chart;
+use super::command::Command;
+use super::grid::Grid;
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
+    /// What it shows, well enough to tell it from others of its kind.
     pub(crate) title: String,
     /// The conclusions, one sentence each. They open the report.
     pub(crate) verdicts: Vec<String>,
@@ -12,13 +15,30 @@ pub(crate) struct Document {
     /// Reasons to doubt the figures, each with what to do about it.
     pub(crate) warnings: Vec<String>,
     pub(crate) blocks: Vec<Block>,
+    pub(crate) answer: Option<Answer>,
+}
+
+/// All that one needs to act on a long report. It opens a page, and is the last screen of a terminal.
+#[derive(Debug)]
+pub(crate) struct Answer {
+    pub(crate) grid: Grid,
+    /// Sentences, of which the first could stand alone.
+    pub(crate) advice: Vec<String>,
+    /// What to run next, after a phrase that says why.
+    pub(crate) next: (String, Command),
 }
 
 #[derive(Debug)]
 pub(crate) enum Block {
+    /// A page folds the blocks from here to the next section away, under this title.
+    Section(&'static str),
+    /// The same, for blocks that a terminal shows only with `--verbose`.
+    LesserSection(&'static str),
     Heading(String),
     Text(String),
+    List(Vec<String>),
     Table(Table),
+    Grid(Grid),
     /// Shown on the HTML page only, so a table must give the same figures.
     Chart(Chart),
 }
@@ -29,6 +49,8 @@ pub(crate) struct Table {
     pub(crate) rows: Vec<Vec<String>>,
     /// How many of the first columns hold names. The rest hold figures, aligned to the right.
     pub(crate) name_columns: usize,
+    /// The headers of the columns that a narrow terminal may drop, the least useful first.
+    pub(crate) lesser: Vec<String>,
 }
 
 impl Document {
@@ -42,6 +64,12 @@ impl Document {
     pub(crate) fn push(&mut self, block: Block) {
         self.blocks.push(block);
     }
+
+    /// The one sentence that stands for it in a list of contents.
+    pub(crate) fn headline(&self) -> &str {
+        let advice = self.answer.iter().flat_map(|answer| &answer.advice);
+        advice.chain(&self.verdicts).next().map_or("", |text| text)
+    }
 }
 
 impl Table {
@@ -54,7 +82,13 @@ impl Table {
             header: header.into_iter().map(Into::into).collect(),
             rows: rows.into_iter().collect(),
             name_columns: 1,
+            lesser: Vec::new(),
         }
+    }
+
+    pub(crate) fn with_lesser(self, lesser: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let lesser = lesser.into_iter().map(Into::into).collect();
+        Self { lesser, ..self }
     }
 }
 

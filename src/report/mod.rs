@@ -4,9 +4,12 @@
 
 pub(crate) mod bench;
 pub(crate) mod chart;
+pub(crate) mod command;
 pub(crate) mod compare;
 pub(crate) mod document;
+pub(crate) mod grid;
 pub(crate) mod render;
+pub(crate) mod ship;
 mod storm;
 pub(crate) mod tournament;
 pub(crate) mod transcript;

@@ -3,7 +3,7 @@
 use super::chart::{Bar, Chart};
 use super::document::{Block, Document, Table};
 use super::render::csv::Row;
-use super::units::{self, MISSING, count, counted, figure, time};
+use super::units::{self, MISSING, and_list, count, counted, figure, time};
 use crate::record::Run;
 use crate::record::storm::{self, Exit, Storm, Target};
 use crate::storm::failure;
@@ -11,7 +11,8 @@ use crate::sys::any_signal::AnySignal;
 
 pub(super) fn document(storm: &Storm, run: &Run) -> Document {
     let (signal, stop) = (storm.signal(), storm.stop_signal());
-    let mut document = Document::new("Signal storm");
+    let names = Vec::from_iter(storm.targets.iter().map(|target| &target.name));
+    let mut document = Document::new(format!("Signal storm: {signal} to {}", and_list(&names)));
     document.verdicts = storm
         .targets
         .iter()
@@ -139,7 +140,7 @@ fn accounts(tables: &[(&Target, &storm::Table)], stop: AnySignal) -> Table {
         "answer max",
         &format!("{stop} to exit"),
     ];
-    Table::new(header, tables.iter().map(row))
+    Table::new(header, tables.iter().map(row)).with_lesser(["answer max", "merged", "games"])
 }
 
 fn share_received(tables: &[(&Target, &storm::Table)]) -> Chart {

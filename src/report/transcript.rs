@@ -1,6 +1,7 @@
 //! A round of Duo, turn by turn, for people or as JSON lines.
 
 use crate::duo::{Action, Card, Cards, Colour, Game, Outcome, Transcript, Turn};
+use crate::report::render::terminal::Width;
 use crate::report::units::counted;
 use serde::Serialize;
 use std::fmt::Display;
@@ -18,6 +19,7 @@ pub(crate) trait TranscriptWriter {
 /// Text with ANSI colours, which `anstream` strips where they are not wanted.
 pub(crate) struct Text<W> {
     pub(crate) out: W,
+    pub(crate) width: Width,
     pub(crate) show_talon: bool,
 }
 
@@ -40,7 +42,7 @@ impl<W: Write> TranscriptWriter for Text<W> {
         )?;
         writeln!(self.out, "seat  {:width$}  hand", "player")?;
         for (seat, &hand) in transcript.hands.iter().enumerate() {
-            writeln!(self.out, "{}  {}", player(seat), list(hand))?;
+            self.line(&(player(seat) + "  "), &list(hand))?;
         }
         let (top, talon) = (paint_card(transcript.top), transcript.talon.len());
         writeln!(
@@ -53,14 +55,15 @@ impl<W: Write> TranscriptWriter for Text<W> {
         for turn in &transcript.turns {
             let (number, player) = (turn.event.turn, player(turn.event.seat));
             let (hand, talon, deed) = (turn.hand.len(), turn.talon.len(), describe(turn));
-            writeln!(
-                self.out,
-                "{number:>4}  {player}  {hand:>4}  {talon:>5}  {deed}"
+            self.line(
+                &format!("{number:>4}  {player}  {hand:>4}  {talon:>5}  "),
+                &deed,
             )?;
             self.talon(turn.talon)?;
         }
         if let Ok(outcome) = &transcript.outcome {
-            writeln!(self.out, "\n{}", ending(outcome, names))?;
+            writeln!(self.out)?;
+            self.line("", &ending(outcome, names))?;
         }
         self.out.flush()
     }
@@ -68,7 +71,8 @@ impl<W: Write> TranscriptWriter for Text<W> {
     fn scores(&mut self, game: &Game<'_>) -> io::Result<()> {
         let score = |(seat, score)| format!("{} (seat {seat}) {score}", game.name(seat));
         let scores: Vec<_> = game.scores().iter().enumerate().map(score).collect();
-        writeln!(self.out, "Scores: {}.\n", scores.join(", "))
+        self.line("Scores: ", &(scores.join(", ") + "."))?;
+        writeln!(self.out)
     }
 
     fn game_over(&mut self, game: &Game<'_>) -> io::Result<()> {
@@ -81,17 +85,21 @@ impl<W: Write> TranscriptWriter for Text<W> {
             }
             None => format!("Nobody wins the game: it has reached its limit of {rounds}."),
         };
-        writeln!(self.out, "{result}")?;
+        self.line("", &result)?;
         self.out.flush()
     }
 }
 
 impl<W: Write> Text<W> {
+    fn line(&mut self, head: &str, text: &str) -> io::Result<()> {
+        writeln!(self.out, "{}", self.width.hanging(head, text))
+    }
+
     fn talon(&mut self, talon: Cards) -> io::Result<()> {
         match self.show_talon {
             false => Ok(()),
             true if talon.is_empty() => writeln!(self.out, "      talon: empty"),
-            true => writeln!(self.out, "      talon: {}", list(talon)),
+            true => self.line("      talon: ", &list(talon)),
         }
     }
 }

@@ -21,6 +21,36 @@ pub(crate) fn time(ns: f64) -> String {
     format!("{} {unit}", figure(ns / scale))
 }
 
+/// A time that somebody chose, with no idle zeros: `10 µs`.
+pub(crate) fn round_time(ns: f64) -> String {
+    let (scale, unit) = time_unit(ns);
+    format!("{} {unit}", (ns / scale) as f32)
+}
+
+/// A ratio of speeds, which keeps two digits however far it has collapsed: `2.40x`, `0.0066x`.
+pub(crate) fn speed(ratio: f64) -> String {
+    match ratio {
+        0.0995.. => figure(ratio) + "x",
+        _ => format!(
+            "{ratio:.*}x",
+            (1.0 - (ratio * 1.005).log10().floor()).min(9.0) as usize
+        ),
+    }
+}
+
+/// A share that somebody chose: `5%`.
+pub(crate) fn round_percent(share: f64) -> String {
+    format!("{}%", (share * 100.0) as f32)
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub(crate) fn and_list(items: &[impl AsRef<str>]) -> String {
+    match &Vec::from_iter(items.iter().map(AsRef::as_ref))[..] {
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        few => few.concat(),
+    }
+}
+
 /// Two times in one unit: `0.95 to 1.20 µs`.
 pub(crate) fn time_range(low: f64, high: f64) -> String {
     format!("{} to {}", figure(low / time_unit(high).0), time(high))
@@ -85,6 +115,14 @@ mod tests {
             [
                 "221 ns", "1.00 µs", "4.70 µs", "100 µs", "-2.50 ms", "61.0 s"
             ]
+        );
+    }
+
+    #[test]
+    fn a_collapsed_speed_keeps_its_digits() {
+        assert_eq!(
+            [58.6, 0.5, 0.0996, 0.0412, 0.0066].map(speed),
+            ["58.6x", "0.50x", "0.10x", "0.041x", "0.0066x"]
         );
     }
 

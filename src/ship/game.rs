@@ -7,6 +7,11 @@ use std::ops::RangeInclusive;
 
 pub(crate) const PLAYERS: RangeInclusive<usize> = 4..=7;
 
+/// Half of all games are over by this round, as found in 10,000 games of each size.
+pub(crate) fn median_rounds(players: usize) -> u64 {
+    [6100, 3600, 2800, 2300][players - PLAYERS.start()]
+}
+
 /// One game of a seed's series.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Game {

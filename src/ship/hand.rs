@@ -2,6 +2,7 @@
 
 use super::Card;
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 use std::fmt;
 
 /// A card that arrives takes the place of the one that left, so the order is part of the game.
@@ -19,6 +20,28 @@ impl Hand {
             .iter()
             .fold(0, |other, card| other | (card.suit() ^ self.0[0].suit()))
             == 0
+    }
+
+    /// For an onlooker, who knows the cards and not their places.
+    pub(crate) fn swap(&mut self, passed: Card, received: Card) {
+        self.0 = self
+            .0
+            .map(|card| if card == passed { received } else { card });
+    }
+
+    /// The longest suit first.
+    pub(crate) fn by_suit(self) -> [Vec<Card>; 4] {
+        let of = |suit| {
+            Vec::from_iter(
+                self.sorted()
+                    .0
+                    .into_iter()
+                    .filter(|card| card.suit() == suit),
+            )
+        };
+        let mut suits = [0, 1, 2, 3].map(of);
+        suits.sort_by_key(|cards| Reverse(cards.len()));
+        suits
     }
 
     pub(super) fn sorted(mut self) -> Self {

@@ -14,7 +14,7 @@ pub(crate) mod table;
 
 pub(crate) use dealer::Accounts;
 pub(crate) use event::Event;
-pub(crate) use game::{Game, PLAYERS};
+pub(crate) use game::{Game, PLAYERS, median_rounds};
 pub(crate) use hand::Hand;
 pub(crate) use player::{Finish, Player, Surroundings};
 pub(crate) use replay::check;

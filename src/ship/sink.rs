@@ -16,7 +16,7 @@ const BACKLOG: usize = 256;
 const PIPE_BUF: usize = 4096;
 
 /// Gives an event's line, with its newline.
-pub(crate) type Render = Box<dyn Fn(&Event) -> String + Send>;
+pub(crate) type Render = Box<dyn FnMut(&Event) -> String + Send>;
 
 #[derive(Clone)]
 pub(super) struct Sink {
@@ -42,7 +42,7 @@ pub(super) fn open(out: File, render: Render, stop: &Latch) -> io::Result<(Sink,
         .spawn({
             let (stop, done) = (stop.clone(), done.clone());
             move || {
-                let written = write(out, &render, &queue, &tokens).inspect_err(|_| stop.raise());
+                let written = write(out, render, &queue, &tokens).inspect_err(|_| stop.raise());
                 done.raise();
                 written
             }
@@ -60,7 +60,7 @@ pub(super) fn open(out: File, render: Render, stop: &Latch) -> io::Result<(Sink,
 
 fn write(
     out: File,
-    render: &Render,
+    mut render: Render,
     queue: &Receiver<(Event, u64)>,
     tokens: &Receiver<()>,
 ) -> io::Result<()> {

@@ -4,11 +4,15 @@ mod change;
 mod latency;
 mod median;
 mod ranking;
+mod sequential;
+mod two_speeds;
 
 pub(crate) use change::Change;
 pub(crate) use latency::{Latencies, Percentiles};
 pub(crate) use median::{Estimate, MIN_TRIALS, median};
-pub(crate) use ranking::{Ranking, Ratio, alpha_per_pair};
+pub(crate) use ranking::{Mean, Ranking, Test};
+pub(crate) use sequential::boundary;
+pub(crate) use two_speeds::two_speeds;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 

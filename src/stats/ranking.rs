@@ -3,41 +3,80 @@
 //! Whatever slows a whole block cancels in the ratio of two of its trials. The logarithms of those
 //! ratios get a t interval, which for their mean is one for the ratios' geometric mean.
 
-use super::{ALPHA, MIN_TRIALS, t_critical};
+use super::{ALPHA, MIN_TRIALS, boundary, t_critical};
+use statrs::function::erf::erfc;
 use statrs::statistics::Statistics;
 
-/// The error rate for each pair that keeps a whole run's at `ALPHA` (Bonferroni's correction), given
-/// the number of backends in each of its situations.
-pub(crate) fn alpha_per_pair(backends: impl IntoIterator<Item = usize>) -> f64 {
-    let pairs: usize = backends
-        .into_iter()
-        .map(|n| n * n.saturating_sub(1) / 2)
-        .sum();
-    ALPHA / pairs.max(1) as f64
-}
+/// In blocks. Quiet situations are decided after tens of them, and noisy ones after hundreds.
+const MIXTURE: f64 = 10.0;
 
-/// How many times as fast one backend is as another.
+/// How sure an interval must be.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Ratio {
-    pub(crate) mean: f64,
-    pub(crate) low: f64,
-    pub(crate) high: f64,
+pub(crate) struct Test {
+    alpha: f64,
+    /// Set if the run may stop early, which the intervals must then allow for. Speeds that differ by
+    /// less than this share are equal.
+    pub(crate) margin: Option<f64>,
 }
 
-impl Ratio {
-    /// From the times of `ours` and `theirs` in each block. None if there are too few.
-    pub(crate) fn of_speeds(ours: &[f64], theirs: &[f64], alpha: f64) -> Option<Self> {
-        let logs: Vec<_> = ours.iter().zip(theirs).map(|(a, b)| (b / a).ln()).collect();
+impl Test {
+    /// For each pair of a run with these numbers of backends in its situations. All pairs share one
+    /// chance of error, by Bonferroni's correction.
+    pub(crate) fn of_run(backends: impl IntoIterator<Item = usize>, margin: Option<f64>) -> Self {
+        let pairs = backends.into_iter().map(|n| n * n.saturating_sub(1) / 2);
+        Self {
+            alpha: ALPHA / pairs.sum::<usize>().max(1) as f64,
+            margin,
+        }
+    }
+
+    /// For a figure that stands alone.
+    pub(crate) fn alone(self) -> Self {
+        Self {
+            alpha: ALPHA,
+            ..self
+        }
+    }
+
+    /// The geometric mean of `values`, with its interval. None if there are too few.
+    pub(crate) fn mean(self, values: impl IntoIterator<Item = f64>) -> Option<Mean> {
+        let logs: Vec<_> = values.into_iter().map(f64::ln).collect();
         (logs.len() >= MIN_TRIALS).then(|| {
-            let (mean, n) = (logs.iter().mean(), logs.len());
-            let margin = t_critical(alpha, n as u64) * logs.iter().std_dev() / (n as f64).sqrt();
-            Self {
+            let (mean, n) = (logs.iter().mean(), logs.len() as f64);
+            let reach = t_critical(self.alpha_at(n), n as u64) * logs.iter().std_dev() / n.sqrt();
+            Mean {
                 mean: mean.exp(),
-                low: (mean - margin).exp(),
-                high: (mean + margin).exp(),
+                low: (mean - reach).exp(),
+                high: (mean + reach).exp(),
             }
         })
     }
+
+    /// How many times as fast `ours` is as `theirs`, from their times in each block.
+    pub(crate) fn speed(self, ours: &[f64], theirs: &[f64]) -> Option<Mean> {
+        self.mean(ours.iter().zip(theirs).map(|(ours, theirs)| theirs / ours))
+    }
+
+    /// The boundary takes the variance as known. As a tail probability it carries over to Student's t.
+    fn alpha_at(self, blocks: f64) -> f64 {
+        match self.margin {
+            None => self.alpha,
+            Some(_) => erfc(boundary(blocks, MIXTURE, self.alpha) / (2.0 * blocks).sqrt()),
+        }
+    }
+
+    fn finds_equal(self, speed: Mean) -> bool {
+        let widest = speed.high.max(speed.low.recip());
+        self.margin.is_some_and(|margin| widest < 1.0 + margin)
+    }
+}
+
+/// A geometric mean, and its interval.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mean {
+    pub(crate) mean: f64,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
 }
 
 /// Backends by their index, in the order of their speed.
@@ -46,12 +85,14 @@ pub(crate) struct Ranking {
     /// The fastest, and then each that it does not clearly beat.
     pub(crate) fastest: Vec<usize>,
     /// The best of the rest, and how much faster the first of the fastest is.
-    pub(crate) next: Option<(usize, Ratio)>,
+    pub(crate) next: Option<(usize, Mean)>,
+    /// Whether each that it does not beat is equal to it, within the margin.
+    pub(crate) is_decided: bool,
 }
 
 impl Ranking {
     /// From each backend's times by block. None if there are too few backends or blocks.
-    pub(crate) fn of(times: &[Vec<f64>], alpha: f64) -> Option<Self> {
+    pub(crate) fn of(times: &[Vec<f64>], test: Test) -> Option<Self> {
         let mut order: Vec<_> = (0..times.len()).collect();
         let typical = |&index: &usize| times[index].iter().geometric_mean();
         order.sort_by(|a, b| typical(a).total_cmp(&typical(b)));
@@ -59,13 +100,15 @@ impl Ranking {
         let mut ranking = Self {
             fastest: vec![best],
             next: None,
+            is_decided: true,
         };
         for &other in rest {
-            let ratio = Ratio::of_speeds(&times[best], &times[other], alpha)?;
-            if ratio.low > 1.0 {
-                ranking.next.get_or_insert((other, ratio));
+            let speed = test.speed(&times[best], &times[other])?;
+            if speed.low > 1.0 {
+                ranking.next.get_or_insert((other, speed));
             } else {
                 ranking.fastest.push(other);
+                ranking.is_decided &= test.finds_equal(speed);
             }
         }
         Some(ranking)
@@ -76,6 +119,10 @@ impl Ranking {
 mod tests {
     use super::*;
 
+    fn rank(times: &[Vec<f64>], margin: Option<f64>) -> Option<Ranking> {
+        Ranking::of(times, Test::of_run([times.len()], margin))
+    }
+
     #[test]
     fn drift_that_hits_a_whole_block_cancels() {
         let drift = [1.0, 9.0, 2.0, 30.0, 4.0, 1.5];
@@ -85,7 +132,7 @@ mod tests {
             .zip(jitter)
             .map(|(drift, jitter)| 1.2 * drift * jitter)
             .collect();
-        let ranking = Ranking::of(&[slow, drift.to_vec()], ALPHA).unwrap();
+        let ranking = rank(&[slow, drift.to_vec()], None).unwrap();
         let (next, ratio) = ranking.next.unwrap();
         assert_eq!((ranking.fastest, next), (vec![1], 0));
         assert!(1.17 < ratio.low && ratio.low < 1.2 && 1.2 < ratio.high && ratio.high < 1.23);
@@ -93,7 +140,28 @@ mod tests {
 
     #[test]
     fn too_few_blocks_or_backends_give_no_ranking() {
-        assert!(Ranking::of(&[vec![1.0; 5], vec![9.0; 5]], ALPHA).is_none());
-        assert!(Ranking::of(&[vec![1.0; 9]], ALPHA).is_none());
+        assert!(rank(&[vec![1.0; 5], vec![9.0; 5]], None).is_none());
+        assert!(rank(&[vec![1.0; 9]], None).is_none());
+    }
+
+    #[test]
+    fn a_tie_is_decided_only_once_its_interval_is_within_the_margin() {
+        let tie = |blocks: usize| [[1.0, 1.1].repeat(blocks / 2), [1.1, 1.0].repeat(blocks / 2)];
+        let is_decided = |blocks, margin| rank(&tie(blocks), margin).unwrap().is_decided;
+        assert!(is_decided(60, Some(0.05)));
+        assert!(!is_decided(20, Some(0.05)) && !is_decided(60, Some(0.02)));
+        assert!(!is_decided(6000, None));
+    }
+
+    #[test]
+    fn the_freedom_to_stop_costs_width_at_any_length() {
+        for (blocks, expected) in [(10, 2.57), (100, 1.57), (10_000, 1.83)] {
+            let reach = |margin| {
+                let values = [0.5, 2.0].repeat(blocks / 2);
+                Test::of_run([2], margin).mean(values).unwrap().high.ln()
+            };
+            let cost = reach(Some(0.05)) / reach(None);
+            assert!((cost - expected).abs() < 0.05, "{blocks}: {cost}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A pseudo-terminal for a child to have as its `/dev/tty`.
+//! Terminals: whose turn it is on ours, and a made-up one for a child to have as its `/dev/tty`.
 
 use super::limits::CannotStartThread;
 use super::{check, check_returned};
@@ -8,6 +8,14 @@ use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::{io, thread};
+
+/// False if another job, such as the shell, is using the terminal.
+pub(crate) fn is_in_foreground(terminal: impl AsRawFd) -> bool {
+    // SAFETY: neither takes a pointer.
+    let (foreground, own) = unsafe { (libc::tcgetpgrp(terminal.as_raw_fd()), libc::getpgrp()) };
+    // A terminal that is not our controlling one has no jobs to tell us of.
+    foreground == own || foreground == -1
+}
 
 /// A terminal on which nothing is typed, and whose output is thrown away. Keep it while it is in
 /// use, since it hangs up once nobody has it open.

@@ -1,11 +1,10 @@
 //! Intervals that treat a deal as the unit, since its rounds share their cards.
 
-use crate::stats::{ALPHA, t_critical};
+use crate::stats::{ALPHA, boundary, t_critical};
 
 /// With fewer deals than this, their variance is too rough a guess to narrow an interval by.
 const ENOUGH_DEALS: u64 = 50;
-/// The sequential boundary is tightest when the squares sum to about eight times this: after a few
-/// hundred deals, where clear gaps are decided. Its width grows only with the log beyond that.
+/// It suits the sequential boundary to a few hundred deals, where clear gaps are decided.
 const MIXTURE: f64 = 50.0;
 
 /// A whole number that was observed once in each deal: an entrant's wins, or a gap in wins.
@@ -55,18 +54,14 @@ impl Sample {
     }
 
     /// A confidence sequence for a gap: it holds at all numbers of deals at once, so a run may
-    /// stop whenever it likes.
-    ///
-    /// Between equal strategies a deal's gap is symmetric about 0. Then exp(λ·sum − λ²·squares/2)
-    /// is a supermartingale for every λ, and so is its average over a normal λ, which by Ville's
-    /// inequality ever reaches 1/α with probability α at most. `boundary` is where it does.
+    /// stop whenever it likes. Between equal strategies a deal's gap is symmetric about 0.
     pub(super) fn sequential_gap(self) -> [f64; 2] {
-        self.around(boundary(self.squares as f64), -1.0)
+        self.around(boundary(self.squares as f64, MIXTURE, ALPHA), -1.0)
     }
 
     /// The same boundary for a win rate, with the scatter in the place of the squares.
     pub(super) fn sequential_rate(self) -> [f64; 2] {
-        self.around(boundary(self.scatter()), 0.0)
+        self.around(boundary(self.scatter(), MIXTURE, ALPHA), 0.0)
     }
 
     fn rounds(self) -> f64 {
@@ -83,12 +78,6 @@ impl Sample {
     fn around(self, radius: f64, least: f64) -> [f64; 2] {
         [-radius, radius].map(|end| ((self.sum as f64 + end) / self.rounds()).clamp(least, 1.0))
     }
-}
-
-/// Robbins's normal-mixture boundary for a sum whose terms have these `squares`.
-fn boundary(squares: f64) -> f64 {
-    let spread = squares.max(0.0) + MIXTURE;
-    (spread * (spread / (MIXTURE * ALPHA * ALPHA)).ln()).sqrt()
 }
 
 #[cfg(test)]

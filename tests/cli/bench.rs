@@ -16,11 +16,6 @@ fn each_cell_has_its_figures_and_raw_trials() {
         json!([record["format"], record["kind"], record["complete"]]),
         json!([1, "bench", true])
     );
-    assert!(
-        items(&record, "notes")
-            .iter()
-            .any(|note| note.as_str().unwrap().contains("skipped at 2"))
-    );
     // Four barriers at two counts, and five backends on the ship at one, each at two loads.
     assert_eq!(items(&record, "cells").len(), 2 * (4 * 2 + 5));
     for cell in items(&record, "cells") {

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod advice;
 mod bench;
 mod compare;
 mod cut_short;
@@ -11,6 +12,7 @@ mod faults;
 mod real_time;
 mod report;
 mod saving;
+mod screen;
 mod ship;
 mod storm;
 mod table;

@@ -211,6 +211,7 @@ fn the_page_fits_a_phone_in_a_browser() {
     .exits(0);
     let probe = r#"<iframe src="page.html" width="380" onload="
         const page = this.contentDocument, charts = [...page.querySelectorAll('svg')];
+        page.querySelectorAll('details').forEach(fold => fold.open = true);
         const inside = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 && a.bottom <= b.bottom + 1;
         const clipped = svg => [...svg.querySelectorAll('text')].some(
             text => text.textContent.trim() && !inside(text.getBoundingClientRect(), svg.getBoundingClientRect()));

@@ -45,6 +45,7 @@ pub(crate) fn croupier(args: &str) -> Command {
 pub(crate) fn command(program: impl AsRef<OsStr>, args: &str) -> Command {
     let mut command = Command::new(program);
     command.args(shlex::split(args).expect("balanced quotes"));
+    command.env_remove("COLUMNS");
     command
 }
 

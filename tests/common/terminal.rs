@@ -2,7 +2,7 @@
 #![allow(unsafe_code, reason = "std has no terminals")]
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
@@ -32,5 +32,33 @@ impl Terminal {
             });
         }
         Self(master)
+    }
+
+    pub(crate) fn resize(&self, columns: u16) {
+        let size = libc::winsize {
+            ws_row: 24,
+            ws_col: columns,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        };
+        // SAFETY: the descriptor is open, and the size outlives the call.
+        let result = unsafe { libc::ioctl(self.0.as_raw_fd(), libc::TIOCSWINSZ, &size) };
+        assert_eq!(result, 0);
+    }
+
+    /// The text without its escape codes, until there is enough of it or the command has ended.
+    pub(crate) fn read_until(&mut self, is_enough: impl Fn(&str) -> bool) -> String {
+        let (mut bytes, mut chunk) = (Vec::new(), [0; 1 << 16]);
+        loop {
+            let read = self.0.read(&mut chunk).unwrap_or(0);
+            bytes.extend(&chunk[..read]);
+            let text = String::from_utf8_lossy(&bytes)
+                .replace("\r\n", "\n")
+                .replace('\r', "\n");
+            let text = anstream::adapter::strip_str(&text).to_string();
+            if read == 0 || is_enough(&text) {
+                return text;
+            }
+        }
     }
 }

@@ -12,6 +12,8 @@ use std::process::ExitCode;
 struct Hurdles(hurdles::Barrier);
 
 impl Backend for Hurdles {
+    const NAME_IN_CODE: Option<&'static str> = Some("hurdles::Barrier");
+
     fn team(threads: usize) -> Vec<Self> {
         let barrier = hurdles::Barrier::new(threads);
         (0..threads).map(|_| Self(barrier.clone())).collect()

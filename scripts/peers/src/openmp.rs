@@ -23,6 +23,8 @@ impl<const RUNTIME: bool> OpenMp<RUNTIME> {
 }
 
 impl<const RUNTIME: bool> Backend for OpenMp<RUNTIME> {
+    const NAME_IN_CODE: Option<&'static str> = Some("#pragma omp barrier on that runtime");
+
     fn team(threads: usize) -> Vec<Self> {
         // SAFETY: this is the signature in `openmp.c`.
         let wait = unsafe { function(Self::NAME, "peer_wait") };

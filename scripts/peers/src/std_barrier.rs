@@ -34,6 +34,8 @@ pub(crate) struct StdBarrier {
 }
 
 impl Backend for StdBarrier {
+    const NAME_IN_CODE: Option<&'static str> = Some("C++'s std::barrier");
+
     fn team(threads: usize) -> Vec<Self> {
         // SAFETY: these are the signatures in `std_barrier.cpp`.
         let object = Arc::new(unsafe {

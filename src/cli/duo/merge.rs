@@ -2,7 +2,7 @@
 
 use crate::cli::input::{self, Input};
 use crate::cli::invocation;
-use crate::cli::publish::JsonArg;
+use crate::cli::publish::PublishArgs;
 use crate::cli::status::{Status, usage};
 use crate::record::{Body, Record};
 use crate::report::units;
@@ -22,11 +22,11 @@ pub(in crate::cli) struct Args {
     shards: Vec<PathBuf>,
 
     #[command(flatten)]
-    json: JsonArg,
+    publish: PublishArgs,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let publisher = args.json.check()?;
+    let publisher = args.publish.check()?;
     let shards = input::load(&args.shards)?;
     if let Some(file) = publisher.replaces()
         && let Some(shard) = shards.iter().find(|shard| shard.came_from(file))

@@ -4,10 +4,9 @@ use crate::cli::args::{Format, SeedArg, count};
 use crate::cli::status::usage;
 use crate::cli::{invocation, output};
 use crate::duo::{Entrant, MAX_TURNS, Roster};
-use crate::report::document::printable;
 use crate::report::transcript::{JsonLines, Text, TranscriptWriter};
 use std::fmt::Display;
-use std::io::BufWriter;
+use std::io::{self, BufWriter};
 
 pub(super) const STRATEGIES_HELP: &str = "\
 The built-in strategies are random (or losowy), sleepy (senny), malicious (złośliwy), eager, \
@@ -42,7 +41,11 @@ impl TranscriptArgs {
     pub(super) fn writer(&self) -> Box<dyn TranscriptWriter + Send> {
         let (out, show_talon) = (BufWriter::new(anstream::stdout()), self.show_talon);
         match self.format.unwrap_or(Format::Text) {
-            Format::Text => Box::new(Text { out, show_talon }),
+            Format::Text => Box::new(Text {
+                out,
+                width: output::width(io::stdout()),
+                show_talon,
+            }),
             Format::Jsonl => Box::new(JsonLines { out, show_talon }),
         }
     }
@@ -75,6 +78,5 @@ pub(super) fn misplay(
 
 /// Names a strategy that is taking long, and is still waited for.
 pub(super) fn warn_of_stall(stall: &anyhow::Error) {
-    let stall = printable(&stall.to_string());
     output::tell(&format!("warning: still waiting, until Ctrl-C: {stall}"));
 }

@@ -2,10 +2,10 @@
 
 use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
 use super::watched;
-use crate::cli::args::{count, percent};
+use crate::cli::args::{count, margin};
 use crate::cli::invocation;
 use crate::cli::output;
-use crate::cli::publish::JsonArg;
+use crate::cli::publish::PublishArgs;
 use crate::cli::status::{Status, allow_for_hangup, tell_error, usage};
 use crate::duo::{self, Offence, Roster};
 use crate::record::tournament::{MAX_ROUNDS, MAX_SHARDS, Shard};
@@ -63,7 +63,7 @@ pub(in crate::cli) struct Args {
     shard: Option<Shard>,
 
     #[command(flatten)]
-    json: JsonArg,
+    publish: PublishArgs,
 
     /// Only print the transcript of this round, counted from 1 through the tables in turn
     #[arg(long, value_name = "ROUND", requires = "seed", conflicts_with = "json", value_parser = count(1..=1000 * MAX_ROUNDS))]
@@ -71,13 +71,6 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     transcript: TranscriptArgs,
-}
-
-fn margin(text: &str) -> Result<f64, String> {
-    match percent(100.0)(text)? {
-        0.0 => Err("expected a margin above 0%, since no run can show exact equality".to_owned()),
-        margin => Ok(margin),
-    }
 }
 
 fn shard(text: &str) -> Result<Shard, String> {
@@ -111,7 +104,7 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
             "--format and --show-talon need --replay ROUND; for a record, use --json FILE",
         ));
     }
-    let publisher = args.json.check()?;
+    let publisher = args.publish.check()?;
     let threads = match args.threads {
         Some(threads) => threads,
         None => thread::available_parallelism()?.get(),

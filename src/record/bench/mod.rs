@@ -6,6 +6,7 @@ use crate::stats::{self, Estimate, Latencies, Percentiles};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
+use statrs::statistics::Statistics;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Bench {
@@ -14,6 +15,10 @@ pub(crate) struct Bench {
     /// Whether the workers were pinned.
     #[serde(default)]
     pub(crate) pinned: bool,
+    /// The backend that speeds are shown against, if the user chose one.
+    pub(crate) baseline: Option<String>,
+    /// Set by `--until-decided`: speeds that differ by less than this share are equal.
+    pub(crate) margin: Option<f64>,
     /// The share of the run's cores that other processes and the hypervisor took.
     pub(crate) foreign_load: Option<f64>,
     /// What was left out of the plan, and why.
@@ -37,6 +42,11 @@ pub(crate) enum Role {
     Ring,
     /// Only spins: a bound to measure against, and no choice for a program.
     Floor,
+}
+
+impl Role {
+    /// The fields in which a verdict names a winner: all that are ranked, and the barriers alone.
+    pub(crate) const FIELDS: [&[Self]; 2] = [&[Self::Barrier, Self::Ring], &[Self::Barrier]];
 }
 
 /// The conditions under which backends are raced against each other.
@@ -75,6 +85,8 @@ impl<'de> Deserialize<'de> for Situation {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Cell {
     pub(crate) backend: String,
+    /// What a program calls it.
+    pub(crate) name_in_code: Option<String>,
     #[serde(default)]
     pub(crate) role: Role,
     #[serde(flatten)]
@@ -133,6 +145,7 @@ impl Cell {
         let (ns_per_round, cpu_ns_per_round, switches) = medians(&trials);
         Self {
             backend: backend.to_owned(),
+            name_in_code: None,
             role,
             situation,
             ns_per_round,
@@ -173,6 +186,23 @@ impl Cell {
         self.trials.iter().map(Trial::ns_per_round).collect()
     }
 
+    /// The time of a round as it is shown: a geometric mean, so that a ratio of two is the paired speed.
+    pub(crate) fn time(&self) -> f64 {
+        self.mean(|trial| trial.ns)
+            .unwrap_or(self.ns_per_round.median)
+    }
+
+    /// The CPU time of a round, likewise.
+    pub(crate) fn cpu_time(&self) -> f64 {
+        self.mean(|trial| trial.cpu_ns.max(1))
+            .unwrap_or(self.cpu_ns_per_round)
+    }
+
+    fn mean(&self, total: fn(&Trial) -> u64) -> Option<f64> {
+        let per_round = |trial| total(trial) as f64 / trial.rounds as f64;
+        (!self.trials.is_empty()).then(|| self.trials.iter().map(per_round).geometric_mean())
+    }
+
     /// What makes two cells, in one record or in two, measure the same thing.
     pub(crate) fn identity(&self) -> (&str, &str, usize, usize, u64, u64) {
         let Situation {
@@ -196,18 +226,7 @@ impl Cell {
 impl Bench {
     /// The cells of each situation, in the order in which they were run.
     pub(crate) fn situations(&self) -> Vec<Vec<&Cell>> {
-        self.grouped_by(|cell| cell.situation.clone())
-    }
-
-    pub(crate) fn grouped_by<K: PartialEq>(&self, key: impl Fn(&Cell) -> K) -> Vec<Vec<&Cell>> {
-        let mut groups: Vec<Vec<&Cell>> = Vec::new();
-        for cell in &self.cells {
-            match groups.iter_mut().rfind(|group| key(group[0]) == key(cell)) {
-                Some(group) => group.push(cell),
-                None => groups.push(vec![cell]),
-            }
-        }
-        groups
+        grouped_by(&self.cells, |cell| cell.situation.clone())
     }
 
     /// Puts figures derived from the raw data in place of the saved ones. The record must be valid.
@@ -215,4 +234,19 @@ impl Bench {
         let changes = self.cells.iter_mut().map(Cell::derive);
         self.corrected = changes.filter(|&changed| changed).count();
     }
+}
+
+/// The items that share a key, in the order in which each key first occurs.
+pub(crate) fn grouped_by<T: Copy, K: PartialEq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(T) -> K,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        match groups.iter_mut().rfind(|group| key(group[0]) == key(item)) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
 }

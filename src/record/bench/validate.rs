@@ -14,6 +14,7 @@ impl Bench {
     /// Names the first impossible field.
     pub(in crate::record) fn validate(&self) -> Result<(), String> {
         within("foreign_load", self.foreign_load, SHARES, "share")?;
+        within("margin", self.margin, f64::MIN_POSITIVE..=1.0, "share")?;
         let mut seen = HashSet::new();
         for (index, cell) in self.cells.iter().enumerate() {
             let checked = if seen.insert(cell.identity()) {

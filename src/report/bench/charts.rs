@@ -1,97 +1,152 @@
 //! The charts of a `bench` run.
 
-use super::{describe, surroundings};
-use crate::record::bench::{Bench, Cell, Role, Situation};
-use crate::report::chart::{Axis, Chart, Plot, Point, Series};
+use super::naming::{describe, surroundings};
+use super::results::{Race, without_work};
+use crate::record::bench::{Cell, Role, Situation, grouped_by};
+use crate::report::chart::{Bar, Chart, Plot, Point, Scale, Series};
+use crate::report::document::Block;
+use crate::report::units::{round_time, time_unit};
 
-pub(super) fn all(bench: &Bench) -> Vec<Chart> {
-    let sweeps = bench.grouped_by(|cell| Situation {
+/// The charts of these races, each kind in a section of its own.
+pub(super) fn sections(races: &[&Race]) -> Vec<Block> {
+    let groups = grouped_by(races.iter().copied(), |race| Situation {
         threads: 0,
-        ..cell.situation.clone()
+        ..race.situation.clone()
     });
-    let situations = bench.situations();
-    let plots = (sweeps.iter().map(|cells| time_by_threads(cells)))
-        .chain(situations.iter().map(|cells| latency(cells)))
-        .chain(sweeps.iter().map(|cells| wall_against_cpu(cells)));
-    plots
-        .filter(|plot| !plot.series.is_empty())
-        .map(Chart::Plot)
-        .collect()
+    let times = groups.iter().map(|races| match races[..] {
+        [race] => time_bars(race),
+        _ => time_by_threads(races),
+    });
+    let sections: [(_, Vec<_>); 3] = [
+        ("Time per round, with 95% intervals", times.collect()),
+        (
+            "Latency",
+            races.iter().filter_map(|race| latency(race)).collect(),
+        ),
+        (
+            "Wall time against CPU time",
+            groups.iter().map(|races| wall_against_cpu(races)).collect(),
+        ),
+    ];
+    let sections = sections
+        .into_iter()
+        .filter(|(_, charts)| !charts.is_empty());
+    let blocks = |(title, charts): (_, Vec<_>)| {
+        [Block::Section(title)]
+            .into_iter()
+            .chain(charts.into_iter().map(Block::Chart))
+    };
+    sections.flat_map(blocks).collect()
 }
 
 /// One series to each backend that has any points.
-fn by_backend(cells: &[&Cell], points: impl Fn(&Cell) -> Vec<Point>) -> Vec<Series> {
-    let mut all: Vec<Series> = Vec::new();
-    for cell in cells {
-        match all.iter_mut().find(|series| series.name == cell.backend) {
-            Some(series) => series.points.extend(points(cell)),
-            None => all.push(Series {
-                name: cell.backend.clone(),
-                points: points(cell),
-            }),
-        }
-    }
-    all.iter_mut()
-        .for_each(|series| series.points.sort_by(|a, b| a.x.total_cmp(&b.x)));
-    all.retain(|series| !series.points.is_empty());
-    all
+fn by_backend(races: &[&Race], points: impl Fn(&Race, &Cell) -> Vec<Point>) -> Vec<Series> {
+    let cells = (races.iter()).flat_map(|&race| race.cells.iter().map(move |&cell| (race, cell)));
+    let series = |own: Vec<(&Race, &Cell)>| {
+        let mut points: Vec<_> = own
+            .iter()
+            .flat_map(|(race, cell)| points(race, cell))
+            .collect();
+        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let name = own[0].1.backend.clone();
+        (!points.is_empty()).then_some(Series { name, points })
+    };
+    let backends = grouped_by(cells, |(_, cell)| &cell.backend);
+    backends.into_iter().filter_map(series).collect()
 }
 
-fn sweep(cells: &[&Cell]) -> String {
-    format!(
-        "{}, {}",
-        cells[0].situation.workload,
-        surroundings(&cells[0].situation)
-    )
+fn without_threads(races: &[&Race]) -> String {
+    let situation = races[0].situation;
+    format!("{}, {}", situation.workload, surroundings(situation))
 }
 
-fn time_by_threads(cells: &[&Cell]) -> Plot {
-    let mut counts: Vec<_> = cells.iter().map(|cell| cell.situation.threads).collect();
-    counts.sort_unstable();
-    counts.dedup();
-    let marks = counts
-        .iter()
-        .map(|&count| (count as f64, count.to_string()))
-        .collect();
-    let point = |cell: &Cell| {
-        let (ns, interval) = (cell.ns_per_round.median, cell.ns_per_round.interval());
+pub(super) fn speed_by_work(sweep: &[&Race]) -> Chart {
+    // No work has no place on a logarithmic axis, so it stands a decade before the least.
+    let x = |race: &Race| match race.situation.work_ns {
+        0 => sweep[1].situation.work_ns as f64 / 10.0,
+        work => work as f64,
+    };
+    let mark = |race: &&Race| match race.situation.work_ns {
+        0 => (x(race), "none".to_owned()),
+        _ => (x(race), round_time(x(race))),
+    };
+    let point = |race: &Race, cell: &Cell| {
+        let speed = race
+            .test
+            .alone()
+            .speed(&cell.times(), &race.baseline.times());
         vec![Point {
-            x: cell.situation.threads as f64,
-            ns,
-            interval,
+            x: x(race),
+            y: race.speed(cell),
+            interval: speed.map(|speed| (speed.low, speed.high)),
         }]
     };
-    Plot {
-        topic: "Time per round, with 95% intervals",
-        title: sweep(cells),
-        x: Axis::Marked {
-            title: "threads",
-            marks,
-        },
-        y_title: "time per round",
+    let scale = match sweep.len() {
+        ..=6 => Scale::Marked(sweep.iter().map(mark).collect()),
+        _ => Scale::Nanoseconds,
+    };
+    Chart::Plot(Plot {
+        title: format!(
+            "Speed against work: {}",
+            describe(&without_work(sweep[0].situation))
+        ),
+        x: scale.titled("work between waits"),
+        y: Scale::Ratio.titled(format!("speed against {}", sweep[0].baseline.backend)),
         joined: true,
-        series: by_backend(cells, point),
+        series: by_backend(sweep, point),
+    })
+}
+
+fn time_bars(race: &Race) -> Chart {
+    let mut cells = race.cells.clone();
+    cells.sort_by(|a, b| a.time().total_cmp(&b.time()));
+    let (scale, unit) = time_unit(cells[(cells.len() - 1) / 2].time());
+    let bar = |cell: &Cell| Bar {
+        label: cell.backend.clone(),
+        value: cell.time() / scale,
+        interval: (race.interval(cell)).map(|(low, high)| (low / scale, high / scale)),
+    };
+    Chart::Bars {
+        title: describe(race.situation),
+        axis: format!("{unit} per round"),
+        bars: cells.into_iter().map(bar).collect(),
     }
+}
+
+fn time_by_threads(races: &[&Race]) -> Chart {
+    let threads = |race: &Race| race.situation.threads as f64;
+    let marks = races
+        .iter()
+        .map(|race| (threads(race), threads(race).to_string()));
+    let point = |race: &Race, cell: &Cell| {
+        vec![Point {
+            x: threads(race),
+            y: cell.time(),
+            interval: race.interval(cell),
+        }]
+    };
+    Chart::Plot(Plot {
+        title: without_threads(races),
+        x: Scale::Marked(marks.collect()).titled("threads"),
+        y: Scale::Nanoseconds.titled("time per round"),
+        joined: true,
+        series: by_backend(races, point),
+    })
 }
 
 /// The axis is the rarity of a latency, so that each further nine takes the same width.
-fn latency(cells: &[&Cell]) -> Plot {
-    let curve = |cell: &Cell| {
-        let histogram = cell
-            .latency_histogram
-            .as_ref()
-            .filter(|_| cell.role != Role::Ring);
+fn latency(race: &Race) -> Option<Chart> {
+    let curve = |_: &Race, cell: &Cell| {
+        let histogram = (cell.latency_histogram.as_ref()).filter(|_| cell.role != Role::Ring);
         let point = |one_in: u64| {
             Some(Point {
                 x: one_in as f64,
-                ns: histogram?.exceeded_by(one_in)? as f64,
+                y: histogram?.exceeded_by(one_in)?.max(1) as f64,
                 interval: None,
             })
         };
-        [2, 4, 10, 30, 100, 300, 1000, 3000, 10_000]
-            .into_iter()
-            .filter_map(point)
-            .collect()
+        let rarities = [2, 4, 10, 30, 100, 300, 1000, 3000, 10_000];
+        rarities.into_iter().filter_map(point).collect()
     };
     let marks = [
         (2.0, "50%"),
@@ -100,35 +155,29 @@ fn latency(cells: &[&Cell]) -> Plot {
         (1e3, "99.9%"),
         (1e4, "99.99%"),
     ];
-    Plot {
-        topic: "Latency",
-        title: describe(&cells[0].situation),
-        x: Axis::Marked {
-            title: "percentile",
-            marks: marks.map(|(x, text)| (x, text.into())).into(),
-        },
-        y_title: "time from round to round",
+    let plot = Plot {
+        title: describe(race.situation),
+        x: Scale::Marked(marks.map(|(x, text)| (x, text.into())).into()).titled("percentile"),
+        y: Scale::Nanoseconds.titled("time from round to round"),
         joined: true,
-        series: by_backend(cells, curve),
-    }
+        series: by_backend(&[race], curve),
+    };
+    (!plot.series.is_empty()).then_some(Chart::Plot(plot))
 }
 
-fn wall_against_cpu(cells: &[&Cell]) -> Plot {
-    let point = |cell: &Cell| {
+fn wall_against_cpu(races: &[&Race]) -> Chart {
+    let point = |_: &Race, cell: &Cell| {
         vec![Point {
-            x: cell.cpu_ns_per_round,
-            ns: cell.ns_per_round.median,
+            x: cell.cpu_time().max(1.0),
+            y: cell.time(),
             interval: None,
         }]
     };
-    Plot {
-        topic: "Wall time against CPU time, a point to each thread count",
-        title: sweep(cells),
-        x: Axis::Time {
-            title: "CPU time per round",
-        },
-        y_title: "wall time per round",
+    Chart::Plot(Plot {
+        title: without_threads(races) + ", a point to each thread count",
+        x: Scale::Nanoseconds.titled("CPU time per round"),
+        y: Scale::Nanoseconds.titled("wall time per round"),
         joined: false,
-        series: by_backend(cells, point),
-    }
+        series: by_backend(races, point),
+    })
 }

@@ -1,78 +1,103 @@
 //! The report of a `bench` run.
 
+mod advice;
 mod charts;
+mod crossover;
+mod grid;
+#[cfg(test)]
+mod made_up;
+mod naming;
 #[cfg(test)]
 mod noise_tests;
+mod results;
+mod tables;
 mod verdict;
 pub(super) mod warning;
 
-use super::document::{Block, Document, Table};
-use super::render::csv::Row;
-use super::units::{self, MISSING, counted, figure, time};
-use crate::record::Run;
-use crate::record::bench::{Bench, Cell, Role, Situation};
-use crate::stats::{ALPHA, Ratio};
+pub(crate) use naming::describe;
 
-/// The backend that speeds are relative to, where it ran.
-const BASELINE: &str = "pthread";
+use super::document::{Block, Document};
+use super::render::csv::Row;
+use super::units::{self, counted, round_percent};
+use crate::record::Run;
+use crate::record::bench::{Bench, Cell};
+use advice::Choice;
+use crossover::Crossover;
+use results::{Race, Results};
 
 pub(super) fn document(bench: &Bench, run: &Run) -> Document {
-    let situations = bench.situations();
-    let mut document = Document::new("Barrier race");
-    document.verdicts = verdict::all(&situations);
+    let results = Results::new(bench, run);
+    let mut document = Document::new(naming::title(&results));
     document.facts = facts(bench, run);
-    document.warnings = warning::all(bench, run)
-        .iter()
-        .map(ToString::to_string)
-        .collect();
-    document
-        .blocks
-        .extend(charts::all(bench).into_iter().map(Block::Chart));
-    for cells in &situations {
-        document.push(Block::Heading(describe(&cells[0].situation)));
-        document.push(Block::Table(table(cells)));
+    let warnings = warning::all(bench, run);
+    document.warnings = warnings.iter().map(ToString::to_string).collect();
+    if !results.races.is_empty() {
+        let choice = Choice::new(&results);
+        let crossovers = (choice.iter()).flat_map(|choice| crossovers(&results, choice));
+        let crossovers: Vec<_> = crossovers.collect();
+        document.answer = Some(advice::answer(&results, &choice, &crossovers));
+        document.blocks = details(&results, &crossovers);
     }
-    if !situations.is_empty() {
-        document.push(Block::Text(
-            "Time, CPU and context switches are medians per round. Speed is the geometric mean of paired trials."
-                .into(),
-        ));
+    if !bench.notes.is_empty() {
+        let notes = bench.notes.iter().map(|note| format!("Note: {note}."));
+        (document.blocks).extend([Block::Section("Notes"), Block::List(notes.collect())]);
     }
-    if bench.cells.iter().any(|cell| cell.role == Role::Ring) {
-        document.push(Block::Text(
-            "A ring's players run several rounds at a stretch, so its latencies, in brackets, do not compare with a barrier's."
-                .into(),
-        ));
-    }
-    document.blocks.extend(
-        bench
-            .notes
-            .iter()
-            .map(|note| Block::Text(format!("Note: {note}."))),
-    );
     document
 }
 
-/// `ship, 4 threads, beside 2 busy`.
-pub(crate) fn describe(situation: &Situation) -> String {
-    let threads = counted(situation.threads as u64, "thread");
-    format!(
-        "{}, {threads}, {}",
-        situation.workload,
-        surroundings(situation)
-    )
-}
-
-fn surroundings(situation: &Situation) -> String {
-    let load = match situation.load {
-        0 => "idle".to_owned(),
-        load => format!("beside {load} busy"),
+/// Between the choice and the baseline, or its best rival if it is the baseline itself.
+fn crossovers<'a>(results: &'a Results, choice: &Choice<'a>) -> Vec<Crossover<'a>> {
+    let crossover = |sweep: results::Sweep<'a>| {
+        let baseline = Some(&*sweep[0].baseline.backend).filter(|&name| name != choice.name);
+        let pair = [choice.name, baseline.unwrap_or(choice.rivals[0])];
+        Crossover::new(sweep, pair, results.margin())
     };
-    match (situation.work_ns as f64, situation.imbalance * 100.0) {
-        (0.0, _) => load,
-        (work, 0.0) => format!("{load}, work {}", time(work)),
-        (work, swing) => format!("{load}, work {} ± {}%", time(work), swing as f32),
+    results.sweeps().into_iter().filter_map(crossover).collect()
+}
+
+/// In the order of a terminal, which has what matters most last.
+fn details(results: &Results, crossovers: &[Crossover]) -> Vec<Block> {
+    let (main, sweeps) = (results.main_races(), results.sweeps());
+    let charts = sweeps.iter().map(|sweep| charts::speed_by_work(sweep));
+    let mut blocks: Vec<_> = charts.map(Block::Chart).collect();
+    blocks.extend(charts::sections(&main));
+
+    let is_shown = |race: &&Race| {
+        !results.is_all_sweeps() && main.iter().any(|main| main.situation == race.situation)
+    };
+    let (shown, lesser): (Vec<_>, Vec<_>) = results.races.iter().partition(is_shown);
+    for (section, races) in [
+        (Block::Section("Verdicts and tables"), shown),
+        (
+            Block::LesserSection("Verdicts and tables, with work"),
+            lesser,
+        ),
+    ] {
+        if !races.is_empty() {
+            blocks.push(section);
+            blocks.extend(races.iter().flat_map(|race| tables::of(race)));
+            let verdicts = races.iter().map(|race| verdict::sentence(race));
+            blocks.extend([tables::legend(&races), Block::List(verdicts.collect())]);
+        }
     }
+
+    if !sweeps.is_empty() {
+        let grid = grid::of(results, &sweeps.concat(), true);
+        blocks.push(Block::Section("Speed against work, and overhead"));
+        // Otherwise the answer is this very grid.
+        if !results.is_all_sweeps() || grid.rows.len() > grid::MOST_ROWS {
+            blocks.push(Block::Grid(grid));
+        }
+        let overhead =
+            "Overhead is the share of a round that a barrier which cost nothing would save.";
+        blocks.push(Block::Text(overhead.to_owned()));
+        if crossovers.len() > 1 {
+            blocks.push(Block::List(
+                crossovers.iter().map(Crossover::sentence).collect(),
+            ));
+        }
+    }
+    blocks
 }
 
 fn facts(bench: &Bench, run: &Run) -> Vec<String> {
@@ -83,62 +108,14 @@ fn facts(bench: &Bench, run: &Run) -> Vec<String> {
         if bench.pinned { "pinned" } else { "not pinned" },
         bench.seed
     );
-    run.host.iter().map(units::host).chain([method]).collect()
-}
-
-fn table(cells: &[&Cell]) -> Table {
-    let baseline = cells
-        .iter()
-        .find(|cell| cell.backend == BASELINE)
-        .unwrap_or(&cells[0]);
-    let row = |cell: &&Cell| {
-        let interval = cell.ns_per_round.interval();
-        let speed = Ratio::of_speeds(&cell.times(), &baseline.times(), ALPHA);
-        let latency = |ns: Option<u64>| match ns.map(|ns| time(ns as f64)) {
-            Some(text) if cell.role == Role::Ring => format!("({text})"),
-            text => text.unwrap_or(MISSING.into()),
-        };
-        let percentiles = cell.latency_ns;
-        let mut row = vec![
-            cell.backend.clone()
-                + if cell.role == Role::Floor {
-                    " (floor)"
-                } else {
-                    ""
-                },
-            time(cell.ns_per_round.median),
-            interval.map_or(MISSING.into(), |(low, high)| units::time_range(low, high)),
-            speed.map_or(MISSING.into(), |speed| figure(speed.mean) + "x"),
-            time(cell.cpu_ns_per_round),
-            cell.switches_per_round.map_or(MISSING.into(), figure),
-        ];
-        row.extend(
-            [
-                percentiles.p50,
-                percentiles.p99,
-                percentiles.p999,
-                percentiles.max,
-            ]
-            .map(latency),
-        );
-        row
-    };
-    let mut sorted = cells.to_vec();
-    sorted.sort_by(|a, b| a.ns_per_round.median.total_cmp(&b.ns_per_round.median));
-    let speed = format!("vs {}", baseline.backend);
-    let header = [
-        "backend",
-        "time",
-        "95% interval",
-        &speed,
-        "CPU",
-        "switches",
-        "p50",
-        "p99",
-        "p99.9",
-        "max",
-    ];
-    Table::new(header, sorted.iter().map(row))
+    let sequential = bench.margin.map(|margin| {
+        let margin = round_percent(margin);
+        format!(
+            "Run until decided, with a margin of {margin}. The intervals allow for the early stop."
+        )
+    });
+    let host = run.host.iter().map(units::host);
+    host.chain([method]).chain(sequential).collect()
 }
 
 pub(super) fn rows(bench: &Bench) -> Vec<Row> {

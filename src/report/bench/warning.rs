@@ -53,15 +53,16 @@ pub(in crate::report) fn of_figures(bench: &Bench) -> impl Iterator<Item = Warni
     let throttled = trials.filter(|trial| trial.throttled > 0).count();
     let warnings = [
         (throttled > 0).then_some(Warning::Throttled { trials: throttled }),
-        bench
-            .foreign_load
-            .filter(|&share| share > FOREIGN_LOAD)
-            .map(|share| Warning::Crowded { share }),
+        (bench.foreign_load.filter(|_| is_crowded(bench))).map(|share| Warning::Crowded { share }),
         (bench.corrected > 0).then_some(Warning::Edited {
             cells: bench.corrected,
         }),
     ];
     warnings.into_iter().flatten()
+}
+
+pub(super) fn is_crowded(bench: &Bench) -> bool {
+    bench.foreign_load > Some(FOREIGN_LOAD)
 }
 
 impl fmt::Display for Warning {

@@ -1,19 +1,15 @@
 //! Documents as Markdown, with GitHub's tables.
 
-use crate::report::document::{Block, Document, Table, printable};
+use crate::report::document::{Answer, Block, Document, Table, printable};
+use crate::report::grid::Grid;
 
 pub(crate) fn render(documents: &[Document]) -> String {
     let mut parts = Vec::new();
     for document in documents {
         parts.push(format!("## {}\n", escape(&document.title)));
+        parts.extend(document.answer.as_ref().map(answer));
         if !document.verdicts.is_empty() {
-            parts.push(
-                document
-                    .verdicts
-                    .iter()
-                    .map(|text| format!("- {}\n", escape(text)))
-                    .collect(),
-            );
+            parts.push(list(&document.verdicts));
         }
         parts.extend(document.facts.iter().map(|text| escape(text) + "\n"));
         parts.extend(
@@ -25,11 +21,36 @@ pub(crate) fn render(documents: &[Document]) -> String {
         parts.extend(document.blocks.iter().filter_map(|block| match block {
             Block::Heading(text) => Some(format!("### {}\n", escape(text))),
             Block::Text(text) => Some(escape(text) + "\n"),
+            Block::List(items) => Some(list(items)),
             Block::Table(rows) => Some(table(rows)),
-            Block::Chart(_) => None,
+            Block::Grid(squares) => Some(grid(squares)),
+            Block::Section(_) | Block::LesserSection(_) | Block::Chart(_) => None,
         }));
     }
     parts.join("\n")
+}
+
+fn answer(answer: &Answer) -> String {
+    let (purpose, command) = &answer.next;
+    // An indented block of code, unlike a fenced one, cannot be ended by what it holds.
+    format!(
+        "{}\n\n{}\n{}\n\n    {}\n",
+        escape(&answer.advice.join(" ")),
+        grid(&answer.grid),
+        escape(purpose),
+        printable(&command.to_string())
+    )
+}
+
+fn grid(grid: &Grid) -> String {
+    let rows = table(&grid.table(|_| true, |square| square.text.clone()));
+    let [caption, legend] = [&grid.caption, &grid.legend()].map(|text| escape(text));
+    format!("{caption}:\n\n{rows}\n{legend}\n")
+}
+
+fn list(items: &[String]) -> String {
+    let item = |text: &String| format!("- {}\n", escape(text));
+    items.iter().map(item).collect()
 }
 
 fn table(table: &Table) -> String {

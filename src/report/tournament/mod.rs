@@ -15,7 +15,12 @@ use figures::per_second;
 
 pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
     let tables = restate(tournament);
-    let mut document = Document::new("Duo tournament");
+    let subject = match tournament.mode {
+        Mode::Table => units::and_list(&tables[0].names()),
+        Mode::Survey => "each strategy against three eager players".to_owned(),
+        Mode::Pairs => format!("{} strategies, one on one", tournament.paired_names().len()),
+    };
+    let mut document = Document::new(format!("Duo tournament: {subject}"));
     document.facts = facts(tournament, &tables, run);
     match tournament.mode {
         Mode::Table => one_table::lay_out(&mut document, &tables[0], tournament.margin),

@@ -73,6 +73,7 @@ pub(super) fn lay_out(document: &mut Document, tables: &[Table], names: &[&str])
     });
     document.push(figures::chart("Mean win rate, one on one", bars));
 
+    document.push(Block::Section("Every pair"));
     let heading = "How often each row beats each column; * marks the better of a pair";
     document.push(Block::Heading(heading.to_owned()));
     document.push(Block::Table(matrix(&ranking)));
@@ -146,5 +147,6 @@ fn differences(tables: &[Table], labels: &[String]) -> document::Table {
     document::Table {
         name_columns: 2,
         ..document::Table::new(header, pairs(labels.len()).zip(tables).map(row))
+            .with_lesser(["turns/round", "rounds"])
     }
 }

@@ -23,7 +23,6 @@ pub(super) fn lay_out(document: &mut Document, tables: &[Table]) {
         document.verdicts.push(verdict.to_owned());
     }
 
-    let title = "Each strategy against three eager players";
     let standing = |table: &Table| {
         let challenger = &table.entrants[0];
         let mut row = figures::standing(&challenger.name, challenger, table.rounds);
@@ -31,13 +30,15 @@ pub(super) fn lay_out(document: &mut Document, tables: &[Table]) {
         row
     };
     let header = STANDING_HEADER.into_iter().chain(["against eager"]);
-    document.push(Block::Heading(title.to_owned()));
     document.push(Block::Table(document::Table::new(
         header,
         tables.iter().map(standing),
     )));
     let bar = |table: &Table| figures::bar(&table.entrants[0].name, &table.entrants[0]);
-    document.push(figures::chart(title, tables.iter().map(bar)));
+    document.push(figures::chart(
+        "Win rates, with 95% intervals",
+        tables.iter().map(bar),
+    ));
 
     let play = |table: &Table| {
         vec![

@@ -1,10 +1,14 @@
 //! Documents as one page that needs no network and runs no script.
+//!
+//! It opens with the first document's answer. Its details, and any other documents, are folded away.
 
+mod heat;
 mod palette;
 mod svg;
 
 use crate::report::chart::Chart;
 use crate::report::document::{Block, Document, Table, printable};
+use crate::report::grid::Grid;
 use askama::Template;
 use palette::Palette;
 
@@ -12,51 +16,64 @@ use palette::Palette;
 #[template(path = "page.html")]
 struct Page<'a> {
     style: &'static str,
-    sections: Vec<(&'a Document, Vec<Part<'a>>)>,
+    first: &'a Article<'a>,
+    others: &'a [Article<'a>],
+}
+
+struct Article<'a> {
+    document: &'a Document,
+    unfolded: Vec<Part<'a>>,
+    folds: Vec<(&'a str, Vec<Part<'a>>)>,
 }
 
 enum Part<'a> {
     Heading(&'a str),
     Text(&'a str),
+    List(&'a [String]),
     Table(&'a Table),
+    Grid(&'a Grid),
     /// Captions and SVG, side by side where there is room.
     Figures(Vec<(&'a str, String)>),
 }
 
+/// `documents` must not be empty.
 pub(crate) fn render(documents: &[Document]) -> anyhow::Result<String> {
     let mut palette = Palette::default();
-    let mut sections = Vec::new();
-    for document in documents {
-        sections.push((document, parts(document, &mut palette)?));
-    }
+    let articles = documents.iter().map(|one| article(one, &mut palette));
+    let articles = articles.collect::<anyhow::Result<Vec<_>>>()?;
     let page = Page {
         style: include_str!("page.css"),
-        sections,
+        first: &articles[0],
+        others: &articles[1..],
     }
     .render()?;
     Ok(page.lines().map(|line| printable(line) + "\n").collect())
 }
 
-fn parts<'a>(document: &'a Document, palette: &mut Palette) -> anyhow::Result<Vec<Part<'a>>> {
-    let (mut parts, mut topic) = (Vec::new(), "");
+fn article<'a>(document: &'a Document, palette: &mut Palette) -> anyhow::Result<Article<'a>> {
+    let (mut unfolded, mut folds) = (Vec::new(), Vec::<(_, Vec<_>)>::new());
     for block in &document.blocks {
+        let parts = folds.last_mut().map_or(&mut unfolded, |(_, parts)| parts);
         match block {
+            Block::Section(title) | Block::LesserSection(title) => folds.push((*title, Vec::new())),
             Block::Heading(text) => parts.push(Part::Heading(text)),
             Block::Text(text) => parts.push(Part::Text(text)),
+            Block::List(items) => parts.push(Part::List(items)),
             Block::Table(table) => parts.push(Part::Table(table)),
+            Block::Grid(grid) => parts.push(Part::Grid(grid)),
             Block::Chart(Chart::Bars { title, axis, bars }) => {
-                add_figure(&mut parts, title, svg::bars(axis, bars, palette)?);
+                add_figure(parts, title, svg::bars(axis, bars, palette)?);
             }
             Block::Chart(Chart::Plot(plot)) => {
-                if plot.topic != topic {
-                    topic = plot.topic;
-                    parts.push(Part::Heading(topic));
-                }
-                add_figure(&mut parts, &plot.title, svg::plot(plot, palette)?);
+                add_figure(parts, &plot.title, svg::plot(plot, palette)?);
             }
         }
     }
-    Ok(parts)
+    Ok(Article {
+        document,
+        unfolded,
+        folds,
+    })
 }
 
 fn add_figure<'a>(parts: &mut Vec<Part<'a>>, caption: &'a str, svg: String) {

@@ -1,9 +1,9 @@
 //! Drawing charts. `plotters` escapes the text.
 
 use super::palette::Palette;
-use crate::report::chart::{Axis, Bar, Plot, Point};
+use crate::report::chart::{Bar, Plot, Point, Scale};
 use crate::report::document::printable;
-use crate::report::units::time_unit;
+use crate::report::units::{figure, time_unit};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -17,6 +17,9 @@ const PLOT_HEIGHT: u32 = 290;
 const LINE_HEIGHT: u32 = 22;
 const LEGEND_COLUMNS: usize = 4;
 const FONT: (&str, u32) = ("sans-serif", 17);
+/// The bounds of a logarithmic axis.
+const LEAST: f64 = 1e-6;
+const MOST: f64 = 1e18;
 const GRID: RGBColor = RGBColor(228, 228, 228);
 
 fn canvas(height: u32, draw: impl FnOnce(&Area) -> anyhow::Result<()>) -> anyhow::Result<String> {
@@ -31,18 +34,13 @@ fn canvas(height: u32, draw: impl FnOnce(&Area) -> anyhow::Result<()>) -> anyhow
 
 pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String> {
     let points = || plot.series.iter().flat_map(|series| &series.points);
-    let ends = |point: &Point| <[f64; 2]>::from(point.interval.unwrap_or((point.ns, point.ns)));
+    let ends = |point: &Point| <[f64; 2]>::from(point.interval.unwrap_or((point.y, point.y)));
     let (xs, ys) = (
         padded(points().map(|point| point.x)),
         padded(points().flat_map(ends)),
     );
-    let (x_title, mut x_marks) = match &plot.x {
-        Axis::Time { title } => (*title, time_marks(&xs)),
-        Axis::Marked { title, marks } => (*title, marks.clone()),
-    };
+    let (x_marks, y_marks) = (marks(&plot.x.scale, &xs), marks(&plot.y.scale, &ys));
     let has_intervals = points().any(|point| point.interval.is_some());
-    x_marks.retain(|(x, _)| xs.contains(x));
-    let y_marks = time_marks(&ys);
     let positions = |marks: &[(f64, String)]| marks.iter().map(|mark| mark.0).collect();
     let label = |marks: &[(f64, String)], at: f64| {
         marks
@@ -67,8 +65,8 @@ pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String>
             .configure_mesh()
             .bold_line_style(GRID)
             .label_style(FONT)
-            .x_desc(x_title)
-            .y_desc(plot.y_title)
+            .x_desc(&plot.x.title)
+            .y_desc(&plot.y.title)
             .x_label_formatter(&|&x| label(&x_marks, x))
             .y_label_formatter(&|&y| label(&y_marks, y))
             .draw()?;
@@ -82,21 +80,18 @@ pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String>
                 1.0
             };
             if plot.joined {
-                let line = series
-                    .points
-                    .iter()
-                    .map(|point| (point.x * apart, point.ns));
+                let line = series.points.iter().map(|point| (point.x * apart, point.y));
                 chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
             }
             for point in &series.points {
                 if let Some((low, high)) = point.interval {
                     let bar =
-                        ErrorBar::new_vertical(point.x * apart, low, point.ns, high, colour, 8);
+                        ErrorBar::new_vertical(point.x * apart, low, point.y, high, colour, 8);
                     chart.plotting_area().draw(&bar)?;
                 }
                 marker(
                     area,
-                    chart.backend_coord(&(point.x * apart, point.ns)),
+                    chart.backend_coord(&(point.x * apart, point.y)),
                     colour,
                     shape,
                 )?;
@@ -118,11 +113,12 @@ pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String>
 pub(super) fn bars(axis: &str, bars: &[Bar], palette: &mut Palette) -> anyhow::Result<String> {
     const LABEL_WIDTH: u32 = 130;
     let reach = |bar: &Bar| bar.interval.map_or(bar.value, |(_, high)| high);
-    let most = bars.iter().map(reach).fold(1e-3, f64::max).min(1e18) * 1.05;
+    let most = bars.iter().map(reach).fold(1e-3, f64::max).min(MOST) * 1.25;
     canvas(bars.len() as u32 * (LINE_HEIGHT + 6) + 60, |area| {
         let mut chart = ChartBuilder::on(area)
             .margin(8)
             .margin_left(LABEL_WIDTH)
+            .margin_right(24)
             .x_label_area_size(44)
             .build_cartesian_2d(0.0..most, bars.len().max(1) as f64..0.0)?;
         chart
@@ -145,6 +141,8 @@ pub(super) fn bars(axis: &str, bars: &[Bar], palette: &mut Palette) -> anyhow::R
                 let whisker = ErrorBar::new_horizontal(middle, low, bar.value, high, BLACK, 8);
                 chart.plotting_area().draw(&whisker)?;
             }
+            let (x, y) = chart.backend_coord(&(reach(bar), middle));
+            area.draw_text(&figure(bar.value), &text_from(HPos::Left), (x + 6, y))?;
             let (x, y) = chart.backend_coord(&(0.0, middle));
             area.draw_text(
                 &shortened(&bar.label, 16),
@@ -179,8 +177,8 @@ fn shortened(name: &str, most: usize) -> String {
 
 /// A range for a logarithmic axis, with room around the values.
 fn padded(values: impl Iterator<Item = f64>) -> Range<f64> {
-    let values = values.map(|value| value.clamp(1.0, 1e18));
-    let (low, high) = values.fold((1e18, 1.0), |(low, high), value| {
+    let values = values.map(|value| value.clamp(LEAST, MOST));
+    let (low, high) = values.fold((MOST, LEAST), |(low, high), value| {
         (value.min(low), value.max(high))
     });
     let room = (high / low)
@@ -189,17 +187,24 @@ fn padded(values: impl Iterator<Item = f64>) -> Range<f64> {
     low / room..high * room
 }
 
-/// Round times within `range`: as many of 1, 2 and 5 in each decade as there is room for.
-fn time_marks(range: &Range<f64>) -> Vec<(f64, String)> {
+/// Unless they are given, round figures: as many of 1, 2 and 5 in each decade as there is room for.
+fn marks(scale: &Scale, range: &Range<f64>) -> Vec<(f64, String)> {
     let steps: &[f64] = match range.end / range.start {
+        ..3.0 => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
         ..60.0 => &[1.0, 2.0, 5.0],
         ..1000.0 => &[1.0, 3.0],
         _ => &[1.0],
     };
-    let times = (0..19).flat_map(|decade| steps.iter().map(move |step| step * 10f64.powi(decade)));
-    let mark = |ns: f64| {
+    let round = (-6..19).flat_map(|decade| steps.iter().map(move |step| step * 10f64.powi(decade)));
+    let time = |ns: f64| {
         let (scale, unit) = time_unit(ns);
-        (ns, format!("{} {unit}", ns / scale))
+        (ns, format!("{} {unit}", (ns / scale) as f32))
     };
-    times.filter(|ns| range.contains(ns)).map(mark).collect()
+    let mut marks: Vec<_> = match scale {
+        Scale::Nanoseconds => round.map(time).collect(),
+        Scale::Ratio => round.map(|x| (x, format!("{}x", x as f32))).collect(),
+        Scale::Marked(marks) => marks.clone(),
+    };
+    marks.retain(|(at, _)| range.contains(at));
+    marks
 }

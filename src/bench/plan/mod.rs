@@ -1,59 +1,28 @@
 //! Which cells to run, how often and for how long.
 
-use super::Contender;
 use super::workload::{self, Workload};
+use super::{Contender, MAX_THREADS, MAX_TRIALS, Machine, Request};
 use crate::record::bench::{Role, Situation};
-use crate::stats::MIN_TRIALS;
-use crate::sys::affinity;
-use crate::sys::cgroup::Quota;
+use crate::stats::{MIN_TRIALS, Test};
 use crate::trial::real_time::{self, Refusal};
-use std::io;
 use std::time::Duration;
-
-pub(crate) const MAX_THREADS: usize = 1024;
 
 const MAX_DEFAULT_CELLS: usize = 50;
 
 /// The trials of the default plan, which leaves the rest of its minute to starting and checking them.
-const BUDGET: Duration = Duration::from_secs(48);
+const BUDGET: Duration = Duration::from_secs(49);
 
 /// A shorter trial might run on one burst of the quota, and never be throttled as a program would.
 const QUOTA_PERIODS: u32 = 5;
 
-/// The cores that a run has.
-pub(crate) struct Machine {
-    pub(crate) cpus: Vec<usize>,
-    pub(crate) quota: Option<Quota>,
-}
+/// The default plan ends by repeating its first race with this much work, in microseconds.
+const PROBES: [u64; 3] = [1, 10, 100];
 
-impl Machine {
-    pub(crate) fn current() -> io::Result<Self> {
-        Ok(Self {
-            cpus: affinity::main_thread_cpus()?,
-            quota: Quota::current(),
-        })
-    }
-
-    pub(crate) fn cores(&self) -> usize {
-        Quota::cores_within(self.quota.as_ref(), self.cpus.len())
-    }
-}
-
-/// What the user asked for. None leaves the choice to the plan.
-#[derive(Default)]
-pub(crate) struct Request {
-    pub(crate) contenders: Vec<Contender>,
-    pub(crate) workloads: Option<Vec<&'static Workload>>,
-    pub(crate) threads: Option<Vec<usize>>,
-    pub(crate) loads: Option<Vec<usize>>,
-    pub(crate) trials: Option<usize>,
-    pub(crate) trial_time: Option<Duration>,
-    pub(crate) work: Duration,
-    pub(crate) imbalance: f64,
-    pub(crate) pinned: bool,
-}
+/// Trials to a probe, and to each race before `--until-decided` first looks.
+const FEW_TRIALS: usize = 10;
 
 /// One situation's race.
+#[derive(Clone)]
 pub(super) struct Race {
     pub(super) situation: Situation,
     pub(super) contenders: Vec<Contender>,
@@ -83,31 +52,46 @@ impl Race {
             .chain((0..self.trials).flat_map(blocks).flatten())
     }
 
-    pub(super) fn time(&self) -> Duration {
-        self.trial_time * (self.blocks().count() * self.contenders.len()) as u32
+    pub(super) fn block_time(&self) -> Duration {
+        self.trial_time * self.contenders.len() as u32
     }
+
+    fn time(&self) -> Duration {
+        self.block_time() * self.blocks().count() as u32
+    }
+}
+
+/// How undecided races go on, once every race has had its own blocks.
+#[derive(Clone, Copy)]
+pub(super) struct Sequel {
+    pub(super) test: Test,
+    pub(super) most_trials: usize,
+    /// For the whole run.
+    pub(super) cap: Duration,
 }
 
 pub(crate) struct Plan {
     pub(super) races: Vec<Race>,
+    pub(super) sequel: Option<Sequel>,
     pub(super) machine: Machine,
     pub(super) within_a_minute: bool,
     /// Whether the workers are pinned.
     pub(super) pinned: bool,
-    pub(crate) notes: Vec<String>,
+    /// Why anything was skipped.
+    pub(crate) skips: Vec<String>,
+    /// What the user should hear, which has only the skips of what they named.
+    pub(super) notes: Vec<String>,
 }
 
 impl Plan {
     pub(crate) fn new(request: &Request, machine: Machine) -> Self {
-        let is_default = request.threads.is_none()
-            && request.loads.is_none()
-            && request.trials.is_none()
-            && request.trial_time.is_none();
         let mut plan = Self {
             races: Vec::new(),
+            sequel: None,
             machine,
             within_a_minute: false,
             pinned: request.pinned,
+            skips: Vec::new(),
             notes: Vec::new(),
         };
         let every = || workload::ALL.iter().collect();
@@ -115,12 +99,22 @@ impl Plan {
             for situation in plan.situations(request, workload) {
                 plan.add(request, workload, situation);
             }
+            if request.is_sweep() && request.workloads.is_none() && !plan.is_empty() {
+                break;
+            }
         }
-        if is_default {
-            plan.fit_the_minute();
+        if request.is_default() {
+            let probes = plan.probes().filter(|_| request.works.is_none());
+            plan.fit_the_minute(probes.collect());
             // With long enough work not even one situation fits, and it is better late than cut short.
             plan.within_a_minute = plan.time() <= BUDGET;
         }
+        let backends = plan.races.iter().map(|race| race.contenders.len());
+        plan.sequel = request.until_decided.map(|until| Sequel {
+            test: Test::of_run(backends, Some(until.margin)),
+            most_trials: request.trials.unwrap_or(MAX_TRIALS),
+            cap: until.cap,
+        });
         plan
     }
 
@@ -128,7 +122,13 @@ impl Plan {
         self.races.is_empty()
     }
 
-    /// The time that the trials themselves will take.
+    /// Whether this backend runs in any situation.
+    pub(crate) fn races(&self, backend: &str) -> bool {
+        let mut contenders = self.races.iter().flat_map(|race| &race.contenders);
+        contenders.any(|contender| contender.name == backend)
+    }
+
+    /// The time that the trials themselves will take, apart from any sequel.
     pub(crate) fn time(&self) -> Duration {
         self.races.iter().map(Race::time).sum()
     }
@@ -146,18 +146,32 @@ impl Plan {
     fn situations(&self, request: &Request, workload: &Workload) -> Vec<Situation> {
         let cores = self.machine.cores();
         let default_threads = (workload.default_threads)(cores.clamp(2, MAX_THREADS / 2));
-        let counts = request.threads.as_deref().unwrap_or(&default_threads);
+        let (default_loads, defaults) = ([0, cores], if request.is_sweep() { ..1 } else { ..2 });
+        let counts = (request.threads.as_deref()).unwrap_or(&default_threads[defaults]);
+        let works = request.works.as_deref().unwrap_or(&[Duration::ZERO]);
         let mut situations = Vec::new();
-        for &load in request.loads.as_deref().unwrap_or(&[0, cores]) {
-            situations.extend(counts.iter().map(|&threads| Situation {
-                workload: workload.name.to_owned(),
-                threads,
-                load,
-                work_ns: request.work.as_nanos() as u64,
-                imbalance: request.imbalance,
-            }));
+        for &load in request.loads.as_deref().unwrap_or(&default_loads[defaults]) {
+            for &threads in counts {
+                situations.extend(works.iter().map(|work| Situation {
+                    workload: workload.name.to_owned(),
+                    threads,
+                    load,
+                    work_ns: work.as_nanos() as u64,
+                    imbalance: request.imbalance,
+                }));
+            }
         }
         situations
+    }
+
+    /// They show up to how much work the choice matters, if there is a choice.
+    fn probes(&self) -> impl Iterator<Item = Race> {
+        let first = self.races.first().filter(|race| race.contenders.len() > 1);
+        PROBES.into_iter().filter_map(move |micros| {
+            let mut probe = first?.clone();
+            (probe.situation.work_ns, probe.trials) = (1000 * micros, FEW_TRIALS);
+            Some(probe)
+        })
     }
 
     fn add(&mut self, request: &Request, workload: &Workload, situation: Situation) {
@@ -165,9 +179,9 @@ impl Plan {
         let (name, counts) = (workload.name, &workload.threads);
         if !counts.contains(&threads) {
             let (least, most) = (counts.start(), counts.end());
-            return self.note(format!(
-                "{name} takes {least} to {most} threads, so it is skipped at {threads}"
-            ));
+            let reason =
+                format!("{name} takes {least} to {most} threads, so it is skipped at {threads}");
+            return self.skip(reason, request.workloads.is_some());
         }
         // Pinned workers and busy threads both start from the first core.
         let shares_cores = threads + load > self.machine.cores() || request.pinned && load > 0;
@@ -180,12 +194,16 @@ impl Plan {
             } else {
                 return true;
             };
-            self.note(format!("{} {reason}", contender.name));
+            self.skip(
+                format!("{} {reason}", contender.name),
+                request.names_contenders,
+            );
             false
         });
         // Where threads land beside busy neighbours varies severalfold, which takes more trials.
         let (trials, millis) = if load == 0 { (20, 22) } else { (36, 50) };
-        let some_rounds = request.work * (5 * threads.div_ceil(self.machine.cores())) as u32;
+        let some_rounds = Duration::from_nanos(situation.work_ns)
+            * (5 * threads.div_ceil(self.machine.cores())) as u32;
         let usual = Duration::from_millis(millis).max(some_rounds);
         let mut trial_time = request.trial_time.unwrap_or(usual);
         if let Some(least) = self
@@ -201,7 +219,10 @@ impl Plan {
             ));
         }
         if !contenders.is_empty() {
-            let trials = request.trials.unwrap_or(trials);
+            let trials = match request.until_decided {
+                Some(_) => FEW_TRIALS.min(request.trials.unwrap_or(MAX_TRIALS)),
+                None => request.trials.unwrap_or(trials),
+            };
             self.races.push(Race {
                 situation,
                 contenders,
@@ -211,31 +232,39 @@ impl Plan {
         }
     }
 
-    /// Runs fewer trials, and if that is not enough, fewer situations: the first three to stay are
-    /// bare rounds that fit the cores, outnumber them, and have busy neighbours.
-    fn fit_the_minute(&mut self) {
-        let cells = |races: &[Race]| {
-            races
-                .iter()
-                .map(|race| race.contenders.len())
-                .sum::<usize>()
-        };
-        let wanted = cells(&self.races);
+    /// Runs fewer trials, and if that is not enough, no probes and then fewer situations: the first
+    /// three to stay are bare rounds that fit the cores, outnumber them, and have busy neighbours.
+    fn fit_the_minute(&mut self, probes: Vec<Race>) {
+        let cells = |races: &[Race]| races.iter().map(|race| race.contenders.len()).sum();
+        let wanted: usize = cells(&self.races);
+        while self.races.len() > 1 && cells(&self.races) > MAX_DEFAULT_CELLS {
+            self.races.pop();
+        }
+        let situations = self.races.len();
+        self.races.extend(probes);
         while self.time() > BUDGET
             && let Some(race) = self.races.iter_mut().max_by_key(|race| race.trials)
             && race.trials > MIN_TRIALS
         {
             race.trials -= 1;
         }
-        while self.races.len() > 1
-            && (self.time() > BUDGET || cells(&self.races) > MAX_DEFAULT_CELLS)
-        {
+        if self.time() > BUDGET {
+            self.races.truncate(situations);
+        }
+        while self.races.len() > 1 && self.time() > BUDGET {
             self.races.pop();
         }
-        if let dropped @ 1.. = wanted - cells(&self.races) {
+        if let dropped @ 1.. = wanted - cells(&self.races[..situations.min(self.races.len())]) {
             self.note(format!(
                 "{dropped} cells are left out to fit a minute; name --threads to run them"
             ));
+        }
+    }
+
+    fn skip(&mut self, reason: String, was_named: bool) {
+        if !self.skips.contains(&reason) {
+            self.notes.extend(was_named.then(|| reason.clone()));
+            self.skips.push(reason);
         }
     }
 
@@ -247,61 +276,4 @@ impl Plan {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::backend::Handle;
-
-    fn plan(backends: usize, cpus: usize, quota: Option<Quota>) -> Plan {
-        let contenders = vec![Contender::barrier::<Handle<crate::Barrier>>("any"); backends];
-        let request = Request {
-            contenders,
-            ..Request::default()
-        };
-        Plan::new(
-            &request,
-            Machine {
-                cpus: (0..cpus).collect(),
-                quota,
-            },
-        )
-    }
-
-    fn covers_the_three_kinds(plan: &Plan, cores: usize) -> bool {
-        let any =
-            |kind: &dyn Fn(&Situation) -> bool| plan.races.iter().any(|race| kind(&race.situation));
-        any(&|s| s.threads <= cores && s.load == 0)
-            && any(&|s| s.threads > cores)
-            && any(&|s| s.load > 0)
-    }
-
-    #[test]
-    fn the_default_plan_fits_its_limits_on_any_machine() {
-        for (backends, cpus) in [(4, 2), (5, 16), (9, 64), (5, 768)] {
-            let plan = plan(backends, cpus, None);
-            assert!(plan.time() <= BUDGET && plan.races.len() * backends <= 50);
-            assert!(
-                plan.races
-                    .iter()
-                    .all(|race| race.situation.threads <= MAX_THREADS)
-            );
-            assert!(covers_the_three_kinds(&plan, cpus));
-        }
-    }
-
-    #[test]
-    fn a_quota_lengthens_trials_and_drops_cells() {
-        let plan = plan(4, 64, Some(Quota::of_cores(2)));
-        assert!(
-            plan.races
-                .iter()
-                .all(|race| race.trial_time >= Duration::from_millis(500))
-        );
-        assert!(plan.races.iter().all(|race| race.trials >= MIN_TRIALS));
-        assert!(plan.time() <= BUDGET && covers_the_three_kinds(&plan, 2));
-        assert!(
-            plan.notes
-                .iter()
-                .any(|note| note.contains("20 cells are left out"))
-        );
-    }
-}
+mod tests;

@@ -1,0 +1,134 @@
+//! Which barrier to use. Only the record counts, and ours gets no favour.
+
+use crate::record::bench::{Cell, Role};
+use crate::report::bench::results::{Race, Results};
+use crate::stats::Mean;
+use statrs::statistics::Statistics;
+
+/// These need no dependency, so in this order they win a tie.
+const AT_HAND: [&str; 2] = ["std", "pthread"];
+
+/// A backend that no situation shows to be slower may still trail by this much overall, and tie.
+const WIDEST_TIE: f64 = 1.1;
+
+pub(in crate::report::bench) struct Choice<'a> {
+    pub(in crate::report::bench) name: &'a str,
+    /// The other barriers, the best first.
+    pub(in crate::report::bench) rivals: Vec<&'a str>,
+    pub(super) ground: Ground<'a>,
+    /// Against each rival in each race.
+    pub(super) meetings: Vec<Meeting<'a>>,
+}
+
+pub(super) enum Ground<'a> {
+    /// It is the fastest overall, and somewhere clearly beats each rival.
+    Fastest,
+    /// This other is as good.
+    TiesWith(&'a str),
+    /// It leads this other, but only by what noise could explain.
+    Undecided(&'a str),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Meeting<'a> {
+    pub(super) race: &'a Race<'a>,
+    pub(super) ours: &'a Cell,
+    pub(super) theirs: &'a Cell,
+    pub(super) speed: Mean,
+}
+
+/// Why there is no choice.
+pub(in crate::report::bench) enum Lack {
+    Rivals,
+    Trials,
+}
+
+impl<'a> Choice<'a> {
+    pub(in crate::report::bench) fn new(results: &'a Results) -> Result<Self, Lack> {
+        let mut races = results.main_races();
+        races.retain(|race| race.playing(&[Role::Barrier]).len() > 1);
+        let first = races.first().ok_or(Lack::Rivals)?.playing(&[Role::Barrier]);
+        // A run that was cut short may end in a race with too few trials.
+        races.retain(|race| race.compare(race.baseline, race.baseline).is_some());
+        if races.is_empty() {
+            return Err(Lack::Trials);
+        }
+        // One that hung has lost a cell, and is no candidate.
+        let overall = |cell: &&'a Cell| {
+            let times = races
+                .iter()
+                .map(|race| Some(race.cell(&cell.backend)?.time()));
+            let times: Vec<_> = times.collect::<Option<_>>()?;
+            Some((cell.backend.as_str(), times.geometric_mean()))
+        };
+        let failure = results.bench.failure.as_deref().unwrap_or_default();
+        let mut field: Vec<_> = first.iter().filter_map(overall).collect();
+        field.retain(|(name, _)| !failure.starts_with(&format!("backend {name} failed")));
+        field.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let [(leader, best), _, ..] = field[..] else {
+            return Err(Lack::Rivals);
+        };
+
+        let matters = |meeting: Meeting| {
+            meeting.speed.low > 1.0 && meeting.speed.mean > 1.0 + results.margin()
+        };
+        let mut unbeaten = field[1..].to_vec();
+        unbeaten.retain(|&(rival, _)| !meetings(&races, leader, rival).any(matters));
+        let ties = |name: &str| {
+            (unbeaten.iter()).any(|&(rival, time)| rival == name && time < WIDEST_TIE * best)
+        };
+        let at_hand = AT_HAND
+            .into_iter()
+            .find(|&name| name == leader || ties(name));
+        let (name, ground) = match (at_hand, unbeaten.first()) {
+            (Some(name), _) if name != leader => (name, Ground::TiesWith(leader)),
+            (_, Some(&(rival, _))) if ties(rival) => (leader, Ground::TiesWith(rival)),
+            (_, Some(&(rival, _))) => (leader, Ground::Undecided(rival)),
+            (_, None) => (leader, Ground::Fastest),
+        };
+        let rivals = field.into_iter().map(|(rival, _)| rival);
+        let rivals: Vec<_> = rivals.filter(|&rival| rival != name).collect();
+        let meetings = rivals
+            .iter()
+            .flat_map(|rival| meetings(&races, name, rival));
+        let meetings: Vec<_> = meetings.collect();
+        if meetings.is_empty() {
+            return Err(Lack::Trials);
+        }
+        Ok(Self {
+            name,
+            rivals,
+            ground,
+            meetings,
+        })
+    }
+
+    pub(super) fn worst_case(&self) -> Meeting<'a> {
+        let meetings = self.meetings.iter().copied();
+        let worst = meetings.min_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean));
+        worst.expect("a choice has met a rival")
+    }
+}
+
+fn meetings<'a>(
+    races: &[&'a Race<'a>],
+    ours: &str,
+    theirs: &str,
+) -> impl Iterator<Item = Meeting<'a>> {
+    races.iter().filter_map(move |race| {
+        let (ours, theirs) = (race.cell(ours)?, race.cell(theirs)?);
+        let speed = race.compare(ours, theirs)?;
+        Some(Meeting {
+            race,
+            ours,
+            theirs,
+            speed,
+        })
+    })
+}
+
+impl Meeting<'_> {
+    pub(super) fn is_clear(&self) -> bool {
+        !(self.speed.low..=self.speed.high).contains(&1.0)
+    }
+}

@@ -1,0 +1,137 @@
+//! A record's cells, arranged for comparing them.
+
+use crate::record::Run;
+use crate::record::bench::{Bench, Cell, Role, Situation, grouped_by};
+use crate::stats::{Mean, Test};
+
+/// What speeds are relative to, unless the user chose: the first of these that ran.
+const USUAL_BASELINES: [&str; 2] = ["pthread", "std"];
+
+/// Differences below this share do not matter, unless the run had a margin of its own.
+const USUAL_MARGIN: f64 = 0.05;
+
+pub(super) struct Results<'a> {
+    pub(super) bench: &'a Bench,
+    pub(super) run: &'a Run,
+    pub(super) races: Vec<Race<'a>>,
+}
+
+/// The cells of one situation.
+pub(super) struct Race<'a> {
+    pub(super) situation: &'a Situation,
+    pub(super) cells: Vec<&'a Cell>,
+    pub(super) baseline: &'a Cell,
+    pub(super) test: Test,
+}
+
+/// Races that differ only in their work, with the least work first. There are at least two.
+pub(super) type Sweep<'a> = Vec<&'a Race<'a>>;
+
+impl<'a> Results<'a> {
+    pub(super) fn new(bench: &'a Bench, run: &'a Run) -> Self {
+        let situations = bench.situations();
+        let test = Test::of_run(situations.iter().map(Vec::len), bench.margin);
+        let race = |cells: Vec<&'a Cell>| {
+            let mut wanted = bench.baseline.as_deref().into_iter().chain(USUAL_BASELINES);
+            let named = wanted.find_map(|name| cells.iter().find(|cell| cell.backend == name));
+            Race {
+                situation: &cells[0].situation,
+                baseline: named.unwrap_or(&cells[0]),
+                cells,
+                test,
+            }
+        };
+        let races = situations.into_iter().map(race).collect();
+        Self { bench, run, races }
+    }
+
+    pub(super) fn margin(&self) -> f64 {
+        self.bench.margin.unwrap_or(USUAL_MARGIN)
+    }
+
+    pub(super) fn cores(&self) -> Option<f64> {
+        self.run.host.as_ref()?.cores()
+    }
+
+    pub(super) fn sweeps(&self) -> Vec<Sweep<'_>> {
+        let mut groups = self.by_work();
+        groups.retain(|group| group.len() > 1);
+        groups
+    }
+
+    /// Whether the run is about speed against work, and does not merely probe it in one situation.
+    pub(super) fn is_all_sweeps(&self) -> bool {
+        !self.races.is_empty() && self.by_work().iter().all(|group| group.len() > 1)
+    }
+
+    /// The races that the run is about, which are all but its probes.
+    pub(super) fn main_races(&self) -> Vec<&Race<'_>> {
+        let most = if self.is_all_sweeps() { usize::MAX } else { 1 };
+        let groups = self.by_work().into_iter();
+        groups
+            .flat_map(|group| group.into_iter().take(most))
+            .collect()
+    }
+
+    fn by_work(&self) -> Vec<Vec<&Race<'_>>> {
+        let mut groups = grouped_by(&self.races, |race| without_work(race.situation));
+        (groups.iter_mut()).for_each(|group| group.sort_by_key(|race| race.situation.work_ns));
+        groups
+    }
+}
+
+pub(super) fn without_work(situation: &Situation) -> Situation {
+    Situation {
+        work_ns: 0,
+        ..situation.clone()
+    }
+}
+
+impl<'a> Race<'a> {
+    pub(super) fn cell(&self, backend: &str) -> Option<&'a Cell> {
+        self.cells
+            .iter()
+            .copied()
+            .find(|cell| cell.backend == backend)
+    }
+
+    pub(super) fn playing(&self, roles: &[Role]) -> Vec<&'a Cell> {
+        let cells = self.cells.iter().copied();
+        cells.filter(|cell| roles.contains(&cell.role)).collect()
+    }
+
+    /// Against the baseline.
+    pub(super) fn speed(&self, cell: &Cell) -> f64 {
+        self.baseline.time() / cell.time()
+    }
+
+    /// How many times as fast `ours` is, with the interval of a verdict.
+    pub(super) fn compare(&self, ours: &Cell, theirs: &Cell) -> Option<Mean> {
+        self.test.speed(&ours.times(), &theirs.times())
+    }
+
+    /// The 95% interval of a cell's time.
+    pub(super) fn interval(&self, cell: &Cell) -> Option<(f64, f64)> {
+        if cell.trials.is_empty() {
+            return cell.ns_per_round.interval();
+        }
+        let Mean { low, high, .. } = self.test.alone().mean(cell.times())?;
+        Some((low, high))
+    }
+
+    /// The share of a round that a barrier which cost nothing would save.
+    pub(super) fn overhead(&self, cell: &Cell, cores: f64) -> f64 {
+        let Situation {
+            threads,
+            load,
+            work_ns,
+            imbalance,
+            ..
+        } = *self.situation;
+        let threads = threads as f64;
+        // A round lasts as long as the longest of the threads' draws, or as their share of the cores takes.
+        let slowest = 1.0 + imbalance * (threads - 1.0) / (threads + 1.0);
+        let least = work_ns as f64 * slowest.max((threads + load as f64) / cores);
+        (1.0 - least / cell.time()).max(0.0)
+    }
+}

@@ -1,0 +1,119 @@
+//! A document as terminal text. Warnings are left to the caller, who has standard error.
+//!
+//! The text has ANSI styles, which `anstream` strips where they are not wanted.
+
+mod table;
+mod width;
+
+pub(crate) use width::Width;
+
+use crate::report::document::{Answer, Block, Document, printable};
+use crate::report::grid::{Grid, Square};
+use std::path::Path;
+
+const BOLD: &str = "\x1b[1m";
+const FASTEST: &str = "\x1b[1;32m";
+const SLOW: &str = "\x1b[31m";
+const PLAIN: &str = "\x1b[0m";
+
+pub(crate) struct Terminal {
+    pub(crate) width: Width,
+    /// Whether nothing is left out to save room.
+    pub(crate) verbose: bool,
+    /// This program as it was called. A record knows only its name.
+    pub(crate) program: String,
+}
+
+impl Terminal {
+    /// All but the answer.
+    pub(crate) fn details(&self, document: &Document) -> String {
+        let mut out = self.bold(&document.title);
+        for lines in [&document.verdicts, &document.facts] {
+            if !lines.is_empty() {
+                out += &format!("\n{}", self.list(lines));
+            }
+        }
+        let (mut after_heading, mut is_hidden, mut has_left_out) = (false, false, false);
+        for block in &document.blocks {
+            let text = match block {
+                Block::Section(_) | Block::LesserSection(_) => {
+                    is_hidden = !self.verbose && matches!(block, Block::LesserSection(_));
+                    has_left_out |= is_hidden;
+                    continue;
+                }
+                _ if is_hidden => continue,
+                Block::Heading(text) => self.bold(text),
+                Block::Text(text) => self.prose(text),
+                Block::List(items) => self.list(items),
+                Block::Table(rows) => {
+                    let mut layout = table::Layout::of(rows, printable);
+                    has_left_out |= !self.verbose && layout.drop_lesser(self.width);
+                    layout.draw(self.width)
+                }
+                Block::Grid(grid) => self.grid(grid),
+                Block::Chart(_) => continue,
+            };
+            if !after_heading {
+                out.push('\n');
+            }
+            out.push_str(&text);
+            after_heading = matches!(block, Block::Heading(_));
+        }
+        if has_left_out {
+            out += "\n--verbose shows more.\n";
+        }
+        out
+    }
+
+    pub(crate) fn answer(&self, answer: &Answer) -> String {
+        let (purpose, mut command) = answer.next.clone();
+        if Path::new(&self.program).ends_with(&command.0[0]) {
+            command.0[0].clone_from(&self.program);
+        }
+        let (headline, rest) = answer.advice.split_first().expect("there is advice");
+        let rest = rest
+            .iter()
+            .map(|sentence| format!(" {}", printable(sentence)));
+        let advice = format!("{BOLD}{}{PLAIN}", printable(headline)) + &String::from_iter(rest);
+        format!(
+            "\n{}\n{}\n\n{}{}\n",
+            self.grid(&answer.grid),
+            self.width.hanging("", &advice),
+            self.prose(&purpose),
+            self.width.command(&command),
+        )
+    }
+
+    fn grid(&self, grid: &Grid) -> String {
+        let paint = |square: &Square| match square.speed {
+            _ if square.is_fastest => format!("{FASTEST}{}{PLAIN}", square.text),
+            ..0.5 => format!("{SLOW}{}{PLAIN}", square.text),
+            _ => square.text.clone(),
+        };
+        let rows = grid.table(|row| self.verbose || !row.is_lesser, paint);
+        let mut layout = table::Layout::of(&rows, str::to_owned);
+        if !self.verbose {
+            layout.drop_lesser(self.width);
+        }
+        let shown = match (rows.rows.len(), grid.rows.len()) {
+            (shown, all) if shown < all => format!("{shown} of {all} situations. "),
+            _ => String::new(),
+        };
+        let table = layout.draw(self.width);
+        let legend = grid.legend_of(|term| table.contains(term));
+        self.bold(&grid.caption) + &table + &self.prose(&(shown + &legend))
+    }
+
+    fn bold(&self, text: &str) -> String {
+        format!("{BOLD}{}{PLAIN}\n", self.prose(text).trim_end())
+    }
+
+    fn prose(&self, text: &str) -> String {
+        self.width.hanging("", &printable(text)) + "\n"
+    }
+
+    fn list(&self, items: &[String]) -> String {
+        let item = |text: &String| self.width.item(&printable(text)) + "\n";
+        items.iter().map(item).collect()
+    }
+}

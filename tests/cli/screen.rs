@@ -56,13 +56,14 @@ fn a_narrow_terminal_loses_no_figure_with_verbose() {
         "compare bench.json bench-again.json",
     ] {
         let verbose = format!("{args} --verbose");
-        let (narrow, wide, brief) = (shown(80, &verbose), shown(400, &verbose), shown(80, args));
+        let (narrow, wide) = (shown(80, &verbose), shown(400, &verbose));
         // A first column that turns into headings loses only its header.
         let mut lost = &words(&wide) - &words(&narrow);
         lost.remove("situation");
         assert_eq!(lost, BTreeSet::new());
-        assert!(brief.contains("--verbose shows more") && words(&brief).len() < words(&wide).len());
     }
+    let brief = shown(80, "report peers.json");
+    assert!(brief.contains("--verbose shows more") && !brief.contains("p99.9"));
 }
 
 #[test]

@@ -47,11 +47,7 @@ impl Tuner {
     #[cold]
     fn step(&self, round: u64, spun: &dyn Fn() -> u64) {
         if let Ok(mut contest) = self.contest.try_lock() {
-            let (mode, rounds) = contest.step(Reading {
-                round,
-                time: now(),
-                spun: spun(),
-            });
+            let (mode, rounds) = contest.step(Reading { round, time: now() }, spun);
             self.is_asleep
                 .store(u64::from(mode == Mode::Asleep), Relaxed);
             self.next_step.store(round + rounds, Relaxed);

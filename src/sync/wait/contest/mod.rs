@@ -6,6 +6,7 @@
 
 use super::{MICROSECOND, MILLISECOND};
 use crate::sync::shim::Machine;
+use std::cell::LazyCell;
 
 /// A window is timed in laps, and judged by its quickest. That leaves out the change of mode, and a
 /// time slice that happened to go to another program.
@@ -89,13 +90,11 @@ enum Phase {
     TimingOther { own: Window, other: Window },
 }
 
-/// The running totals at one step.
+/// The round that has just ended, and the time.
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
     pub(super) round: u64,
     pub(super) time: u64,
-    /// By all waiters together.
-    pub(super) spun: u64,
 }
 
 pub(super) struct Contest {
@@ -106,6 +105,8 @@ pub(super) struct Contest {
     /// What this contest's losing windows have cost, in time and in spinning.
     waste: u64,
     last: Option<Reading>,
+    /// What all waiters had spun when the current lap began.
+    spun_before: u64,
     /// The time of a round in the last window asleep.
     asleep_per_round: u64,
     threads: u64,
@@ -122,6 +123,7 @@ impl Contest {
             score: 0,
             waste: 0,
             last: None,
+            spun_before: 0,
             asleep_per_round: 0,
             threads: threads as u64,
             cores: threads.min(machine.cores) as f64,
@@ -130,27 +132,33 @@ impl Contest {
     }
 
     /// Returns the mode for the coming rounds, and their number.
-    pub(super) fn step(&mut self, now: Reading) -> (Mode, u64) {
-        self.phase = match self.last.replace(now) {
-            None => Phase::TimingOwn(Window::new(self.mode)),
-            Some(last) => self.next_phase(last, now),
+    ///
+    /// `spun` gives the time that all waiters have spun so far. It costs a cache miss for each core, so
+    /// it is called only around a lap that counts.
+    pub(super) fn step(&mut self, now: Reading, spun: impl FnOnce() -> u64) -> (Mode, u64) {
+        let Some(last) = self.last.replace(now) else {
+            self.phase = Phase::TimingOwn(Window::new(self.mode));
+            return (self.mode, LAP);
         };
+        let spun = LazyCell::new(spun);
+        self.phase = self.next_phase(last, now, || *spun);
         match self.phase {
             Phase::Resting { .. } => (self.mode, STRIDE),
             Phase::TimingOwn(window) | Phase::TimingOther { other: window, .. } => {
+                self.spun_before = *spun;
                 (window.mode, LAP)
             }
         }
     }
 
-    fn next_phase(&mut self, last: Reading, now: Reading) -> Phase {
+    fn next_phase(&mut self, last: Reading, now: Reading, spun: impl Fn() -> u64) -> Phase {
         let time = now.time.saturating_sub(last.time);
         let per_round = time / now.round.saturating_sub(last.round).max(1);
         let with_lap = |window: Window| Window {
             mode: window.mode,
             laps: window.laps + 1,
             per_round: window.per_round.min(per_round),
-            spun: window.spun + now.spun.saturating_sub(last.spun),
+            spun: window.spun + spun().saturating_sub(self.spun_before),
         };
         let is_unbeatable = self.mode == Mode::Awake && per_round < self.threads * LEAST_WAKE;
         // Rounds that have become much shorter may well be worth staying awake for.

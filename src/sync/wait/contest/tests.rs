@@ -14,6 +14,7 @@ const BALANCED: Round = (10.0, 1.0, 17.0);
 struct Team {
     contest: Contest,
     now: Reading,
+    spun: u64,
     /// In how many of 100 steps another program takes a time slice.
     noise: u64,
 }
@@ -30,11 +31,8 @@ impl Team {
                     is_rationed,
                 },
             ),
-            now: Reading {
-                round: 0,
-                time: 0,
-                spun: 0,
-            },
+            now: Reading { round: 0, time: 0 },
+            spun: 0,
             noise: 0,
         }
     }
@@ -43,7 +41,7 @@ impl Team {
     fn percent_asleep(&mut self, (awake, spun, asleep): Round) -> u64 {
         let (start, mut slept) = (self.now, 0);
         while self.now.time < start.time + 500 * MILLISECOND {
-            let (mode, rounds) = self.contest.step(self.now);
+            let (mode, rounds) = self.contest.step(self.now, || self.spun);
             let total = |micros: f64| (micros * (rounds * MICROSECOND) as f64) as u64;
             let chance = (self.now.round.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % 100;
             self.now.time += u64::from(chance < self.noise) * 4 * MILLISECOND;
@@ -53,7 +51,7 @@ impl Team {
                 slept += rounds;
             } else {
                 self.now.time += total(awake);
-                self.now.spun += total(spun);
+                self.spun += total(spun);
             }
         }
         100 * slept / (self.now.round - start.round)

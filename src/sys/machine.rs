@@ -1,4 +1,5 @@
-//! What a waiter needs to know of the machine. A wrong figure costs only speed.
+//! What a waiter needs to know of the machine. A wrong figure costs only speed, so long as it
+//! never changes: `cpus` decides which way all of a barrier's threads arrive.
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Machine {

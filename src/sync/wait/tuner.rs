@@ -46,7 +46,10 @@ impl Tuner {
 
     #[cold]
     fn step(&self, round: u64, spun: &dyn Fn() -> u64) {
-        if let Ok(mut contest) = self.contest.try_lock() {
+        // A surplus caller may have been held up while others took this step and many more.
+        if let Ok(mut contest) = self.contest.try_lock()
+            && round >= self.next_step.load(Relaxed)
+        {
             let (mode, rounds) = contest.step(Reading { round, time: now() }, spun);
             self.is_asleep
                 .store(u64::from(mode == Mode::Asleep), Relaxed);

@@ -136,12 +136,11 @@ impl Contest {
     /// `spun` gives the time that all waiters have spun so far. It costs a cache miss for each core, so
     /// it is called only around a lap that counts.
     pub(super) fn step(&mut self, now: Reading, spun: impl FnOnce() -> u64) -> (Mode, u64) {
-        let Some(last) = self.last.replace(now) else {
-            self.phase = Phase::TimingOwn(Window::new(self.mode));
-            return (self.mode, LAP);
-        };
         let spun = LazyCell::new(spun);
-        self.phase = self.next_phase(last, now, || *spun);
+        self.phase = match self.last.replace(now) {
+            Some(last) => self.next_phase(last, now, || *spun),
+            None => Phase::TimingOwn(Window::new(self.mode)),
+        };
         match self.phase {
             Phase::Resting { .. } => (self.mode, STRIDE),
             Phase::TimingOwn(window) | Phase::TimingOther { other: window, .. } => {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # error_rates.sh [RUNS] measures how often `bench` and `compare` are right on this machine, for the
-# tables in docs/measuring.md. With the default of 20 it takes some 20 minutes; keep the machine idle.
+# tables in docs/measuring.md. With the default of 20 it takes some 30 minutes; keep the machine idle.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 runs=${1:-20}
@@ -42,4 +42,4 @@ done
 echo "real runs, the gate between $run default runs of one build: fails $alarms of $pairs pairs"
 
 # These resample real trials. A missed target is a result too, so a failure does not end the script.
-CROUPIER_NOISE=$scratch/0.json cargo test --locked --quiet --lib noise_tests -- --nocapture --test-threads 1 || true
+RUST_BACKTRACE=0 CROUPIER_NOISE=$scratch/0.json cargo test --locked --quiet --lib noise_tests -- --nocapture --test-threads 1 || true

@@ -13,6 +13,9 @@ use std::collections::{BTreeMap, HashMap};
 /// A cell that reads this many times what the threshold allows never passes, however noisy it is.
 const SUSPECT: f64 = 2.0;
 
+/// The same, for a cell whose quickest trial has kept its speed.
+const SUSPECT_MIX: f64 = 4.0;
+
 /// One of the two records.
 #[derive(Clone, Copy)]
 pub(crate) struct Side<'a> {
@@ -132,14 +135,20 @@ impl<'a> Shared<'a> {
             .map(|rival| (rival.change.ratio, rival.change.ratio.recip()))
             .unzip();
         let [drift, upward] = [slowing, speeding].map(|moves| drift::allowance(&moves, support));
-        let interval = change
-            .interval
-            .map(|(low, high)| (low / drift, high * upward));
+        // For minutes on end the scheduler may place threads worse, which spares the luckiest trial.
+        let quickest = change.quickest.unwrap_or(change.ratio);
+        let interval = (change.interval)
+            .map(|(low, high)| (low.min(quickest) / drift, high.max(quickest) * upward));
+        let suspect = if quickest / drift > limit {
+            SUSPECT
+        } else {
+            SUSPECT_MIX
+        };
         let finding = match interval {
             None => Finding::TooFewTrials,
             Some((low, _)) if low > limit => Finding::Slower,
             Some((_, high)) if high * limit < 1.0 => Finding::Faster,
-            _ if change.ratio > SUSPECT * limit => Finding::TooNoisy,
+            _ if change.ratio > suspect * limit => Finding::TooNoisy,
             _ if change.ratio > limit => Finding::Unclear,
             _ => Finding::Within,
         };

@@ -107,6 +107,17 @@ fn any_one_cell_of_a_real_run_fails_at_three_times_slower() {
 }
 
 #[test]
+fn a_worse_mix_of_placements_passes_unless_it_is_a_collapse() {
+    let [real, _] = real_runs();
+    let fails_with_one_lucky_trial = |factor| {
+        let mut new = slowed(&real, |index, _| if index == 0 { factor } else { 1.0 });
+        new.cells[0].trials[0] = real.cells[0].trials[0];
+        fails(&real, &new, |_| true)
+    };
+    assert!(!fails_with_one_lucky_trial(3.5) && fails_with_one_lucky_trial(6.0));
+}
+
+#[test]
 fn one_cell_three_times_slower_is_found_through_noise_and_drift() {
     let ([real, _], runs) = (real_runs(), RUNS / 10);
     let mut found = 0;

@@ -30,7 +30,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
     }));
     document.push(Block::Text(
         "The relative change is the median ratio of any new trial to any old one, and the new time per round is the \
-        old one changed by that much. Its interval covers the trials' noise, and its lower end is then divided by the drift allowed."
+        old one changed by that much. Its interval covers the trials' noise and the change in the quickest trial, and its lower end is then divided by the drift allowed."
             .into(),
     ));
     if !comparison.unpaired.is_empty() {

@@ -8,6 +8,8 @@ pub(crate) struct Change {
     pub(crate) ratio: f64,
     /// None if either run has too few trials.
     pub(crate) interval: Option<(f64, f64)>,
+    /// The ratio of the two runs' quickest trials, if they are known.
+    pub(crate) quickest: Option<f64>,
 }
 
 impl Change {
@@ -24,7 +26,11 @@ impl Change {
             (ratios.nth(outside), ratios.nth(pairs - 1 - outside))
         });
         let ratio = (ratios.nth((pairs - 1) / 2) * ratios.nth(pairs / 2)).sqrt();
-        Self { ratio, interval }
+        Self {
+            ratio,
+            interval,
+            quickest: Some(ratios.new[0] / ratios.old[0]),
+        }
     }
 
     /// For records without their trials.
@@ -40,7 +46,11 @@ impl Change {
                     let up = margin(high / new.median, old.median / old_low);
                     (ratio / down, ratio * up)
                 });
-        Self { ratio, interval }
+        Self {
+            ratio,
+            interval,
+            quickest: None,
+        }
     }
 }
 

@@ -20,11 +20,15 @@ mod backend;
 #[cfg(feature = "harness")]
 mod bench;
 #[cfg(feature = "harness")]
+mod capi;
+#[cfg(feature = "harness")]
 mod cli;
 #[cfg(feature = "harness")]
 mod compare;
 #[cfg(feature = "harness")]
 pub mod duo;
+#[cfg(feature = "harness")]
+mod program;
 #[cfg(feature = "harness")]
 mod random;
 #[cfg(feature = "harness")]

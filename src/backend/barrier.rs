@@ -1,5 +1,6 @@
 //! What a barrier must offer to be raced.
 
+use super::Shared;
 use crate::trial::launch_threads;
 use std::io;
 use std::sync::Arc;
@@ -36,14 +37,6 @@ pub trait Backend: Send + Sized + 'static {
     fn launch(threads: usize, worker: &(dyn Fn(usize) + Sync)) -> io::Result<()> {
         launch_threads(threads, worker)
     }
-}
-
-/// A barrier with no per-thread state, whose handles are all the same `Arc`.
-pub(crate) trait Shared: Send + Sync + 'static {
-    const NAME_IN_CODE: &str;
-
-    fn new(threads: usize) -> Self;
-    fn wait(&self) -> bool;
 }
 
 /// The handle to a [`Shared`] barrier.

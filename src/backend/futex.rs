@@ -1,24 +1,23 @@
 //! The `futex` backend: the simplest barrier that atomics and a futex make. It always sleeps.
 
 use crate::sync::shim::Futex;
-use crate::sync::shim::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use crate::sync::shim::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
-/// For exactly `threads` callers.
 pub(crate) struct FutexBarrier {
-    threads: u32,
-    /// How many have arrived in this round.
-    arrived: AtomicU32,
-    /// Counts rounds, and may wrap: it cannot advance twice while a thread is still waiting.
-    round: Futex,
+    threads: u64,
+    /// Each `threads` of them form a round, however many threads call.
+    arrivals: AtomicU64,
+    /// Counts the rounds that have ended, and may wrap.
+    ended: Futex,
 }
 
 impl FutexBarrier {
     pub(super) fn at_round(threads: usize, round: u32) -> Self {
         Self {
-            threads: threads as u32,
-            arrived: AtomicU32::new(0),
-            round: Futex::new(round),
+            threads: threads as u64,
+            arrivals: AtomicU64::new(threads as u64 * u64::from(round)),
+            ended: Futex::new(round),
         }
     }
 }
@@ -31,20 +30,21 @@ impl super::Shared for FutexBarrier {
     }
 
     fn wait(&self) -> bool {
-        // Relaxed: this thread saw the last round end, and the next cannot end without it.
-        let round = self.round.word.load(Relaxed);
         // AcqRel: each arrival releases its writes, and the last one acquires them all.
-        if self.arrived.fetch_add(1, AcqRel) + 1 == self.threads {
-            // Relaxed: nobody arrives again until it has acquired the store below.
-            self.arrived.store(0, Relaxed);
+        let ticket = self.arrivals.fetch_add(1, AcqRel);
+        if (ticket + 1).is_multiple_of(self.threads) {
             // Release: pairs with the Acquire below, and passes on what the leader acquired.
-            self.round.word.store(round.wrapping_add(1), Release);
-            self.round.wake_all();
+            self.ended.word.fetch_add(1, Release);
+            self.ended.wake_all();
             return true;
         }
-        while self.round.word.load(Acquire) == round {
-            self.round.wait(round, None);
+        let round = (ticket / self.threads) as u32;
+        loop {
+            let ended = self.ended.word.load(Acquire);
+            if ended.wrapping_sub(round).cast_signed() > 0 {
+                return false;
+            }
+            self.ended.wait(ended, None);
         }
-        false
     }
 }

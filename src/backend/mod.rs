@@ -3,6 +3,7 @@
 mod barrier;
 mod exchange;
 mod mailbox;
+mod shared;
 
 mod adaptive;
 mod futex;
@@ -16,9 +17,10 @@ mod contract_tests;
 mod loom_tests;
 
 pub use barrier::Backend;
-pub(crate) use barrier::{Handle, Shared};
+pub(crate) use barrier::Handle;
 pub(crate) use exchange::Exchange;
 pub(crate) use mailbox::Mailboxes;
+pub(crate) use shared::Shared;
 pub(crate) use {futex::FutexBarrier, ring::Ring};
 
 use crate::sys::pthread::PthreadBarrier;

@@ -13,4 +13,5 @@ pub(crate) mod workload;
 pub(crate) use contender::Contender;
 pub(crate) use plan::Plan;
 pub(crate) use request::{MAX_THREADS, MAX_TRIALS, Machine, Request, UntilDecided};
-pub(crate) use session::run;
+pub(crate) use session::{MOST_SUSPENSIONS, run};
+pub(crate) use stopwatch::Stopwatch;

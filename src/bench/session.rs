@@ -17,7 +17,7 @@ use std::time::Duration;
 const DEADLINE: Duration = Duration::from_secs(57);
 
 /// A block is given up after this many suspensions, or a tool like `cpulimit` would never let it end.
-const MOST_SUSPENSIONS: u32 = 20;
+pub(crate) const MOST_SUSPENSIONS: u32 = 20;
 
 /// Runs `plan` until it is done, a backend fails or `interrupt` is raised, and keeps every whole
 /// block. Between trials, `progress` hears how much of the plan's time has just been run.

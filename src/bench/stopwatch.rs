@@ -5,7 +5,7 @@ use crate::sys::usage;
 use std::time::{Duration, Instant};
 
 /// Adds up laps, and leaves out each one in which the process was suspended.
-pub(super) struct Stopwatch<'a> {
+pub(crate) struct Stopwatch<'a> {
     cpus: &'a [usize],
     lap_start: Reading,
     elapsed: Duration,
@@ -20,15 +20,16 @@ struct Reading {
 
 impl Reading {
     fn now(cpus: &[usize]) -> Self {
+        let ours = usage::process_cpu_time() + usage::children_cpu_time();
         Self {
-            accounted: usage::idle_time(cpus).map(|idle| idle + usage::process_cpu_time()),
+            accounted: usage::idle_time(cpus).map(|idle| idle + ours),
             at: Instant::now(),
         }
     }
 }
 
 impl<'a> Stopwatch<'a> {
-    pub(super) fn start(cpus: &'a [usize]) -> Self {
+    pub(crate) fn start(cpus: &'a [usize]) -> Self {
         Self {
             cpus,
             lap_start: Reading::now(cpus),
@@ -38,7 +39,7 @@ impl<'a> Stopwatch<'a> {
     }
 
     /// Starts the lap again if the process has been suspended, and returns whether it has.
-    pub(super) fn restart_if_suspended(&mut self) -> bool {
+    pub(crate) fn restart_if_suspended(&mut self) -> bool {
         let suspended = was_suspended();
         if suspended {
             self.lap_start = Reading::now(self.cpus);
@@ -46,7 +47,7 @@ impl<'a> Stopwatch<'a> {
         suspended
     }
 
-    pub(super) fn end_lap(&mut self) {
+    pub(crate) fn end_lap(&mut self) {
         // Read first, so that a suspension during the reading is noticed too.
         let end = Reading::now(self.cpus);
         if self.restart_if_suspended() {
@@ -58,12 +59,12 @@ impl<'a> Stopwatch<'a> {
         self.lap_start = end;
     }
 
-    pub(super) fn elapsed(&self) -> Duration {
+    pub(crate) fn elapsed(&self) -> Duration {
         self.elapsed
     }
 
     /// The share of the CPUs' time that went to other processes.
-    pub(super) fn foreign_load(&self) -> Option<f64> {
+    pub(crate) fn foreign_load(&self) -> Option<f64> {
         let total = self.elapsed * self.cpus.len() as u32;
         let foreign = total.saturating_sub(self.accounted?);
         // The kernel counts idle time in hundredths of a second, too coarse for a shorter run.

@@ -3,6 +3,7 @@
 use super::args::percent;
 use super::export::Exports;
 use super::input::{self, Input};
+use super::invocation;
 use super::output::VerboseArg;
 use super::status::{Status, tell_error};
 use crate::compare::{Comparison, Side};
@@ -12,7 +13,7 @@ use crate::report::render::markdown;
 use anyhow::{Context, bail};
 use std::path::PathBuf;
 
-/// Show what changed from one bench record to another
+/// Show what changed from one bench or program record to another
 ///
 /// A backend has regressed if, in any cell, its whole interval lies beyond the threshold. The
 /// interval allows for the trials' noise and for drift between the runs.
@@ -43,11 +44,18 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let exports = Exports::check(&[((), "--markdown", args.markdown.as_deref())])?;
-    let inputs = input::load(&[&args.old, &args.new])?;
+    let mut inputs = input::load(&[&args.old, &args.new])?;
+    let programs = Vec::from_iter(inputs.iter_mut().filter_map(as_bench));
     let (old, new) = (&inputs[0], &inputs[1]);
     let comparison = Comparison::new(side(old)?, side(new)?, args.threshold)
         .with_context(|| format!("{} and {} have no cell in common", old.name, new.name))?;
-    let documents = [document(&comparison)];
+    let mut documents = [document(&comparison)];
+    if let [old, new] = &programs[..]
+        && old != new
+    {
+        let warning = format!("the programs differ (old: {old}; new: {new})");
+        documents[0].warnings.push(warning);
+    }
     let published = exports.publish(&documents, args.verbose, |()| {
         Ok(markdown::render(&documents))
     });
@@ -70,6 +78,16 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
+/// Makes a program's race into one like any other, and returns the program's command line.
+fn as_bench(input: &mut Input) -> Option<String> {
+    let Body::Program(program) = &input.record.body else {
+        return None;
+    };
+    let line = invocation::quoted(&program.program);
+    input.record.body = Body::Bench(program.as_bench());
+    Some(line)
+}
+
 fn side(input: &Input) -> anyhow::Result<Side<'_>> {
     match &input.record.body {
         Body::Bench(bench) => Ok(Side {
@@ -77,7 +95,7 @@ fn side(input: &Input) -> anyhow::Result<Side<'_>> {
             run: &input.record.run,
         }),
         other => bail!(
-            "{}: a {} record, but compare takes bench records",
+            "{}: a {} record, but compare takes bench and program records",
             input.name,
             other.kind()
         ),

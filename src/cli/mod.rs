@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod destination;
 mod duo;
+mod exec;
 mod export;
 mod input;
 mod invocation;
@@ -35,6 +36,7 @@ use std::process::ExitCode;
 )]
 enum Command {
     Bench(bench::Args),
+    Exec(exec::Args),
     Ship(ship::Args),
     Storm(storm::Args),
     Stress(stress::Args),
@@ -85,6 +87,7 @@ impl Harness {
     fn dispatch(&self, command: Command) -> anyhow::Result<Status> {
         match command {
             Command::Bench(args) => bench::run(args, &self.registry),
+            Command::Exec(args) => exec::run(&args),
             Command::Ship(args) => ship::run(&args, &self.registry),
             Command::Storm(args) => storm::run(&args, &self.registry),
             Command::Stress(args) => stress::run(&args, &self.registry),

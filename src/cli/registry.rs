@@ -113,8 +113,9 @@ pub(super) struct BackendsArg {
 }
 
 impl BackendsArg {
-    pub(super) fn are_named(&self) -> bool {
-        self.backends.0.is_some()
+    /// None for all.
+    pub(super) fn names(&self) -> Option<&[String]> {
+        self.backends.0.as_deref()
     }
 
     pub(super) fn select<'a>(&self, registry: &'a Registry) -> anyhow::Result<Vec<&'a Entry>> {

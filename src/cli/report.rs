@@ -68,12 +68,20 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 fn set_baseline(inputs: &mut [Input], name: &str) -> anyhow::Result<()> {
     let (wanted, mut known) = (name.trim().to_lowercase(), BTreeSet::new());
     for input in inputs {
-        if let Body::Bench(bench) = &mut input.record.body {
-            let mut names = bench.cells.iter().map(|cell| &cell.backend);
-            known.extend(names.clone().map(|name| name.to_lowercase()));
-            let found = names.find(|name| name.to_lowercase() == wanted).cloned();
-            bench.baseline = found.or(bench.baseline.take());
-        }
+        let (baseline, names): (_, Vec<_>) = match &mut input.record.body {
+            Body::Bench(it) => (
+                &mut it.baseline,
+                it.cells.iter().map(|cell| &cell.backend).collect(),
+            ),
+            Body::Program(it) => (
+                &mut it.baseline,
+                it.cells.iter().map(|cell| &cell.backend).collect(),
+            ),
+            _ => continue,
+        };
+        known.extend(names.iter().map(|name| name.to_lowercase()));
+        let found = names.into_iter().find(|name| name.to_lowercase() == wanted);
+        *baseline = found.cloned().or(baseline.take());
     }
     match Vec::from_iter(known) {
         known if known.contains(&wanted) => Ok(()),

@@ -13,6 +13,9 @@ pub(super) enum Status {
     Failed,
     Regression,
     Interrupted(StopSignal),
+    /// `exec` could not become the program. These two have a shell's statuses.
+    NotRunnable,
+    NotFound,
 }
 
 impl From<Option<StopSignal>> for Status {
@@ -83,6 +86,8 @@ pub(super) fn conclude(result: anyhow::Result<Status>) -> ExitCode {
         Ok(Status::Done) => 0,
         Ok(Status::Failed) => 1,
         Ok(Status::Regression) => 3,
+        Ok(Status::NotRunnable) => 126,
+        Ok(Status::NotFound) => 127,
         Ok(Status::Interrupted(signal)) => signal.exit_status(),
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => 0,
         Err(error) => {

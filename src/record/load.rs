@@ -29,7 +29,9 @@ pub(crate) enum Cause {
     Foreign,
     #[error("format {0} is newer than this croupier, which reads format {FORMAT}; upgrade it")]
     Newer(u64),
-    #[error("unknown kind of record {0:?}; this croupier reads bench, storm and duo-tournament")]
+    #[error(
+        "unknown kind of record {0:?}; this croupier reads bench, program, storm and duo-tournament"
+    )]
     UnknownKind(String),
     #[error("the record is damaged: {0}")]
     Damaged(String),
@@ -66,12 +68,14 @@ fn parse(text: &str) -> Result<Record, Cause> {
     let kind = kind(text)?;
     let mut body = match kind.as_str() {
         "bench" => Body::Bench(part(text)?),
+        "program" => Body::Program(part(text)?),
         "storm" => Body::Storm(part(text)?),
         "duo-tournament" => Body::DuoTournament(part(text)?),
         _ => return Err(Cause::UnknownKind(kind)),
     };
     match &body {
         Body::Bench(bench) => bench.validate(),
+        Body::Program(program) => program.validate(),
         Body::Storm(storm) => storm.validate(),
         Body::DuoTournament(tournament) => tournament.validate(),
     }

@@ -2,11 +2,14 @@
 
 pub(crate) mod bench;
 mod host;
+mod last_lines;
 mod load;
+pub(crate) mod program;
 pub(crate) mod storm;
 pub(crate) mod tournament;
 
 pub(crate) use host::Host;
+pub(crate) use last_lines::LastLines;
 pub(crate) use load::{load, resembles};
 
 use serde::{Deserialize, Serialize};
@@ -43,6 +46,7 @@ pub(crate) struct Run {
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Body {
     Bench(bench::Bench),
+    Program(program::Program),
     Storm(storm::Storm),
     DuoTournament(tournament::Tournament),
 }
@@ -52,6 +56,7 @@ impl Body {
     pub(crate) fn kind(&self) -> &'static str {
         match self {
             Self::Bench(_) => "bench",
+            Self::Program(_) => "program",
             Self::Storm(_) => "storm",
             Self::DuoTournament(_) => "duo-tournament",
         }

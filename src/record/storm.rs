@@ -1,5 +1,6 @@
 //! The record of a signal storm.
 
+use super::LastLines;
 use crate::stats::{Latencies, Percentiles};
 use crate::sys::any_signal::AnySignal;
 use crate::sys::signal::Signal;
@@ -49,12 +50,6 @@ pub(crate) struct Target {
     pub(crate) ignores_signal: bool,
     /// Kept only for a program that failed.
     pub(crate) last_lines: Option<LastLines>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct LastLines {
-    pub(crate) stdout: Vec<String>,
-    pub(crate) stderr: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

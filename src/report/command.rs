@@ -20,7 +20,7 @@ impl Command {
 
     /// The value of `--flag VALUE` or `--flag=VALUE`.
     pub(crate) fn value_of(&self, flag: &str) -> Option<&str> {
-        let mut words = self.0.iter();
+        let mut words = self.0.iter().take_while(|word| *word != "--");
         loop {
             match words.next()?.strip_prefix(flag) {
                 Some("") => return words.next().map(String::as_str),
@@ -33,10 +33,11 @@ impl Command {
     /// Each word as a shell reads it back unchanged.
     pub(crate) fn quoted_words(&self) -> impl Iterator<Item = String> {
         let quoter = shlex::Quoter::new().allow_nul(true);
-        self.0.iter().map(move |word| {
+        self.0.iter().enumerate().map(move |(index, word)| {
             let quote = |word| quoter.quote(word).expect("only a NUL is ever refused");
-            // shlex quotes commas, for the sake of braces, but a list without those is plain text.
-            let is_plain_list = word.split(',').all(|item| quote(item) == item);
+            // shlex quotes every `,` and `=`, but they matter only in braces and in a first word.
+            let is_separator = |c| c == ',' || c == '=' && index > 0;
+            let is_plain_list = word.split(is_separator).all(|item| quote(item) == item);
             if is_plain_list {
                 word.clone()
             } else {
@@ -62,7 +63,7 @@ mod tests {
             Command::default().with(["x", "--a=2", "--ab", "1,2", "{a,b}", "$(id); b", ""]);
         assert_eq!(
             command.to_string(),
-            "x '--a=2' --ab 1,2 '{a,b}' '$(id); b' ''"
+            "x --a=2 --ab 1,2 '{a,b}' '$(id); b' ''"
         );
         assert_eq!(Command::parse(&command.to_string()).unwrap().0, command.0);
         let values = ["--a", "--ab", "--b"].map(|flag| command.value_of(flag));

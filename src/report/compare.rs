@@ -1,4 +1,4 @@
-//! What changed from one `bench` record to another.
+//! What changed from one race's record to another.
 
 use super::bench::{describe, warning};
 use super::document::{Block, Document, Table};
@@ -29,7 +29,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         ..table
     }));
     document.push(Block::Text(
-        "The relative change is the median ratio of any new trial to any old one, and the new time per round is the \
+        "The relative change is the median ratio of any new trial to any old one, and the new time is the \
         old one changed by that much. Its interval covers the trials' noise and the change in the quickest trial, and its lower end is then divided by the drift allowed."
             .into(),
     ));

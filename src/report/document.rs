@@ -3,6 +3,7 @@
 use super::chart::Chart;
 use super::command::Command;
 use super::grid::Grid;
+use crate::record::LastLines;
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
@@ -69,6 +70,16 @@ impl Document {
     pub(crate) fn headline(&self) -> &str {
         let advice = self.answer.iter().flat_map(|answer| &answer.advice);
         advice.chain(&self.verdicts).next().map_or("", |text| text)
+    }
+}
+
+impl Block {
+    /// A table of one column for each stream on which a failed program printed.
+    pub(crate) fn last_lines(last: &LastLines) -> impl Iterator<Item = Self> {
+        last.streams().map(|(heading, lines)| {
+            let rows = lines.iter().map(|line| vec![line.clone()]);
+            Self::Table(Table::new([heading], rows))
+        })
     }
 }
 

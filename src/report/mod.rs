@@ -8,6 +8,7 @@ pub(crate) mod command;
 pub(crate) mod compare;
 pub(crate) mod document;
 pub(crate) mod grid;
+mod program;
 pub(crate) mod render;
 pub(crate) mod ship;
 mod storm;
@@ -23,6 +24,7 @@ use render::csv;
 pub(crate) fn document(record: &Record) -> Document {
     match &record.body {
         Body::Bench(body) => bench::document(body, &record.run),
+        Body::Program(body) => program::document(body, &record.run),
         Body::Storm(body) => storm::document(body, &record.run),
         Body::DuoTournament(body) => tournament::document(body, &record.run),
     }
@@ -32,6 +34,7 @@ pub(crate) fn document(record: &Record) -> Document {
 pub(crate) fn rows(record: &Record) -> Vec<csv::Row> {
     match &record.body {
         Body::Bench(body) => bench::rows(body),
+        Body::Program(body) => program::rows(body),
         Body::Storm(body) => storm::rows(body),
         Body::DuoTournament(body) => tournament::rows(body),
     }

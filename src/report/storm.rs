@@ -64,9 +64,8 @@ pub(super) fn document(storm: &Storm, run: &Run) -> Document {
     if !others.is_empty() {
         document.push(Block::Table(programs(&others, stop)));
     }
-    document
-        .blocks
-        .extend(storm.targets.iter().flat_map(last_lines));
+    let last_lines = storm.targets.iter().flat_map(|target| &target.last_lines);
+    (document.blocks).extend(last_lines.flat_map(Block::last_lines));
     document
 }
 
@@ -82,21 +81,6 @@ fn verdict(storm: &Storm, target: &Target) -> String {
         (None, None, Some(_)) => format!("{name}: survived {sent}, and stopped on {stop}."),
         (None, None, None) => format!("{name}: sent {sent}."),
     }
-}
-
-/// A table of one column for each stream on which a failed program printed.
-fn last_lines(target: &Target) -> impl Iterator<Item = Block> {
-    let streams = target.last_lines.iter();
-    streams
-        .flat_map(|last| [("output", &last.stdout), ("error", &last.stderr)])
-        .filter(|(_, lines)| !lines.is_empty())
-        .map(|(stream, lines)| {
-            let header = [format!("its last lines on standard {stream}")];
-            Block::Table(Table::new(
-                header,
-                lines.iter().map(|line| vec![line.clone()]),
-            ))
-        })
 }
 
 fn optional_time(ns: Option<u64>) -> String {

@@ -19,6 +19,14 @@ impl Estimate {
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
         self.low.zip(self.high)
     }
+
+    pub(crate) fn times(self, factor: f64) -> Self {
+        Self {
+            median: factor * self.median,
+            low: self.low.map(|low| factor * low),
+            high: self.high.map(|high| factor * high),
+        }
+    }
 }
 
 /// `values` must not be empty.

@@ -4,7 +4,7 @@ use super::sender::Sender;
 use super::{Failure, Plan};
 use crate::record::storm::{Exit, Target};
 use crate::sys::any_signal::AnySignal;
-use crate::sys::process::Child;
+use crate::sys::process::{Child, Job};
 use crate::sys::terminal::Terminal;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
@@ -18,7 +18,8 @@ pub(super) fn run(
     storm: impl FnOnce(&Sender, &mut Target) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     command.stdin(Stdio::null());
-    let child = Child::start(command, terminal).map_err(Failure::Start)?;
+    let job = terminal.map_or(Job::Background, Job::Foreground);
+    let child = Child::start(command, job).map_err(Failure::Start)?;
     let sender = Sender::new(plan, child.pid(), child.exited.clone());
     let outcome = storm(&sender, target).and_then(|()| stop(&child, &sender, target));
     let status = child.end()?;

@@ -1,7 +1,7 @@
 //! Reading what a program prints, in bounded memory.
 
 use super::clock::Clock;
-use crate::record::storm::LastLines;
+use crate::record::LastLines;
 use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver, RecvTimeoutError};
 use regex::bytes::Regex;
@@ -14,10 +14,6 @@ use std::time::Duration;
 
 /// Only this much of a line is matched.
 const LINE_LIMIT: u64 = 1 << 20;
-
-/// How many of each stream's last lines are kept, and how many bytes of each.
-const KEPT_LINES: usize = 10;
-const KEPT_BYTES: usize = 300;
 
 /// A descendant that has left the process group may hold the output open for ever.
 const LAST_OUTPUT: Duration = Duration::from_secs(1);
@@ -92,10 +88,7 @@ impl Output {
     }
 
     pub(super) fn last_lines(&self) -> LastLines {
-        let text = |line: &Vec<u8>| {
-            let line = String::from_utf8_lossy(line).replace('\t', "    ");
-            anstream::adapter::strip_str(&line).to_string()
-        };
+        let text = |line: &Vec<u8>| LastLines::text(line);
         let seen = self.shared.seen();
         let [stdout, stderr] = seen
             .last_lines
@@ -133,9 +126,9 @@ impl Shared {
         seen.ready = seen.ready || fits(&self.ready);
         seen.matches += u64::from(fits(&self.count));
         let kept = &mut seen.last_lines[stream];
-        if kept.len() == KEPT_LINES {
+        if kept.len() == LastLines::LINES {
             kept.pop_front();
         }
-        kept.push_back(line[..line.len().min(KEPT_BYTES)].to_vec());
+        kept.push_back(line[..line.len().min(LastLines::BYTES)].to_vec());
     }
 }

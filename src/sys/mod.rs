@@ -1,4 +1,4 @@
-//! Every libc call and CPU-feature dispatch, each behind a safe type. The only unsafe code.
+//! Every libc call and CPU-feature dispatch, each behind a safe type.
 #![allow(unsafe_code)]
 #![cfg_attr(any(croupier_loom, croupier_portable), allow(dead_code))]
 
@@ -7,6 +7,8 @@
 #[cfg_attr(any(not(target_os = "linux"), croupier_portable), path = "portable.rs")]
 pub(crate) mod platform;
 
+#[cfg(feature = "harness")]
+pub(crate) mod access;
 #[cfg(target_os = "linux")]
 pub(crate) mod affinity;
 #[cfg(feature = "harness")]
@@ -18,8 +20,12 @@ pub(crate) mod cpu;
 #[cfg(feature = "harness")]
 pub(crate) mod hangup;
 #[cfg(feature = "harness")]
+pub(crate) mod inherited;
+#[cfg(feature = "harness")]
 pub(crate) mod limits;
 mod machine;
+#[cfg(feature = "harness")]
+pub(crate) mod orphans;
 #[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]

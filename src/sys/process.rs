@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use std::{fmt, io, mem, ptr, thread};
 
 /// One process. Never 0 or below, which `kill` takes to mean whole groups of them.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pid(libc::pid_t);
 
 impl Pid {
@@ -57,6 +57,17 @@ impl fmt::Display for Pid {
     }
 }
 
+/// What a child has for a terminal.
+#[derive(Clone, Copy)]
+pub(crate) enum Job<'a> {
+    /// Ours, as a background job, which touching it would stop.
+    Background,
+    /// This one, as the foreground job of a new session.
+    Foreground(&'a Terminal),
+    /// None, so a prompt fails at once. It stays in our session, by which the scheduler may share cores.
+    Unattended,
+}
+
 /// A child that leads a process group of its own. The group is killed when this is dropped, and the
 /// child also if the thread that started it dies.
 pub(crate) struct Child {
@@ -70,21 +81,25 @@ pub(crate) struct Child {
 
 impl Child {
     /// Starts `command` with no signal blocked or ignored, whatever this process has.
-    ///
-    /// With a `terminal` it is the foreground job of a new session. Without one it is a background
-    /// job of ours, which touching our terminal would stop.
-    pub(crate) fn start(mut command: Command, terminal: Option<&Terminal>) -> io::Result<Self> {
+    pub(crate) fn start(mut command: Command, job: Job) -> io::Result<Self> {
         // If SIGCHLD was inherited as ignored, the kernel would reap the child and drop its status.
         // SAFETY: no handler is installed.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
         let (mut pid_reader, pid_writer) = io::pipe()?;
-        let session = terminal.map(|terminal| (terminal.0.as_raw_fd(), pid_writer.as_raw_fd()));
+        let session = match job {
+            Job::Foreground(terminal) => Some((terminal.0.as_raw_fd(), pid_writer.as_raw_fd())),
+            Job::Background | Job::Unattended => None,
+        };
+        let is_unattended = matches!(job, Job::Unattended);
         let (parent, nothing, last) = (process::id(), SignalSet::of(&[]), libc::SIGRTMAX());
         let prepare = move || {
             match session {
                 Some((terminal, pid_pipe)) => session::become_foreground_job(terminal, pid_pipe)?,
                 // SAFETY: it takes no pointers.
                 None => _ = check(unsafe { libc::setpgid(0, 0) })?,
+            }
+            if is_unattended {
+                session::leave_terminal();
             }
             // All zeroes is the default action. The raw call also reaches the two signals that glibc
             // keeps for itself, which its `posix_spawn` leaves ignored.

@@ -1,4 +1,4 @@
-//! Running a child as the foreground job of another terminal, as a shell there would.
+//! Giving a child another terminal, as a shell there would, or none.
 
 use super::check;
 use libc::{c_int, c_long, c_uint};
@@ -29,6 +29,15 @@ pub(super) fn become_foreground_job(terminal: RawFd, pid_pipe: RawFd) -> io::Res
         // Only a job that ignores SIGTTOU may put itself in the foreground.
         libc::signal(libc::SIGTTOU, libc::SIG_IGN);
         check(libc::tcsetpgrp(terminal, libc::getpid())).map(drop)
+    }
+}
+
+/// Call it between fork and exec. Async-signal-safe.
+pub(super) fn leave_terminal() {
+    // SAFETY: the path is a C string. With no terminal the open fails, and so harmlessly does the rest.
+    unsafe {
+        let terminal = libc::open(c"/dev/tty".as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC);
+        libc::ioctl(terminal, libc::TIOCNOTTY);
     }
 }
 

@@ -12,12 +12,7 @@ pub(crate) struct Usage {
 
 impl Usage {
     pub(crate) fn of_this_thread() -> Self {
-        // SAFETY: `rusage` is all integers. The pointer is valid, so the call cannot fail.
-        let usage = unsafe {
-            let mut usage: libc::rusage = mem::zeroed();
-            libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
-            usage
-        };
+        let usage = rusage(libc::RUSAGE_THREAD);
         // `rusage` has a CPU time too, but one that may be as coarse as the scheduler's tick.
         let cpu = clock(libc::CLOCK_THREAD_CPUTIME_ID);
         Self {
@@ -38,6 +33,22 @@ impl Usage {
 
 pub(crate) fn process_cpu_time() -> Duration {
     clock(libc::CLOCK_PROCESS_CPUTIME_ID)
+}
+
+/// Of the children that have been reaped, and of those that they reaped.
+pub(crate) fn children_cpu_time() -> Duration {
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32);
+    let usage = rusage(libc::RUSAGE_CHILDREN);
+    time(usage.ru_utime) + time(usage.ru_stime)
+}
+
+fn rusage(whose: libc::c_int) -> libc::rusage {
+    // SAFETY: `rusage` is all integers. The pointer is valid, so the call cannot fail.
+    unsafe {
+        let mut usage = mem::zeroed();
+        libc::getrusage(whose, &mut usage);
+        usage
+    }
 }
 
 /// The time that `cpus` have spent idle since boot, added up.

@@ -11,6 +11,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+use tempfile::TempDir;
 
 pub(crate) const CROUPIER: &str = env!("CARGO_BIN_EXE_croupier");
 
@@ -30,6 +31,19 @@ pub(crate) fn example(name: &str) -> PathBuf {
         "build it first: cargo build --profile test --examples"
     );
     path
+}
+
+/// A folder with these programs from `tests/programs`, built by `compiler`, which may have flags.
+pub(crate) fn built_by(compiler: &str, names: &[&str]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for name in names {
+        let mut build = command("env", &format!("{compiler} -O1 -pthread -o {name}"));
+        let source = in_checkout(&format!("tests/programs/{name}.c"));
+        Running::start(build.arg(source).current_dir(&folder))
+            .finish()
+            .exits(0);
+    }
+    folder
 }
 
 pub(crate) fn read_json(path: impl AsRef<Path>) -> Value {

@@ -1,6 +1,6 @@
 //! The record of a `bench` run.
 
-mod validate;
+pub(super) mod validate;
 
 use crate::stats::{self, Estimate, Latencies, Percentiles};
 use serde::de::{DeserializeOwned, Error};
@@ -58,6 +58,23 @@ pub(crate) struct Situation {
     pub(crate) load: usize,
     pub(crate) work_ns: u64,
     pub(crate) imbalance: f64,
+}
+
+impl Situation {
+    /// A whole program has only a load. No other situation has no threads.
+    pub(crate) fn of_program(load: usize) -> Self {
+        Self {
+            workload: "program".to_owned(),
+            threads: 0,
+            load,
+            work_ns: 0,
+            imbalance: 0.0,
+        }
+    }
+
+    pub(crate) fn is_program(&self) -> bool {
+        self.threads == 0
+    }
 }
 
 /// Written out, since an error in a flattened struct would not say which field is wrong.

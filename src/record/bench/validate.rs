@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 
 /// Nanoseconds per round, within which any ratio of two is finite.
 const TIMES: RangeInclusive<f64> = 1e-3..=1e18;
-const AMOUNTS: RangeInclusive<f64> = 0.0..=1e18;
-const SHARES: RangeInclusive<f64> = 0.0..=1.0;
+pub(in crate::record) const AMOUNTS: RangeInclusive<f64> = 0.0..=1e18;
+pub(in crate::record) const SHARES: RangeInclusive<f64> = 0.0..=1.0;
 
 impl Bench {
     /// Names the first impossible field.
@@ -31,7 +31,7 @@ impl Bench {
 fn validate_cell(cell: &Cell) -> Result<(), String> {
     not_zero("threads", cell.situation.threads as u64)?;
     within("imbalance", Some(cell.situation.imbalance), SHARES, "share")?;
-    validate_time(cell.ns_per_round)?;
+    validate_time("ns_per_round", cell.ns_per_round, TIMES)?;
     within(
         "cpu_ns_per_round",
         Some(cell.cpu_ns_per_round),
@@ -57,17 +57,21 @@ fn validate_cell(cell: &Cell) -> Result<(), String> {
         })
 }
 
-fn validate_time(Estimate { median, low, high }: Estimate) -> Result<(), String> {
+pub(in crate::record) fn validate_time(
+    field: &str,
+    Estimate { median, low, high }: Estimate,
+    range: RangeInclusive<f64>,
+) -> Result<(), String> {
     let times = [("low", low), ("median", Some(median)), ("high", high)];
     for (name, time) in times {
-        within(&format!("ns_per_round.{name}"), time, TIMES, "time")?;
+        within(&format!("{field}.{name}"), time, range.clone(), "time")?;
     }
     if low.is_some() != high.is_some() {
-        return Err(
-            "ns_per_round has only one of low and high; too few trials give neither".into(),
-        );
+        return Err(format!(
+            "{field} has only one of low and high; too few trials give neither"
+        ));
     }
-    in_order("ns_per_round", &times)
+    in_order(field, &times)
 }
 
 fn validate_latency(latency: Percentiles) -> Result<(), String> {
@@ -86,7 +90,7 @@ fn validate_latency(latency: Percentiles) -> Result<(), String> {
     )
 }
 
-fn within(
+pub(in crate::record) fn within(
     field: &str,
     value: Option<f64>,
     range: RangeInclusive<f64>,
@@ -98,7 +102,7 @@ fn within(
     }
 }
 
-fn not_zero(field: &str, value: u64) -> Result<(), String> {
+pub(in crate::record) fn not_zero(field: &str, value: u64) -> Result<(), String> {
     match value {
         0 => Err(format!("{field} is 0, but must be at least 1")),
         _ => Ok(()),

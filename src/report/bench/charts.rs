@@ -97,7 +97,7 @@ pub(super) fn speed_by_work(sweep: &[&Race]) -> Chart {
     })
 }
 
-fn time_bars(race: &Race) -> Chart {
+pub(crate) fn time_bars(race: &Race) -> Chart {
     let mut cells = race.cells.clone();
     cells.sort_by(|a, b| a.time().total_cmp(&b.time()));
     let (scale, unit) = time_unit(cells[(cells.len() - 1) / 2].time());
@@ -108,7 +108,10 @@ fn time_bars(race: &Race) -> Chart {
     };
     Chart::Bars {
         title: describe(race.situation),
-        axis: format!("{unit} per round"),
+        axis: match race.situation.is_program() {
+            true => format!("{unit} per run"),
+            false => format!("{unit} per round"),
+        },
         bars: cells.into_iter().map(bar).collect(),
     }
 }

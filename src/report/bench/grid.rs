@@ -8,10 +8,10 @@ use crate::report::units::speed;
 use crate::stats::{Ranking, two_speeds};
 
 /// With its caption and the advice, this many rows fill a screen of 24 lines.
-pub(super) const MOST_ROWS: usize = 10;
+pub(crate) const MOST_ROWS: usize = 10;
 
 /// If the races are sweeps, each speed comes with its overhead.
-pub(super) fn of(results: &Results, races: &[&Race], are_sweeps: bool) -> Grid {
+pub(crate) fn of(results: &Results, races: &[&Race], are_sweeps: bool) -> Grid {
     let cores = results.cores().filter(|_| are_sweeps);
     let columns = columns(races);
     let (common, labels) = naming::labels(races);
@@ -61,7 +61,7 @@ pub(super) fn of(results: &Results, races: &[&Race], are_sweeps: bool) -> Grid {
 }
 
 /// Keeps a terminal to the rows with the highest `interest`.
-pub(super) fn fit_one_screen(grid: &mut Grid, races: &[&Race], interest: impl Fn(&Race) -> f64) {
+pub(crate) fn fit_one_screen(grid: &mut Grid, races: &[&Race], interest: impl Fn(&Race) -> f64) {
     let mut order: Vec<_> = races.iter().map(|race| interest(race)).zip(0..).collect();
     order.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (_, row) in order.into_iter().skip(MOST_ROWS) {
@@ -70,12 +70,12 @@ pub(super) fn fit_one_screen(grid: &mut Grid, races: &[&Race], interest: impl Fn
 }
 
 /// The slowest time over the fastest.
-pub(super) fn spread(race: &Race) -> f64 {
+pub(crate) fn spread(race: &Race) -> f64 {
     let times = || race.cells.iter().map(|cell| cell.time());
     times().fold(0.0, f64::max) / times().fold(f64::INFINITY, f64::min)
 }
 
-pub(super) fn has_two_speeds(cell: &Cell) -> bool {
+pub(crate) fn has_two_speeds(cell: &Cell) -> bool {
     two_speeds(&cell.times()).is_some()
 }
 
@@ -104,9 +104,12 @@ fn fastest<'a>(race: &Race<'a>) -> Vec<&'a str> {
 
 fn terms(races: &[&Race], columns: &[&Cell]) -> Vec<(String, &'static str)> {
     let mut cells = races.iter().flat_map(|race| &race.cells);
+    let star = match columns.iter().all(|cell| cell.role == Role::Barrier) {
+        true => "fastest, or tied",
+        false => "fastest barrier, or tied",
+    };
     let marks = [
-        (races.iter().any(|race| !fastest(race).is_empty()))
-            .then_some(("*", "fastest barrier, or tied")),
+        (races.iter().any(|race| !fastest(race).is_empty())).then_some(("*", star)),
         (cells.any(|cell| has_two_speeds(cell))).then_some(("~", "has two speeds")),
     ];
     let others = columns.iter().filter_map(|cell| match cell.role {

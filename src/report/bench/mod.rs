@@ -1,17 +1,17 @@
 //! The report of a `bench` run.
 
 mod advice;
-mod charts;
+pub(super) mod charts;
 mod crossover;
-mod grid;
+pub(super) mod grid;
 #[cfg(test)]
 mod made_up;
 mod naming;
 #[cfg(test)]
 mod noise_tests;
-mod results;
+pub(super) mod results;
 mod tables;
-mod verdict;
+pub(super) mod verdict;
 pub(super) mod warning;
 
 pub(crate) use naming::describe;
@@ -28,7 +28,13 @@ use results::{Race, Results};
 pub(super) fn document(bench: &Bench, run: &Run) -> Document {
     let results = Results::new(bench, run);
     let mut document = Document::new(naming::title(&results));
-    document.facts = facts(bench, run);
+    let pinned = if bench.pinned { "pinned" } else { "not pinned" };
+    let trials = counted(trials(bench), "timed trial");
+    document.facts = facts(
+        bench,
+        run,
+        &format!("{trials}, each checked; workers {pinned}"),
+    );
     let warnings = warning::all(bench, run);
     document.warnings = warnings.iter().map(ToString::to_string).collect();
     if !results.races.is_empty() {
@@ -38,11 +44,16 @@ pub(super) fn document(bench: &Bench, run: &Run) -> Document {
         document.answer = Some(advice::answer(&results, &choice, &crossovers));
         document.blocks = details(&results, &crossovers);
     }
-    if !bench.notes.is_empty() {
-        let notes = bench.notes.iter().map(|note| format!("Note: {note}."));
-        (document.blocks).extend([Block::Section("Notes"), Block::List(notes.collect())]);
-    }
+    document.blocks.extend(notes(&bench.notes));
     document
+}
+
+pub(super) fn notes(notes: &[String]) -> Vec<Block> {
+    let sentences = notes.iter().map(|note| format!("Note: {note}."));
+    match notes {
+        [] => Vec::new(),
+        _ => vec![Block::Section("Notes"), Block::List(sentences.collect())],
+    }
 }
 
 /// Between the choice and the baseline, or its best rival if it is the baseline itself.
@@ -100,14 +111,13 @@ fn details(results: &Results, crossovers: &[Crossover]) -> Vec<Block> {
     blocks
 }
 
-fn facts(bench: &Bench, run: &Run) -> Vec<String> {
-    let trials: usize = bench.cells.iter().map(|cell| cell.trials.len()).sum();
-    let method = format!(
-        "{}, each checked; workers {}; seed {}.",
-        counted(trials as u64, "timed trial"),
-        if bench.pinned { "pinned" } else { "not pinned" },
-        bench.seed
-    );
+pub(super) fn trials(bench: &Bench) -> u64 {
+    let counts = bench.cells.iter().map(|cell| cell.trials.len() as u64);
+    counts.sum()
+}
+
+pub(super) fn facts(bench: &Bench, run: &Run, method: &str) -> Vec<String> {
+    let method = format!("{method}; seed {}.", bench.seed);
     let sequential = bench.margin.map(|margin| {
         let margin = round_percent(margin);
         format!(

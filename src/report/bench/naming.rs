@@ -7,6 +7,9 @@ use crate::report::units::{and_list, count, counted, round_percent, round_time};
 
 /// `ship, 4 threads, beside 2 busy`.
 pub(crate) fn describe(situation: &Situation) -> String {
+    if situation.is_program() {
+        return surroundings(situation);
+    }
     let (workload, threads) = (&situation.workload, threads(situation));
     format!("{workload}, {threads}, {}", surroundings(situation))
 }
@@ -43,7 +46,10 @@ fn work(situation: &Situation) -> String {
 pub(super) fn labels(races: &[&Race]) -> (String, Vec<String>) {
     let parts = |race: &&Race| {
         let s = race.situation;
-        [s.workload.clone(), threads(s), load(s, ""), work(s)]
+        match s.is_program() {
+            true => [String::new(), String::new(), load(s, ""), String::new()],
+            false => [s.workload.clone(), threads(s), load(s, ""), work(s)],
+        }
     };
     let parts: Vec<_> = races.iter().map(parts).collect();
     // A single race is labelled by its load.
@@ -54,7 +60,8 @@ pub(super) fn labels(races: &[&Race]) -> (String, Vec<String>) {
     let varies = [0, 1, 2, 3].map(varies);
     let join = |parts: &[String; 4], varying: bool| {
         let chosen = (parts.iter().zip(varies)).filter(|&(_, varies)| varies == varying);
-        Vec::from_iter(chosen.map(|(part, _)| part.as_str())).join(", ")
+        let chosen = chosen.map(|(part, _)| part.as_str());
+        Vec::from_iter(chosen.filter(|part| !part.is_empty())).join(", ")
     };
     let labels = parts.iter().map(|own| join(own, true)).collect();
     (join(&parts[0], false), labels)

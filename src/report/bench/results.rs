@@ -2,33 +2,34 @@
 
 use crate::record::Run;
 use crate::record::bench::{Bench, Cell, Role, Situation, grouped_by};
+use crate::report::command::Command;
 use crate::stats::{Mean, Test};
 
 /// What speeds are relative to, unless the user chose: the first of these that ran.
-const USUAL_BASELINES: [&str; 2] = ["pthread", "std"];
+const USUAL_BASELINES: [&str; 3] = ["pthread", "omp-default", "std"];
 
 /// Differences below this share do not matter, unless the run had a margin of its own.
 const USUAL_MARGIN: f64 = 0.05;
 
-pub(super) struct Results<'a> {
-    pub(super) bench: &'a Bench,
-    pub(super) run: &'a Run,
-    pub(super) races: Vec<Race<'a>>,
+pub(crate) struct Results<'a> {
+    pub(crate) bench: &'a Bench,
+    pub(crate) run: &'a Run,
+    pub(crate) races: Vec<Race<'a>>,
 }
 
 /// The cells of one situation.
-pub(super) struct Race<'a> {
-    pub(super) situation: &'a Situation,
-    pub(super) cells: Vec<&'a Cell>,
-    pub(super) baseline: &'a Cell,
-    pub(super) test: Test,
+pub(crate) struct Race<'a> {
+    pub(crate) situation: &'a Situation,
+    pub(crate) cells: Vec<&'a Cell>,
+    pub(crate) baseline: &'a Cell,
+    pub(crate) test: Test,
 }
 
 /// Races that differ only in their work, with the least work first. There are at least two.
-pub(super) type Sweep<'a> = Vec<&'a Race<'a>>;
+pub(crate) type Sweep<'a> = Vec<&'a Race<'a>>;
 
 impl<'a> Results<'a> {
-    pub(super) fn new(bench: &'a Bench, run: &'a Run) -> Self {
+    pub(crate) fn new(bench: &'a Bench, run: &'a Run) -> Self {
         let situations = bench.situations();
         let test = Test::of_run(situations.iter().map(Vec::len), bench.margin);
         let race = |cells: Vec<&'a Cell>| {
@@ -45,27 +46,33 @@ impl<'a> Results<'a> {
         Self { bench, run, races }
     }
 
-    pub(super) fn margin(&self) -> f64 {
+    /// The command that made the record. It has at least a program.
+    pub(crate) fn own_command(&self) -> Command {
+        let own = Command::parse(&self.run.command).filter(|own| !own.0.is_empty());
+        own.unwrap_or_else(|| Command::default().with(["croupier", "bench"]))
+    }
+
+    pub(crate) fn margin(&self) -> f64 {
         self.bench.margin.unwrap_or(USUAL_MARGIN)
     }
 
-    pub(super) fn cores(&self) -> Option<f64> {
+    pub(crate) fn cores(&self) -> Option<f64> {
         self.run.host.as_ref()?.cores()
     }
 
-    pub(super) fn sweeps(&self) -> Vec<Sweep<'_>> {
+    pub(crate) fn sweeps(&self) -> Vec<Sweep<'_>> {
         let mut groups = self.by_work();
         groups.retain(|group| group.len() > 1);
         groups
     }
 
     /// Whether the run is about speed against work, and does not merely probe it in one situation.
-    pub(super) fn is_all_sweeps(&self) -> bool {
+    pub(crate) fn is_all_sweeps(&self) -> bool {
         !self.races.is_empty() && self.by_work().iter().all(|group| group.len() > 1)
     }
 
     /// The races that the run is about, which are all but its probes.
-    pub(super) fn main_races(&self) -> Vec<&Race<'_>> {
+    pub(crate) fn main_races(&self) -> Vec<&Race<'_>> {
         let most = if self.is_all_sweeps() { usize::MAX } else { 1 };
         let groups = self.by_work().into_iter();
         groups
@@ -80,7 +87,7 @@ impl<'a> Results<'a> {
     }
 }
 
-pub(super) fn without_work(situation: &Situation) -> Situation {
+pub(crate) fn without_work(situation: &Situation) -> Situation {
     Situation {
         work_ns: 0,
         ..situation.clone()
@@ -88,30 +95,30 @@ pub(super) fn without_work(situation: &Situation) -> Situation {
 }
 
 impl<'a> Race<'a> {
-    pub(super) fn cell(&self, backend: &str) -> Option<&'a Cell> {
+    pub(crate) fn cell(&self, backend: &str) -> Option<&'a Cell> {
         self.cells
             .iter()
             .copied()
             .find(|cell| cell.backend == backend)
     }
 
-    pub(super) fn playing(&self, roles: &[Role]) -> Vec<&'a Cell> {
+    pub(crate) fn playing(&self, roles: &[Role]) -> Vec<&'a Cell> {
         let cells = self.cells.iter().copied();
         cells.filter(|cell| roles.contains(&cell.role)).collect()
     }
 
     /// Against the baseline.
-    pub(super) fn speed(&self, cell: &Cell) -> f64 {
+    pub(crate) fn speed(&self, cell: &Cell) -> f64 {
         self.baseline.time() / cell.time()
     }
 
     /// How many times as fast `ours` is, with the interval of a verdict.
-    pub(super) fn compare(&self, ours: &Cell, theirs: &Cell) -> Option<Mean> {
+    pub(crate) fn compare(&self, ours: &Cell, theirs: &Cell) -> Option<Mean> {
         self.test.speed(&ours.times(), &theirs.times())
     }
 
     /// The 95% interval of a cell's time.
-    pub(super) fn interval(&self, cell: &Cell) -> Option<(f64, f64)> {
+    pub(crate) fn interval(&self, cell: &Cell) -> Option<(f64, f64)> {
         if cell.trials.is_empty() {
             return cell.ns_per_round.interval();
         }
@@ -120,7 +127,7 @@ impl<'a> Race<'a> {
     }
 
     /// The share of a round that a barrier which cost nothing would save.
-    pub(super) fn overhead(&self, cell: &Cell, cores: f64) -> f64 {
+    pub(crate) fn overhead(&self, cell: &Cell, cores: f64) -> f64 {
         let Situation {
             threads,
             load,

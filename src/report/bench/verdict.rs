@@ -6,7 +6,7 @@ use crate::record::bench::{Cell, Role};
 use crate::report::units::{and_list, figure, round_percent};
 use crate::stats::{MIN_TRIALS, Ranking, Test};
 
-pub(super) fn sentence(race: &Race) -> String {
+pub(crate) fn sentence(race: &Race) -> String {
     format!("{}: {}.", describe(race.situation), verdict(race))
 }
 

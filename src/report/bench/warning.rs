@@ -22,7 +22,7 @@ pub(in crate::report) enum Warning {
     Edited { cells: usize },
 }
 
-pub(super) fn all(bench: &Bench, run: &Run) -> Vec<Warning> {
+pub(in crate::report) fn all(bench: &Bench, run: &Run) -> Vec<Warning> {
     let interval = |cell: &Cell| cell.ns_per_round.interval();
     let idle = || bench.cells.iter().filter(|cell| cell.situation.load == 0);
     let wide = idle()

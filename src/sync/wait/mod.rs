@@ -13,12 +13,13 @@ mod tuner;
 
 pub(crate) use deadline::Deadline;
 pub(crate) use event_count::EventCount;
+pub(crate) use per_cpu::Padded;
 pub(crate) use policy::{Policy, Turn};
 
 pub(super) use census::Census;
 pub(super) use contest::Mode;
 pub(super) use core_sleepers::{CoreSleepers, Duty};
-pub(super) use per_cpu::{Padded, PerCpu};
+pub(super) use per_cpu::PerCpu;
 pub(super) use tuner::Tuner;
 
 /// Times here are in nanoseconds.

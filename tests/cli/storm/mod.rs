@@ -5,26 +5,12 @@ mod programs;
 mod records;
 mod surroundings;
 
-use crate::common::{CROUPIER, Running, await_that, command, croupier, in_checkout, run, run_in};
-use crate::{folder_with, items, process_status};
+use crate::common::{CROUPIER, Running, await_that, built_by, command, croupier, run, run_in};
+use crate::{items, process_status};
 use serde_json::Value;
-use tempfile::TempDir;
 
 /// A short storm that starts once the program says so.
 const BRIEF: &str = "storm --bursts 10 --burst-size 30 --ready ^ready --json -";
-
-/// A folder with these programs from `tests/programs`, built by `compiler`.
-fn built_by(compiler: &str, names: &[&str]) -> TempDir {
-    let folder = folder_with(&[]);
-    for name in names {
-        let mut build = command(compiler, &format!("-O1 -pthread -o {name}"));
-        build
-            .arg(in_checkout(&format!("tests/programs/{name}.c")))
-            .current_dir(&folder);
-        Running::start(&mut build).finish().exits(0);
-    }
-    folder
-}
 
 /// Builds a program from `tests/programs` and storms it.
 #[track_caller]

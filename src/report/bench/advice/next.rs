@@ -8,8 +8,7 @@ use crate::report::units::{round_percent, round_time};
 
 /// Whatever is most in doubt, or else what the run did not cover.
 pub(super) fn of(results: &Results, choice: &Result<Choice, Lack>) -> (String, Command) {
-    let own = Command::parse(&results.run.command).filter(|own| !own.0.is_empty());
-    let own = own.unwrap_or_else(|| Command::default().with(["croupier", "bench"]));
+    let own = results.own_command();
     let program = Command::default().with(&own.0[..1]);
     let bench = |race: &Race, flags: &[(&str, &str)]| again(&own, race.situation, flags);
     let first = results.races.first().expect("an answer has a race");

@@ -101,7 +101,10 @@ impl Terminal {
         };
         let table = layout.draw(self.width);
         let legend = grid.legend_of(|term| table.contains(term));
-        self.bold(&grid.caption) + &table + &self.prose(&(shown + &legend))
+        let notes = Some(shown + &legend).filter(|notes| !notes.is_empty());
+        self.bold(&grid.caption)
+            + &table
+            + &notes.map_or_else(String::new, |notes| self.prose(&notes))
     }
 
     fn bold(&self, text: &str) -> String {

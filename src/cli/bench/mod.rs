@@ -1,5 +1,7 @@
 //! `croupier bench`.
 
+mod program;
+
 use super::args::{List, SeedArg, Selection, count, duration, list, margin, percent, selection};
 use super::invocation;
 use super::output;
@@ -14,15 +16,19 @@ use crate::report::bench::describe;
 use crate::report::units;
 use crate::signals::Interrupt;
 use crate::sys::affinity;
+use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 /// Race the backends, and say which to use and up to how much work it matters
 ///
 /// With no options it takes under a minute. Ctrl-C shows and saves what has been measured.
+///
+/// Given a COMMAND, it races that program as it is: its pthread barriers on pthread, adaptive, futex
+/// and std, or its OpenMP runtime on omp-default, omp-active and omp-passive.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided"
+    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench --same-output -- ./solver input.dat"
 )]
 pub(super) struct Args {
     #[arg(help = format!("Any of {} [default: all]", workload::names(", ")))]
@@ -48,7 +54,7 @@ pub(super) struct Args {
     /// Pin each worker to one core, in turn
     #[arg(long)]
     pin: bool,
-    /// Timed trials to a cell, or with --until-decided the most; an interval takes 6 [default: 20 idle, 36 beside busy threads]
+    /// Timed trials to a cell, or with --until-decided the most; an interval takes 6 [default: 20 idle, 36 beside busy threads; for a COMMAND, 6 to 30]
     #[arg(long, value_name = "N", value_parser = count(1..=MAX_TRIALS))]
     trials: Option<usize>,
     /// The length of a trial [default: 22ms idle, 50ms beside busy threads]
@@ -70,6 +76,21 @@ pub(super) struct Args {
     seed: SeedArg,
     #[command(flatten)]
     publish: PublishArgs,
+    /// Require the same standard output from every run of COMMAND
+    #[arg(long, requires = "command")]
+    same_output: bool,
+    /// A program of your own to race, in place of the workloads
+    #[arg(last = true, conflicts_with_all = ["workloads", "threads", "work", "imbalance", "pin", "trial_time"])]
+    command: Vec<OsString>,
+}
+
+impl Args {
+    fn until_decided(&self) -> Option<UntilDecided> {
+        self.until_decided.then_some(UntilDecided {
+            margin: self.margin,
+            cap: self.max_time,
+        })
+    }
 }
 
 fn cpu_range(text: &str) -> Result<RangeInclusive<usize>, String> {
@@ -81,7 +102,18 @@ fn cpu_range(text: &str) -> Result<RangeInclusive<usize>, String> {
         .ok_or("expected CPU numbers or ranges, such as 0,2-3".into())
 }
 
-pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
+pub(super) fn run(mut args: Args, registry: &Registry) -> anyhow::Result<Status> {
+    if let Some(List(ranges)) = args.cpu_list.take() {
+        confine_to(ranges)?;
+    }
+    match args.command[..] {
+        [] => race_workloads(args, registry),
+        _ => program::run(args),
+    }
+}
+
+fn race_workloads(args: Args, registry: &Registry) -> anyhow::Result<Status> {
+    let until_decided = args.until_decided();
     let mut entries = args.backends.select(registry)?;
     let baseline = args.baseline.map(|name| registry.find(&name)).transpose()?;
     entries.extend(baseline.filter(|new| entries.iter().all(|entry| entry.name() != new.name())));
@@ -91,15 +123,12 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
             "--imbalance varies the work, so it needs --work, such as --work 50us",
         ));
     }
-    if let Some(List(ranges)) = args.cpu_list {
-        confine_to(ranges)?;
-    }
     let request = Request {
         contenders: entries
             .iter()
             .map(|entry| entry.contender.clone())
             .collect(),
-        names_contenders: args.backends.are_named(),
+        names_contenders: args.backends.names().is_some(),
         workloads: (args.workloads).map(|named| named.0.unwrap_or(workload::ALL.iter().collect())),
         threads: args.threads.map(|list| list.0),
         loads: args.load.map(|list| list.0),
@@ -108,10 +137,7 @@ pub(super) fn run(args: Args, registry: &Registry) -> anyhow::Result<Status> {
         works,
         imbalance: args.imbalance,
         pinned: args.pin,
-        until_decided: args.until_decided.then_some(UntilDecided {
-            margin: args.margin,
-            cap: args.max_time,
-        }),
+        until_decided,
     };
     let plan = Plan::new(&request, Machine::current()?);
     if plan.is_empty() {

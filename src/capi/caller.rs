@@ -1,0 +1,38 @@
+//! Leaving the calling C thread as it was found.
+
+use crate::sync::shim::machine;
+use std::ffi::c_int;
+
+/// Runs `work`, whose system calls may fail harmlessly, and puts `errno` back.
+#[inline]
+pub(super) fn keeping_errno<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: it takes no arguments.
+    let errno = unsafe { libc::__errno_location() };
+    // SAFETY: it points at this thread's `errno`, here and below.
+    let before = unsafe { *errno };
+    let result = work();
+    // SAFETY: as above.
+    unsafe { *errno = before };
+    result
+}
+
+pub(super) fn set_errno(error: c_int) {
+    // SAFETY: it points at this thread's `errno`.
+    unsafe { *libc::__errno_location() = error };
+}
+
+/// For `work` that opens files, where a pending cancellation would act. No barrier function may let it.
+pub(super) fn unnoticed<T>(work: impl FnOnce() -> T) -> T {
+    let mut state = 0;
+    // SAFETY: the pointer is valid.
+    unsafe { libc::pthread_setcancelstate(libc::PTHREAD_CANCEL_DISABLE, &mut state) };
+    let result = keeping_errno(work);
+    // SAFETY: the pointer is valid.
+    unsafe { libc::pthread_setcancelstate(state, &mut state) };
+    result
+}
+
+/// Reads what the barrier needs to know of the machine now, so that no wait has to.
+pub(super) fn survey_machine() {
+    unnoticed(machine);
+}

@@ -1,0 +1,46 @@
+//! The root of the three C libraries, which `rustc @src/capi/rustc.args` compiles without cargo.
+//!
+//! `--cfg part="…"` chooses one: `library` has the functions of `croupier.h`, `preload` stands in for
+//! `pthread_barrier_*`, and `profiler` watches them. A panic aborts, so none crosses into C.
+#![allow(dead_code, unused_imports, reason = "each part uses its own share")]
+#![warn(clippy::undocumented_unsafe_blocks)]
+
+extern crate self as atomic_wait;
+extern crate self as libc;
+extern crate self as once_cell;
+
+mod crates;
+#[path = "../sync/mod.rs"]
+mod sync;
+#[path = "../sys/mod.rs"]
+mod sys;
+
+#[path = "../backend"]
+mod backend {
+    mod adaptive;
+    mod futex;
+    mod shared;
+    mod standard;
+
+    pub(crate) use {futex::FutexBarrier, shared::Shared};
+}
+
+#[path = "."]
+mod capi {
+    mod caller;
+    mod lease;
+    mod profile;
+    mod stand_in;
+
+    #[cfg(part = "library")]
+    mod library;
+    #[cfg(not(part = "library"))]
+    mod posix;
+    #[cfg_attr(part = "preload", path = "preload.rs")]
+    #[cfg_attr(part = "profiler", path = "profiler/mod.rs")]
+    #[cfg(not(part = "library"))]
+    mod replacement;
+}
+
+use crates::*;
+use sync::Barrier;

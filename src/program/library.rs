@@ -1,0 +1,120 @@
+//! The libraries that the binary carries, and a safe place on disk from which to preload them.
+//!
+//! They need a real path that lasts: a program may start children at any time, with all files closed.
+
+use crate::sys::access;
+use std::env;
+use std::fs::{self, DirBuilder, Permissions};
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+/// How the file names of our libraries begin, here and where `install_c.sh` puts one.
+pub(super) const PREFIX: &str = "libcroupier_";
+
+const STICKY: u32 = 0o1000;
+const OTHERS_WRITE: u32 = 0o022;
+
+#[derive(Clone, Copy)]
+pub(super) enum Library {
+    Preload,
+    Profiler,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(
+        "this croupier was built for a target with no shared libraries, so it cannot preload one"
+    )]
+    NotBuilt,
+    #[error("found no safe folder for the library to preload; set XDG_CACHE_HOME to one ({})", .0.join("; "))]
+    NoFolder(Vec<String>),
+}
+
+impl Library {
+    /// Its path, which nobody but this user and root can change.
+    pub(super) fn install(self) -> Result<PathBuf, Error> {
+        macro_rules! built {
+            ($name:literal) => {
+                (
+                    $name,
+                    &include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_", $name, ".so"))[..],
+                )
+            };
+        }
+        let (name, bytes) = match self {
+            Self::Preload => built!("preload"),
+            Self::Profiler => built!("profiler"),
+        };
+        if bytes.is_empty() {
+            return Err(Error::NotBuilt);
+        }
+        // Named by its contents, so that another version never replaces one that is in use.
+        let mut hasher = DefaultHasher::new();
+        hasher.write(bytes);
+        let name = format!("{PREFIX}{name}-{:016x}.so", hasher.finish());
+        let mut refusals = Vec::new();
+        for folder in folders() {
+            match install_in(&folder, &name, bytes) {
+                Ok(path) => return Ok(path),
+                Err(error) => refusals.push(format!("{}: {error}", folder.display())),
+            }
+        }
+        Err(Error::NoFolder(refusals))
+    }
+}
+
+/// Compute nodes often have a home that is read-only, or shared with a group.
+fn folders() -> impl Iterator<Item = PathBuf> {
+    let named = |name| {
+        env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
+    let cache = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")));
+    let temporary = env::temp_dir().join(format!("croupier-{}", access::user()));
+    (cache.map(|cache| cache.join("croupier")).into_iter()).chain([temporary])
+}
+
+fn install_in(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(folder)?;
+    // With no link left in it, the path that is checked is the path that is loaded.
+    let folder = folder.canonicalize()?;
+    if folder.to_string_lossy().contains([' ', ':', '$']) {
+        let cause = "LD_PRELOAD cannot hold a path with a space, a colon or a dollar sign";
+        return Err(io::Error::other(cause));
+    }
+    for above in folder.ancestors() {
+        // In a sticky folder, others can add entries but cannot touch ours.
+        if !is_private(above, above != folder)? {
+            return Err(io::Error::other(format!(
+                "another user could write to {}",
+                above.display()
+            )));
+        }
+    }
+    let path = folder.join(name);
+    let is_sound = is_private(&path, false).unwrap_or(false);
+    if !is_sound || fs::read(&path).ok().as_deref() != Some(bytes) {
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.write_all(bytes)?;
+        file.as_file()
+            .set_permissions(Permissions::from_mode(0o500))?;
+        file.persist(&path)?;
+    }
+    match access::may_execute(&path) {
+        true => Ok(path),
+        false => Err(io::Error::other("it is mounted noexec")),
+    }
+}
+
+fn is_private(path: &Path, sticky_suffices: bool) -> io::Result<bool> {
+    let found = fs::symlink_metadata(path)?;
+    let is_sticky = sticky_suffices && found.mode() & STICKY != 0;
+    Ok([0, access::user()].contains(&found.uid())
+        && (found.mode() & OTHERS_WRITE == 0 || is_sticky))
+}

@@ -1,0 +1,86 @@
+//! Which backends a program is raced on, and for how long.
+
+use super::input::Input;
+use super::survey::Survey;
+use super::{Backend, Failure};
+use crate::bench::{MAX_TRIALS, Machine, UntilDecided};
+use crate::stats::{MIN_TRIALS, Test};
+use std::ffi::OsString;
+use std::time::Duration;
+
+/// What the trials may take in all, unless the fewest that give a verdict take longer.
+const BUDGET: Duration = Duration::from_secs(45);
+const MOST_TRIALS: usize = 30;
+
+/// A run is stopped once it has taken this many times as long as the first, and at least so long.
+const PATIENCE: u32 = 20;
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+
+/// What the user asked for. None leaves the choice to the plan.
+pub(crate) struct Request {
+    /// The program and its arguments.
+    pub(crate) words: Vec<OsString>,
+    pub(crate) backends: Option<Vec<Backend>>,
+    pub(crate) baseline: Option<Backend>,
+    pub(crate) loads: Vec<usize>,
+    pub(crate) trials: Option<usize>,
+    pub(crate) until_decided: Option<UntilDecided>,
+    pub(crate) same_output: bool,
+    pub(crate) seed: u64,
+    pub(crate) machine: Machine,
+    pub(crate) input: Input,
+}
+
+impl Request {
+    /// Those that were named must all make a difference. A lone one gets the program as it is for a rival.
+    pub(super) fn backends_for(&self, survey: &Survey) -> Result<Vec<Backend>, Failure> {
+        let fitting = Vec::from_iter(Backend::all().filter(|&one| survey.objection(one).is_none()));
+        let Some(&untouched) = fitting.first() else {
+            return Err(Failure::NothingToRace(survey.why_nothing()));
+        };
+        let named = self.backends.iter().flatten().chain(&self.baseline);
+        if let Some(objection) = named.copied().find_map(|one| survey.objection(one)) {
+            let names = Vec::from_iter(fitting.iter().map(|one| one.name())).join(", ");
+            return Err(Failure::NothingToRace(format!(
+                "{objection}; what fits it is {names}"
+            )));
+        }
+        let mut backends = Vec::new();
+        let chosen = self.backends.as_ref().unwrap_or(&fitting);
+        let rival = Some(&untouched).filter(|_| chosen.len() == 1);
+        for &one in self.baseline.iter().chain(chosen).chain(rival) {
+            // Two names for the program as it is would make a race against itself.
+            let is_same =
+                |other: &Backend| *other == one || other.is_untouched() && one.is_untouched();
+            if !backends.iter().any(is_same) {
+                backends.push(one);
+            }
+        }
+        Ok(backends)
+    }
+
+    /// How long a run may take beside `load`, if the first took `first`.
+    pub(super) fn patience(&self, first: Duration, load: usize) -> Duration {
+        let crowding = load.div_ceil(self.machine.cores()).max(1) as u32;
+        LEAST_PATIENCE.max(first * PATIENCE * crowding)
+    }
+
+    pub(super) fn test(&self, backends: usize) -> Test {
+        let margin = self.until_decided.map(|until| until.margin);
+        Test::of_run(self.loads.iter().map(|_| backends), margin)
+    }
+
+    pub(super) fn time(&self) -> Duration {
+        self.until_decided.map_or(BUDGET, |until| until.cap)
+    }
+
+    /// The blocks that each load gets whatever they take, and the most that it gets.
+    pub(super) fn blocks(&self) -> (usize, usize) {
+        match (self.trials, self.until_decided) {
+            (Some(trials), None) => (trials, trials),
+            (Some(trials), Some(_)) => (MIN_TRIALS.min(trials), trials),
+            (None, None) => (MIN_TRIALS, MOST_TRIALS),
+            (None, Some(_)) => (MIN_TRIALS, MAX_TRIALS),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! One checked and timed run of the program, which leaves no process behind.
+
+use super::Failure;
+use super::input::Input;
+use super::output::Output;
+use crate::record::program::Trial;
+use crate::signals::Latch;
+use crate::sys::any_signal::AnySignal;
+use crate::sys::orphans::Orphans;
+use crate::sys::process::{Child, Job};
+use crate::sys::usage;
+use crossbeam::channel::select_biased;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// The patience for a run of which nothing is known yet.
+pub(super) const FOR_EVER: Duration = Duration::from_hours(24 * 365);
+
+/// How often a run's time and output are looked at.
+const LOOK: Duration = Duration::from_millis(250);
+
+pub(super) struct Runner<'a> {
+    interrupt: &'a Latch,
+    input: &'a Input,
+    orphans: Orphans,
+    same_output: bool,
+    /// With `same_output`, what every later run must print.
+    first_output: Option<Output>,
+    /// Whether a run that ended by itself has left processes running.
+    pub(super) found_orphans: bool,
+}
+
+impl<'a> Runner<'a> {
+    pub(super) fn new(
+        input: &'a Input,
+        same_output: bool,
+        interrupt: &'a Latch,
+    ) -> Result<Self, Failure> {
+        Ok(Self {
+            interrupt,
+            input,
+            orphans: Orphans::adopt()?,
+            same_output,
+            first_output: None,
+            found_orphans: false,
+        })
+    }
+
+    /// A run that outlasts `patience` is stopped. A failure says `how` the program was run.
+    pub(super) fn run(
+        &mut self,
+        mut command: Command,
+        patience: Duration,
+        how: &str,
+    ) -> Result<Trial, Failure> {
+        let name = command.get_program().display().to_string();
+        command.stdin(self.input.for_next_run()?);
+        let output = Output::capture(&mut command).map_err(Failure::Scratch)?;
+        let (cpu_before, started) = (usage::children_cpu_time(), Instant::now());
+        let child = Child::start(command, Job::Unattended)
+            .map_err(|error| Failure::Start(name.clone(), error))?;
+        let exited = self.await_exit(&child, &output, started + patience);
+        let has_orphans = self.orphans.any_alive();
+        let status = child.end();
+        self.orphans.end_all()?;
+        let (exited, has_orphans, status) = (exited?, has_orphans?, status?);
+        let trial = Trial {
+            seconds: exited
+                .map_or(patience, |exited| exited - started)
+                .as_secs_f64(),
+            cpu_seconds: (usage::children_cpu_time() - cpu_before).as_secs_f64(),
+            stopped: exited.is_none(),
+        };
+        self.found_orphans |= has_orphans && !trial.stopped;
+
+        let fault = match (status.code(), &self.first_output) {
+            _ if output.is_too_long()? => {
+                Some("printed over 1 GB; send its output elsewhere in a wrapper script".to_owned())
+            }
+            _ if trial.stopped => return Ok(trial),
+            (Some(0), None) => None,
+            (Some(0), Some(first)) => {
+                (output.difference(first)?).map(|text| format!("printed other output: {text}"))
+            }
+            (Some(code), _) => Some(format!("exited with status {code}")),
+            (None, _) => {
+                let signal = AnySignal::numbered(status.signal().unwrap_or_default());
+                Some(format!("was killed by {signal}"))
+            }
+        };
+        if let Some(fault) = fault {
+            // A late pipe is the likelier cause.
+            self.input.for_next_run()?;
+            return Err(Failure::Run {
+                what: format!("{how}, {name} {fault}"),
+                last_lines: output.last_lines()?,
+            });
+        }
+        if self.same_output {
+            self.first_output.get_or_insert(output);
+        }
+        Ok(trial)
+    }
+
+    /// None if the run has to be stopped.
+    fn await_exit(
+        &self,
+        child: &Child,
+        output: &Output,
+        end: Instant,
+    ) -> Result<Option<Instant>, Failure> {
+        while Instant::now() < end && !output.is_too_long()? {
+            select_biased! {
+                recv(self.interrupt.raised()) -> _ => return Err(Failure::Interrupted),
+                recv(child.exited) -> exited => return Ok(exited.ok()),
+                default(LOOK.min(end.saturating_duration_since(Instant::now()))) => self.orphans.reap_beside(child),
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,44 @@
+//! What this process was started with, where Rust's runtime changes it before `main`.
+
+use super::signal::Signal;
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+// Relaxed: they are written before there is a second thread.
+static IGNORED_SIGPIPE: AtomicBool = AtomicBool::new(false);
+static CLOSED_STREAMS: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = {
+    extern "C" fn remember() {
+        IGNORED_SIGPIPE.store(Signal::Pipe.is_ignored(), Relaxed);
+        for (stream, closed) in (0..).zip(&CLOSED_STREAMS) {
+            // SAFETY: it takes no pointers.
+            closed.store(unsafe { libc::fcntl(stream, libc::F_GETFD) } == -1, Relaxed);
+        }
+    }
+    remember
+};
+
+/// Becomes `command`, which starts as this process did. Returns only if that fails.
+pub(crate) fn exec(command: &mut Command) -> io::Error {
+    let restore = || {
+        if IGNORED_SIGPIPE.load(Relaxed) {
+            // SAFETY: no handler is installed.
+            unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+        }
+        for (stream, closed) in (0..).zip(&CLOSED_STREAMS) {
+            if closed.load(Relaxed) {
+                // SAFETY: it takes no pointers.
+                unsafe { libc::fcntl(stream, libc::F_SETFD, libc::FD_CLOEXEC) };
+            }
+        }
+        Ok(())
+    };
+    // SAFETY: `restore` makes only async-signal-safe calls.
+    unsafe { command.pre_exec(restore) }.exec()
+}

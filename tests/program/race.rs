@@ -1,0 +1,258 @@
+//! `croupier bench -- COMMAND`.
+
+use crate::common::{Running, await_that, built_by, read_json};
+use crate::{script, shell};
+use serde_json::Value;
+use std::fs;
+use std::path::Path;
+use tempfile::TempDir;
+
+const BRIEF: &str = "croupier bench --load 0 --trials 2 --backends adaptive";
+
+fn with_straggler() -> TempDir {
+    built_by("cc", &["straggler"])
+}
+
+fn backends(record: &Value) -> Vec<&str> {
+    let cells = record["cells"].as_array().unwrap().iter();
+    cells
+        .map(|cell| cell["backend"].as_str().unwrap())
+        .collect()
+}
+
+fn assert_all_ended(pids: &Path) {
+    let pids = fs::read_to_string(pids).unwrap();
+    assert!(!pids.is_empty());
+    for pid in pids.lines() {
+        assert!(!Path::new("/proc").join(pid).exists(), "{pid} is left");
+    }
+}
+
+#[test]
+fn a_race_is_recorded_shown_exported_and_compared() {
+    let folder = with_straggler();
+    let race = "croupier bench --load 0,1 --trials 6 --same-output --json r.json -- ./straggler";
+    let shown = shell(&folder, race).exits(0).stdout;
+    let record = read_json(folder.path().join("r.json"));
+    assert_eq!(
+        (&record["kind"], &record["complete"]),
+        (&"program".into(), &true.into())
+    );
+    assert_eq!(
+        backends(&record),
+        ["pthread", "adaptive", "futex", "std"].repeat(2)
+    );
+    let cell = &record["cells"][4];
+    let seconds = ["low", "median", "high"].map(|end| cell["seconds"][end].as_f64().unwrap());
+    assert!(cell["load"] == 1 && cell["cpu_seconds"].is_f64() && seconds.is_sorted());
+
+    let barrier = &record["barriers"][0];
+    assert!(
+        barrier["threads"] == 3 && barrier["rounds"] == 10,
+        "{barrier}"
+    );
+    assert!(
+        barrier["last_to_arrive"][2].as_f64().unwrap() > 0.5,
+        "{barrier}"
+    );
+    assert!(shown.contains("thread 2 ("), "{shown}");
+
+    let again = shell(
+        &folder,
+        "croupier report r.json --html r.html --csv r.csv --markdown r.md",
+    );
+    assert_eq!(again.exits(0).stdout, shown);
+    let csv = fs::read_to_string(folder.path().join("r.csv")).unwrap();
+    assert_eq!(csv.lines().count(), 1 + 8);
+    let narrow = shell(&folder, "COLUMNS=80 croupier report r.json")
+        .exits(0)
+        .stdout;
+    assert!(
+        narrow.lines().all(|line| line.chars().count() <= 80),
+        "{narrow}"
+    );
+
+    let mut slower = record.clone();
+    for trial in slower["cells"][1]["trials"].as_array_mut().unwrap() {
+        trial["seconds"] = 1000.into();
+    }
+    fs::write(folder.path().join("slower.json"), slower.to_string()).unwrap();
+    shell(
+        &folder,
+        "croupier compare r.json r.json --fail-on-regression",
+    )
+    .exits(0);
+    shell(
+        &folder,
+        "croupier compare r.json slower.json --fail-on-regression",
+    )
+    .exits(3);
+}
+
+#[test]
+fn each_backend_is_what_it_says_and_the_trials_are_interleaved() {
+    let folder = with_straggler();
+    let line = "croupier bench --load 0 --trials 3 --backends pthread,futex -- \
+        sh -c 'echo ${CROUPIER_BACKEND-} $(./straggler whose) >>log'";
+    shell(&folder, line).exits(0);
+    let log = fs::read_to_string(folder.path().join("log")).unwrap();
+    let runs = Vec::from_iter(log.lines());
+    assert!(!runs[0].contains("libcroupier") && runs[1].contains("libcroupier_profiler"));
+    assert_eq!(runs.len(), 2 + 3 * 2);
+    for block in runs[2..].chunks(2) {
+        let is_futex = |run: &&str| run.starts_with("futex") && run.contains("libcroupier_preload");
+        assert!(
+            block.iter().any(is_futex) && block.contains(&runs[0]),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn a_run_that_fails_is_no_result() {
+    let folder = with_straggler();
+    let ended = shell(
+        &folder,
+        &format!("{BRIEF} -- sh -c 'seq 100; echo diverged >&2; exit 3'"),
+    )
+    .exits(1);
+    assert_eq!(ended.stdout, "");
+    for part in ["exited with status 3", "  100\n", "  diverged\n"] {
+        assert!(ended.stderr.contains(part), "{}", ended.stderr);
+    }
+
+    // It crashes in the second block, and only on adaptive.
+    let program = "./straggler; [ -z \"${CROUPIER_BACKEND-}\" ] || mkdir once || kill -TERM $$";
+    let ended = shell(&folder, &format!("{BRIEF} --json - -- sh -c '{program}'")).exits(1);
+    assert!(
+        ended
+            .stderr
+            .contains("on adaptive, sh was killed by SIGTERM"),
+        "{}",
+        ended.stderr
+    );
+    assert_eq!(backends(&ended.json()), ["pthread"]);
+    assert_eq!(ended.json()["complete"], false);
+}
+
+#[test]
+fn same_output_names_the_first_line_that_differs() {
+    let folder = with_straggler();
+    let program = "sh -c './straggler; echo on ${CROUPIER_BACKEND-libc}'";
+    shell(&folder, &format!("{BRIEF} -- {program}")).exits(0);
+    let ended = shell(&folder, &format!("{BRIEF} --same-output -- {program}")).exits(1);
+    assert!(
+        ended
+            .stderr
+            .contains(r#"line 2 is "on adaptive", and was "on libc""#),
+        "{}",
+        ended.stderr
+    );
+}
+
+#[test]
+fn every_run_gets_the_same_input() {
+    let folder = with_straggler();
+    let race = format!("{BRIEF} -- sh -c './straggler; [ \"$(cat)\" = data ]'");
+    shell(&folder, &format!("echo data >file; {race} <file")).exits(0);
+    // A here-string is a pipe that is full from the start.
+    shell(&folder, &format!("{race} <<<data")).exits(0);
+}
+
+#[test]
+fn no_child_is_left_behind() {
+    let folder = with_straggler();
+    let program = "sh -c 'setsid sleep 1000 & echo $! >>pids; ./straggler'";
+    let shown = shell(&folder, &format!("{BRIEF} -- {program}"))
+        .exits(0)
+        .stdout;
+    assert!(shown.contains("left processes running"), "{shown}");
+    assert_all_ended(&folder.path().join("pids"));
+}
+
+#[test]
+fn a_helper_that_the_program_ends_itself_is_gone_and_no_orphan() {
+    let folder = with_straggler();
+    let program = "(sleep 1000 & echo $! >pid); kill $(cat pid); while kill -0 $(cat pid); do ./straggler; done; ./straggler";
+    let shown = shell(&folder, &format!("{BRIEF} -- sh -c '{program}'"))
+        .exits(0)
+        .stdout;
+    assert!(!shown.contains("left processes running"), "{shown}");
+}
+
+#[test]
+fn a_run_that_hangs_is_stopped() {
+    let folder = with_straggler();
+    let hanging_on = |library| {
+        let program = format!("./straggler; case $LD_PRELOAD in *{library}*) sleep 1000; esac");
+        shell(
+            &folder,
+            &format!(
+                "croupier bench --load 0 --trials 1 --backends adaptive --json - -- sh -c '{program}'"
+            ),
+        )
+    };
+    hanging_on("profiler").refuses(1, &["profiler", "stopped"]);
+    let record = hanging_on("preload").exits(0).json();
+    assert_eq!(record["cells"][0]["trials"][0]["stopped"], true);
+}
+
+#[test]
+fn an_interruption_keeps_the_whole_blocks_and_ends_the_program() {
+    let folder = with_straggler();
+    // The first run, the profile and two blocks end, and the next run does not.
+    let program = "./straggler; echo >>runs; [ $(wc -l <runs) -le 6 ] || { sleep 1000 & echo $! >new; mv new pids; wait; }";
+    let line =
+        format!("exec croupier bench --load 0 --backends adaptive --json - -- sh -c '{program}'");
+    let running = Running::start(&mut script(&folder, &line));
+    let pids = folder.path().join("pids");
+    await_that("a run hangs", || pids.exists());
+    running.signal(libc::SIGTERM);
+    let record = running.finish().exits(143).json();
+    assert_eq!(record["complete"], false);
+    assert!(record["cells"][0]["trials"].as_array().unwrap().len() >= 2);
+    assert_all_ended(&pids);
+}
+
+#[test]
+fn flags_that_cannot_apply_are_refused() {
+    let folder = with_straggler();
+    for flags in [
+        "--threads 2",
+        "--work 1us",
+        "--backends ring",
+        "--backends pthread,omp-default",
+    ] {
+        shell(&folder, &format!("croupier bench {flags} -- ./straggler")).exits(2);
+    }
+    shell(&folder, "croupier bench --same-output").exits(2);
+    shell(&folder, "croupier bench -- ./absent").refuses(1, &["./absent", "No such file"]);
+    shell(
+        &folder,
+        "croupier bench --backends omp-passive -- ./straggler",
+    )
+    .refuses(1, &["no OpenMP threads", "adaptive"]);
+}
+
+#[test]
+#[ignore = "needs a C compiler with OpenMP"]
+fn an_openmp_program_races_its_wait_policies() {
+    let folder = built_by("cc -fopenmp", &["openmp"]);
+    let line = "OMP_WAIT_POLICY=active croupier bench --load 0 --trials 1 --json - -- sh -c './openmp >>log'";
+    let record = shell(&folder, line).exits(0).json();
+    assert_eq!(
+        backends(&record),
+        ["omp-default", "omp-active", "omp-passive"]
+    );
+    assert_eq!(record["unset"][0], "OMP_WAIT_POLICY");
+    assert_eq!(
+        shell(&folder, "tail -3 log | sort").stdout,
+        "active\ndefault\npassive\n"
+    );
+    assert_eq!(
+        shell(&folder, "croupier exec --backend omp-passive ./openmp").stdout,
+        "passive\n"
+    );
+    shell(&folder, "croupier bench -- env GOMP_SPINCOUNT=0 ./openmp")
+        .refuses(1, &["wait policy itself"]);
+}

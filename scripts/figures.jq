@@ -52,3 +52,12 @@ def arrivals:
     ] | row);
 
 def throughput: "\(.turns / .seconds / 1e6 | digits) million turns (\(.rounds / .seconds / 1e6 | digits) million rounds) per second";
+
+# A program's race, a row to each load. The untouched program comes first in its record.
+def program:
+    (.program | map(if test(" ") then @sh else . end) | join(" ")) as $command | .cells | group_by(.load)[]
+    | map(. + {time: (.trials | map(.seconds) | geomean), stopped: any(.trials[]; .stopped)}) | .[0] as $own
+    | ["`\($command)`", if $own.load == 0 then "idle" else "\($own.load) busy" end, ($own.trials | length),
+        (if $own.stopped then "over " else "" end) + ($own.time * 1000 | digits | tostring),
+        (.[1:] | map("`\(.backend)` \($own.time / .time | digits)x" + if .stopped then " (some runs stopped)" else "" end) | join(", "))]
+    | row;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Regenerates results/: the records, the page, the chart and the summary. It takes about 25 minutes,
-# during which the machine should be idle, and needs jq, and what compare_peers.sh and with_quota.sh need.
+# Regenerates results/: the records, the page, the chart and the summary. It takes about 30 minutes,
+# during which the machine should be idle, and needs jq, and what the scripts that it calls need.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 cd "$root"
@@ -18,6 +18,7 @@ hogs=()
 trap 'rm -rf "$scratch"; ((${#hogs[@]} == 0)) || kill "${hogs[@]}"' EXIT
 cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
 mkdir "$scratch/results"
+scripts/race_programs.sh >"$scratch/results/programs.md"
 bench=(cargo bench --locked --quiet --bench)
 "${bench[@]}" recovery >"$scratch/recovery"
 "${bench[@]}" simulation >"$scratch/simulation"
@@ -159,6 +160,8 @@ Stragglers, locks, sleeps, several teams and changes midway, against \`pthread\`
 $(extremes idle idle)
 $(extremes "beside 2 busy" busy)
 $(extremes "under a quota" quota)
+
+Whole programs, ours and Debian's, are in [programs.md](programs.md).
 
 ## Many cores, simulated
 

@@ -25,6 +25,7 @@ fn shell(folder: &Path, script: &str) -> String {
     shell
         .args(["-euc", script])
         .current_dir(folder)
+        .env("XDG_CACHE_HOME", folder)
         .env("PATH", path);
     let ended = Running::start(&mut shell).finish();
     assert_eq!(ended.code, 0, "{script}\n{}{}", ended.stdout, ended.stderr);

@@ -201,7 +201,7 @@ fn what_cannot_be_judged_does_not_pass() {
         |new| {
             let cell = &mut cells(new)[0];
             keep_trials(cell, 6);
-            slow_down(cell, 3.0);
+            slow_down(cell, 8.0);
             cell["trials"][0]["ns"] = 1_000_000.into();
             cell["trials"][1]["ns"] = 1_000_000.into();
         },

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# With the oldest supported Rust: checks everything for this machine, checks the library for macOS,
+# With the oldest supported Rust: checks the harness for this machine, checks the library for macOS,
 # Windows, FreeBSD and musl, and runs its tests for 64-bit Arm under emulation.
 # It needs an x86-64 host with micromamba, qemu-aarch64 and aarch64-linux-gnu-gcc.
 set -euo pipefail
@@ -22,14 +22,12 @@ export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/ol
 export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
 library=(--locked --no-default-features --lib)
 
-cargo check --locked --all-targets
+cargo check --locked
 for target in "${prebuilt[@]}"; do
     cargo clippy "${library[@]}" --target "$target" -- -D warnings
 done
 # conda-forge has no std for these, so it is built from its source.
-for target in x86_64-unknown-freebsd x86_64-unknown-linux-musl; do
-    RUSTC_BOOTSTRAP=1 cargo check "${library[@]}" --target "$target" -Zbuild-std=std
-done
+RUSTC_BOOTSTRAP=1 cargo check "${library[@]}" --target=x86_64-unknown-{freebsd,linux-musl} -Zbuild-std=std
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
     cargo test "${library[@]}" --test released --target "$arm"

@@ -2,4 +2,5 @@
 # Model-checks the shipped barriers, ring and stop protocol with loom. Arguments go to the test binary.
 set -euo pipefail
 
-exec "$(dirname "$(readlink -f "$0")")/test_with_cfg.sh" croupier_loom -- "${@:-loom_tests}"
+# The other unit tests cannot run on loom's atomics.
+ONLY_MODULE=loom_tests exec "$(dirname "$(readlink -f "$0")")/test_with_cfg.sh" croupier_loom -- "$@"

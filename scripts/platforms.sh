@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# With the oldest supported Rust: checks the harness for this machine, checks the library for macOS,
-# Windows, FreeBSD and musl, and runs its tests for 64-bit Arm under emulation.
+# With the oldest supported Rust: checks the harness for this machine, checks the library for macOS
+# and Windows, and runs its tests for 64-bit Arm under emulation. `--all` adds FreeBSD and musl.
 # It needs an x86-64 host with micromamba, qemu-aarch64 and aarch64-linux-gnu-gcc.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
+[[ $* == "" || $* == --all ]] || { echo "usage: $0 [--all]" >&2 && exit 2; }
 for tool in micromamba qemu-aarch64 aarch64-linux-gnu-gcc; do
     command -v "$tool" >/dev/null || { echo "$tool is missing; see docs/contributing.md" >&2 && exit 1; }
 done
@@ -26,8 +27,10 @@ cargo check --locked
 for target in "${prebuilt[@]}"; do
     cargo clippy "${library[@]}" --target "$target" -- -D warnings
 done
-# conda-forge has no std for these, so it is built from its source.
-RUSTC_BOOTSTRAP=1 cargo check "${library[@]}" --target=x86_64-unknown-{freebsd,linux-musl} -Zbuild-std=std
+if [[ $* == --all ]]; then
+    # conda-forge has no std for these, and building it from source is too slow for CI.
+    RUSTC_BOOTSTRAP=1 cargo check "${library[@]}" --target=x86_64-unknown-{freebsd,linux-musl} -Zbuild-std=std
+fi
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
     cargo test "${library[@]}" --test released --target "$arm"

@@ -1,11 +1,12 @@
 //! The record of `bench -- COMMAND`.
 
 use super::LastLines;
-use super::bench::validate::{AMOUNTS, SHARES, not_zero, validate_time, within};
+use super::bench::validate::{
+    AMOUNTS, SHARES, not_zero, validate_cells, validate_shares, validate_time, within,
+};
 use super::bench::{self, Bench, Role, Situation};
 use crate::stats::{self, Estimate};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 const SECONDS: RangeInclusive<f64> = 1e-9..=1e9;
@@ -177,17 +178,12 @@ impl Program {
 
     /// Names the first impossible field.
     pub(super) fn validate(&self) -> Result<(), String> {
-        within("foreign_load", self.foreign_load, SHARES, "share")?;
-        within("margin", self.margin, f64::MIN_POSITIVE..=1.0, "share")?;
+        validate_shares(self.foreign_load, self.margin)?;
         within("profile_seconds", self.profile_seconds, SECONDS, "time")?;
-        let mut seen = HashSet::new();
-        for (index, cell) in self.cells.iter().enumerate() {
-            match seen.insert((&cell.backend, cell.load)) {
-                true => cell.validate(),
-                false => Err("it repeats an earlier cell".into()),
-            }
-            .map_err(|fault| format!("cell {index} ({}): {fault}", cell.backend))?;
-        }
+        let cells = self.cells.iter();
+        validate_cells(
+            cells.map(|cell| (&*cell.backend, (&cell.backend, cell.load), cell.validate())),
+        )?;
         let mut barriers = self.barriers.iter().zip(0..);
         barriers.try_for_each(|(barrier, index)| {
             (barrier.validate()).map_err(|fault| format!("barrier {index}: {fault}"))

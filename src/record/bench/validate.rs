@@ -3,6 +3,7 @@
 use super::{Bench, Cell};
 use crate::stats::{Estimate, Percentiles};
 use std::collections::HashSet;
+use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 /// Nanoseconds per round, within which any ratio of two is finite.
@@ -13,19 +14,34 @@ pub(in crate::record) const SHARES: RangeInclusive<f64> = 0.0..=1.0;
 impl Bench {
     /// Names the first impossible field.
     pub(in crate::record) fn validate(&self) -> Result<(), String> {
-        within("foreign_load", self.foreign_load, SHARES, "share")?;
-        within("margin", self.margin, f64::MIN_POSITIVE..=1.0, "share")?;
-        let mut seen = HashSet::new();
-        for (index, cell) in self.cells.iter().enumerate() {
-            let checked = if seen.insert(cell.identity()) {
-                validate_cell(cell)
-            } else {
-                Err("it repeats an earlier cell".into())
-            };
-            checked.map_err(|fault| format!("cell {index} ({}): {fault}", cell.backend))?;
-        }
-        Ok(())
+        validate_shares(self.foreign_load, self.margin)?;
+        let cells = self.cells.iter();
+        validate_cells(cells.map(|cell| (&*cell.backend, cell.identity(), validate_cell(cell))))
     }
+}
+
+pub(in crate::record) fn validate_shares(
+    foreign_load: Option<f64>,
+    margin: Option<f64>,
+) -> Result<(), String> {
+    within("foreign_load", foreign_load, SHARES, "share")?;
+    within("margin", margin, f64::MIN_POSITIVE..=1.0, "share")
+}
+
+/// From each cell's backend, identity and own fault, names the first that is faulty or a repeat.
+pub(in crate::record) fn validate_cells<'a>(
+    cells: impl Iterator<Item = (&'a str, impl Eq + Hash, Result<(), String>)>,
+) -> Result<(), String> {
+    let mut seen = HashSet::new();
+    for (index, (backend, identity, own)) in cells.enumerate() {
+        let checked = if seen.insert(identity) {
+            own
+        } else {
+            Err("it repeats an earlier cell".into())
+        };
+        checked.map_err(|fault| format!("cell {index} ({backend}): {fault}"))?;
+    }
+    Ok(())
 }
 
 fn validate_cell(cell: &Cell) -> Result<(), String> {

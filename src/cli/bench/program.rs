@@ -10,6 +10,7 @@ use crate::record::{Body, Record};
 use crate::report::bench::describe;
 use crate::signals::Interrupt;
 use crate::trial::real_time;
+use indicatif::ProgressBar;
 use std::time::Duration;
 
 const STEPS: u64 = 1000;
@@ -60,22 +61,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Status> {
     let interrupt = Interrupt::listen()?;
     let bar = output::progress(STEPS).with_message("a first run, and a profile");
     bar.tick();
-    let show = |progress| {
-        match progress {
-        Progress::Planned(least) if least > LONG => bar.suspend(|| {
-            let minutes = least.as_secs() / 60;
-            output::note(&format!(
-                "this will take some {minutes} minutes or more. Ctrl-C keeps what has been measured; \
-                a smaller input, or fewer --backends, is quicker"
-            ));
-        }),
-        Progress::Planned(_) => bar.reset_eta(),
-        Progress::Ran { load, done } => {
-            bar.set_message(describe(&Situation::of_program(load)));
-            bar.set_position((done * STEPS as f64) as u64);
-        }
-    }
-    };
+    let show = |progress| show_progress(&bar, progress);
     let (record, failure) = program::race(&request, interrupt.latch(), &show);
     drop(bar);
 
@@ -100,6 +86,24 @@ pub(super) fn run(args: Args) -> anyhow::Result<Status> {
         .filter(|_| status == Status::Failed)
         .for_each(tell_failure);
     Ok(status)
+}
+
+fn show_progress(bar: &ProgressBar, progress: Progress) {
+    match progress {
+        Progress::Planned(least) if least > LONG => {
+            let minutes = least.as_secs() / 60;
+            let note = format!(
+                "this will take some {minutes} minutes or more. Ctrl-C keeps what has been measured; \
+                a smaller input, or fewer --backends, is quicker"
+            );
+            bar.suspend(|| output::note(&note));
+        }
+        Progress::Planned(_) => bar.reset_eta(),
+        Progress::Ran { load, done } => {
+            bar.set_message(describe(&Situation::of_program(load)));
+            bar.set_position((done * STEPS as f64) as u64);
+        }
+    }
 }
 
 fn tell_failure(failure: &Failure) {

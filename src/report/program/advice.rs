@@ -118,14 +118,18 @@ fn rival_name(rival: &Cell) -> &str {
     }
 }
 
+/// What goes before a factor that a stopped run of the `slower` cell makes only a bound.
+fn over(program: &Program, slower: &Cell) -> &'static str {
+    match was_stopped(program, slower) {
+        true => "over ",
+        false => "",
+    }
+}
+
 fn recommendation(program: &Program, own: &[&Meeting]) -> String {
     let result = |meeting: &&Meeting| {
         let place = describe(meeting.race.situation);
-        let bound = if was_stopped(program, meeting.rival) {
-            "over "
-        } else {
-            ""
-        };
+        let bound = over(program, meeting.rival);
         match meeting.gains() || meeting.loses() {
             true => format!("{bound}{} as fast {place}", speed(meeting.speed.mean)),
             false => format!("not clearly different {place}"),
@@ -192,11 +196,7 @@ fn avoid<'a>(program: &Program, meetings: &[Meeting<'a>]) -> Option<(&'a str, St
     let sentence = format!(
         "Avoid {}: it takes {}{} as long {}.",
         worst.cell.backend,
-        if was_stopped(program, worst.cell) {
-            "over "
-        } else {
-            ""
-        },
+        over(program, worst.cell),
         speed(worst.speed.mean.recip()),
         describe(worst.race.situation)
     );

@@ -1,10 +1,10 @@
 //! The commands in the manual and in `--help` work as written, and its links lead somewhere.
 
-use crate::common::{CROUPIER, Running, in_checkout, run};
+use crate::common::{Running, in_checkout, path_with_croupier, run};
 use crate::{fixture, folder_with};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let manual = fs::read_dir(in_checkout("docs"))
@@ -16,17 +16,12 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 /// Runs a script in `folder`, with the binary on the path.
 fn shell(folder: &Path, script: &str) -> String {
-    let path = format!(
-        "{}:{}",
-        Path::new(CROUPIER).parent().unwrap().display(),
-        env::var("PATH").unwrap()
-    );
     let mut shell = Command::new("bash");
     shell
         .args(["-euc", script])
         .current_dir(folder)
         .env("XDG_CACHE_HOME", folder)
-        .env("PATH", path);
+        .env("PATH", path_with_croupier());
     let ended = Running::start(&mut shell).finish();
     assert_eq!(ended.code, 0, "{script}\n{}{}", ended.stdout, ended.stderr);
     ended.stdout

@@ -4,7 +4,7 @@
 pub(crate) mod terminal;
 
 use serde_json::Value;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -31,6 +31,13 @@ pub(crate) fn example(name: &str) -> PathBuf {
         "build it first: cargo build --profile test --examples"
     );
     path
+}
+
+/// `PATH`, with the binary under test first.
+pub(crate) fn path_with_croupier() -> OsString {
+    let ours = Path::new(CROUPIER).parent().unwrap().to_owned();
+    let path = std::env::var_os("PATH").unwrap();
+    std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&path))).unwrap()
 }
 
 /// A folder with these programs from `tests/programs`, built by `compiler`, which may have flags.

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Races croupier::Barrier against the system's barriers. It takes the flags of `croupier bench`, and
-# by default runs bare rounds of 2, 4, 7 and 64 threads, idle and beside 2 busy threads. Any other
-# command, such as `stress`, may come first.
+# Races croupier's primitives against the system's and other crates'. It takes the flags of
+# `croupier bench`, and by default runs bare barrier rounds of 2, 4, 7 and 64 threads, idle and beside
+# 2 busy threads. Any other command, such as `stress`, may come first.
 #
 #   scripts/compare_peers.sh --pin --json peers.json
 #   scripts/compare_peers.sh --threads 4 --load 0 --cpu-list 0
+#   scripts/compare_peers.sh --workloads channel,stream,fork-join
 set -euo pipefail
 
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
@@ -44,7 +45,13 @@ unset "${!OMP_@}" "${!GOMP_@}" "${!KMP_@}"
 
 command=bench
 [[ ${1:--} == -* ]] || { command=$1 && shift; }
-usual=("--backends=$backends" --workloads=barrier "--threads=2,4,7,64" "--load=0,2")
+usual=("--load=0,2")
+if [[ " $* " == *" --workloads"[\ =]* ]]; then
+    usual+=("--threads=2,4,7")
+else
+    usual+=("--backends=$backends" "--threads=2,4,7,64")
+    [[ " $* " == *" --backends"[\ =]* ]] || usual+=(--workloads=barrier)
+fi
 [[ " $* " == *" --until-decided "* ]] || usual+=(--trials=20 --trial-time=200ms)
 defaults=()
 for default in "${usual[@]}"; do

@@ -14,6 +14,7 @@ mod sync;
 mod sys;
 
 pub use sync::{Arrival, Barrier, BarrierWaitResult, PoisonOnPanic, Poisoned};
+pub use sync::{Member, Team, TimedOut, channel};
 
 #[cfg(feature = "harness")]
 mod backend;
@@ -51,7 +52,10 @@ mod tournament;
 mod trial;
 
 #[cfg(feature = "harness")]
-pub use {backend::Backend, cli::Harness};
+pub use {
+    backend::{Backend, ChannelBackend, ForkJoinBackend, LockBackend},
+    cli::Harness,
+};
 
 #[cfg(test)]
 mod testing;

@@ -1,29 +1,27 @@
-//! The contenders, a file to each, and the contract of each kind of primitive.
+//! A folder to each kind of primitive, with its contract and a file to each contender.
 
 mod barrier;
+pub(crate) mod channel;
 mod exchange;
-mod mailbox;
-mod shared;
-
-mod adaptive;
-mod futex;
-mod pthread;
-mod ring;
-mod standard;
+mod fork_join;
+mod lock;
 
 #[cfg(test)]
 mod contract_tests;
 #[cfg(all(test, croupier_loom))]
 mod loom_tests;
 
-pub use barrier::Backend;
 pub(crate) use barrier::Handle;
-pub(crate) use exchange::Exchange;
-pub(crate) use mailbox::Mailboxes;
-pub(crate) use shared::Shared;
-pub(crate) use {futex::FutexBarrier, ring::Ring};
+#[cfg(test)]
+pub(crate) use barrier::Shared;
+pub(crate) use exchange::{Exchange, Mailboxes};
+pub use {
+    barrier::Backend, channel::ChannelBackend, fork_join::ForkJoinBackend, lock::LockBackend,
+};
+pub(crate) use {barrier::FutexBarrier, exchange::Ring};
 
-use crate::sys::pthread::PthreadBarrier;
+use crate::sys::pthread::{PthreadBarrier, PthreadMutex};
+use exchange::Channels;
 
 /// Is shown each contender with its type, so that it can compile a loop or a test for it.
 pub(crate) trait Visitor {
@@ -31,7 +29,10 @@ pub(crate) trait Visitor {
         self.exchange::<Mailboxes<B>>(name);
     }
 
-    fn exchange<E: Exchange>(&mut self, name: &str);
+    fn exchange<E: Exchange>(&mut self, _name: &str) {}
+    fn channel<C: ChannelBackend>(&mut self, _name: &str) {}
+    fn fork_join<F: ForkJoinBackend>(&mut self, _name: &str) {}
+    fn lock<L: LockBackend>(&mut self, _name: &str) {}
 }
 
 /// The one list of the built-in contenders. The commands, their help and the tests all read it.
@@ -41,6 +42,21 @@ pub(crate) fn built_in(visitor: &mut impl Visitor) {
     visitor.barrier::<Handle<FutexBarrier>>("futex");
     visitor.barrier::<Handle<crate::Barrier>>("adaptive");
     visitor.exchange::<Ring>("ring");
+    visitor.exchange::<Channels<channel::Mpsc>>("mpsc");
+    visitor.exchange::<Channels<channel::Crossbeam>>("crossbeam");
+
+    visitor.channel::<channel::Mpsc>("std");
+    visitor.channel::<channel::Crossbeam>("crossbeam");
+    visitor.channel::<channel::Own>("croupier");
+
+    visitor.fork_join::<fork_join::Scoped>("std");
+    visitor.fork_join::<fork_join::Rayon>("rayon");
+    visitor.fork_join::<crate::Team>("croupier");
+
+    visitor.lock::<lock::Standard>("std");
+    visitor.lock::<PthreadMutex>("pthread");
+    visitor.lock::<lock::ParkingLot>("parking_lot");
+    visitor.lock::<lock::Spin>("spin");
 }
 
 /// What a program calls a built-in barrier, which older records do not say.
@@ -51,8 +67,6 @@ pub(crate) fn name_in_code(wanted: &str) -> Option<&'static str> {
         fn barrier<B: Backend>(&mut self, name: &str) {
             self.1 = self.1.or(B::NAME_IN_CODE.filter(|_| name == self.0));
         }
-
-        fn exchange<E: Exchange>(&mut self, _: &str) {}
     }
 
     let mut search = Search(wanted, None);

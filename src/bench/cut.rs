@@ -29,7 +29,7 @@ impl Cut<'_> {
         let place = format!("{workload} with {threads} threads and load {load}");
         match cause {
             Cause::Deadline => bench.notes.push(format!(
-                "the minute ran out during {place}; name --trials to run it all"
+                "the plan's time ran out during {place}; name --trials to run it all"
             )),
             Cause::Suspensions(tries) => {
                 bench.failure = Some(format!(

@@ -31,21 +31,24 @@ pub(crate) struct Measurement {
     pub(crate) trial: Trial,
     /// Empty unless the conditions asked for them.
     pub(crate) latencies: Latencies,
+    /// For a lock, under the same conditions.
+    pub(crate) longest_wait: Option<Duration>,
 }
 
 impl<'a> Meter<'a> {
-    /// Starts once `meet` returns, which it may only when the whole team is running.
+    /// Starts once `meet` returns, which it may only when the whole team is running. It gives true to
+    /// one worker, who starts the trial's clock.
     pub(super) fn start(
         conditions: &Conditions,
         worker: usize,
         control: &'a Control,
-        meet: impl FnOnce(),
+        meet: impl FnOnce() -> bool,
     ) -> Self {
         let delayer = Delayer::new(conditions.delay, conditions.seed, worker);
         let latencies = conditions.records_latency.then(Latencies::default);
-        meet();
+        let is_first = meet();
         let (started, usage) = (Instant::now(), Usage::of_this_thread());
-        if worker == 0 {
+        if is_first {
             control.start();
         }
         let latency = latencies.map(|latencies| (latencies, started));
@@ -120,8 +123,33 @@ impl Measurement {
                 as u64,
             cpu_ns: cpu.as_nanos() as u64,
             switches: readings.iter().map(|reading| reading.usage.switches).sum(),
-            throttled: 0,
+            ..Trial::default()
         };
-        Self { trial, latencies }
+        Self {
+            trial,
+            latencies,
+            longest_wait: None,
+        }
+    }
+
+    /// For threads that each stop by themselves. The time runs to the last end, and covers the rounds
+    /// of an average thread.
+    pub(super) fn of_average(readings: &[Reading]) -> Self {
+        let mut measurement = Self::of(readings);
+        let ends = || readings.iter().map(|reading| reading.ended);
+        let overrun = ends()
+            .max()
+            .zip(ends().min())
+            .map(|(last, first)| last - first);
+        let total: u64 = readings.iter().map(|reading| reading.rounds).sum();
+        let (trial, threads) = (&mut measurement.trial, readings.len() as u64);
+        trial.ns += overrun.unwrap_or_default().as_nanos() as u64;
+        // The totals are scaled to a whole number of rounds, which keeps each figure per round.
+        trial.rounds = total.div_ceil(threads);
+        let scale = (trial.rounds * threads) as f64 / total as f64;
+        for total in [&mut trial.ns, &mut trial.cpu_ns, &mut trial.switches] {
+            *total = (*total as f64 * scale).round() as u64;
+        }
+        measurement
     }
 }

@@ -4,6 +4,7 @@ mod contender;
 mod cut;
 mod meter;
 mod plan;
+mod pool_threads;
 mod request;
 mod session;
 mod stopwatch;

@@ -1,7 +1,8 @@
 //! What a plan is made from: the user's wishes, and the machine.
 
 use super::Contender;
-use super::workload::Workload;
+use super::workload::{self, Workload};
+use crate::record::bench::{Kind, grouped_by};
 use crate::sys::affinity;
 use crate::sys::cgroup::Quota;
 use std::io;
@@ -35,6 +36,25 @@ pub(crate) struct UntilDecided {
 }
 
 impl Request {
+    /// Unless they are named, the barriers' workloads. If a named backend can run none of those, they are
+    /// the workloads of such backends, and the barriers' only if another is then left with nothing.
+    pub(super) fn workloads(&self) -> Vec<&'static Workload> {
+        if let Some(named) = &self.workloads {
+            return named.clone();
+        }
+        let all = grouped_by(&self.contenders, |contender| &contender.name);
+        let has_none_of = |namesakes: &[&Contender], kinds: &[Kind]| {
+            namesakes.iter().all(|it| !kinds.contains(&it.kind()))
+        };
+        let others =
+            (all.iter()).filter(|it| self.names_contenders && has_none_of(it, &[Kind::Barrier]));
+        let mut kinds = Vec::from_iter(others.flatten().map(|it| it.kind()));
+        if all.iter().any(|it| has_none_of(it, &kinds)) {
+            kinds.push(Kind::Barrier);
+        }
+        Vec::from_iter(workload::ALL.iter().filter(|it| kinds.contains(&it.kind)))
+    }
+
     /// Whether it is about speed against work. All else is then held still, unless it is named.
     pub(super) fn is_sweep(&self) -> bool {
         self.works.as_ref().is_some_and(|works| works.len() > 1)

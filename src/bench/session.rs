@@ -13,9 +13,6 @@ use crate::sync::wait::LONGEST_BAN;
 use crate::trial::{Conditions, Delay, Failure, Load};
 use std::time::Duration;
 
-/// The default plan starts no block after this, however slow the machine turns out to be.
-const DEADLINE: Duration = Duration::from_secs(57);
-
 /// A block is given up after this many suspensions, or a tool like `cpulimit` would never let it end.
 pub(crate) const MOST_SUSPENSIONS: u32 = 20;
 
@@ -33,7 +30,7 @@ pub(crate) fn run(
     let mut session = Session {
         machine: &plan.machine,
         pins: if pinned { cpus.clone() } else { Vec::new() },
-        deadline: plan.within_a_minute.then_some(DEADLINE),
+        deadline: plan.deadline,
         stopwatch: Stopwatch::start(cpus),
         repeats: 0,
         was_busy: false,

@@ -15,7 +15,7 @@ mod sync;
 #[path = "../sys/mod.rs"]
 mod sys;
 
-#[path = "../backend"]
+#[path = "../backend/barrier"]
 mod backend {
     mod adaptive;
     mod futex;

@@ -21,13 +21,13 @@ mod storm;
 mod stress;
 mod timing;
 
-use crate::backend::{Backend, Visitor};
+use crate::backend::{Backend, ChannelBackend, ForkJoinBackend, LockBackend, Visitor};
 use clap::Parser;
 use registry::Registry;
 use status::Status;
 use std::process::ExitCode;
 
-/// Races thread barriers, and plays card games whose results can be checked.
+/// Races barriers, channels, thread pools and locks, and plays card games whose results can be checked.
 #[derive(Parser)]
 #[command(
     name = "croupier",
@@ -65,10 +65,43 @@ impl Harness {
     ///
     /// # Panics
     ///
-    /// If `name` is taken, in any letter case, or could not be typed in a list of names.
+    /// If `name` is taken by another barrier, in any letter case, or could not be typed in a list of names.
     #[track_caller]
     pub fn backend<B: Backend>(mut self, name: &str) -> Self {
         self.registry.barrier::<B>(name);
+        self
+    }
+
+    /// Adds a channel to those that `bench` and `stress` know.
+    ///
+    /// # Panics
+    ///
+    /// As [`backend`](Self::backend) does, if another channel has the name.
+    #[track_caller]
+    pub fn channel<C: ChannelBackend>(mut self, name: &str) -> Self {
+        self.registry.channel::<C>(name);
+        self
+    }
+
+    /// Adds a thread pool to those that `bench` and `stress` know.
+    ///
+    /// # Panics
+    ///
+    /// As [`backend`](Self::backend) does, if another thread pool has the name.
+    #[track_caller]
+    pub fn fork_join<F: ForkJoinBackend>(mut self, name: &str) -> Self {
+        self.registry.fork_join::<F>(name);
+        self
+    }
+
+    /// Adds a lock to those that `bench` and `stress` know.
+    ///
+    /// # Panics
+    ///
+    /// As [`backend`](Self::backend) does, if another lock has the name.
+    #[track_caller]
+    pub fn lock<L: LockBackend>(mut self, name: &str) -> Self {
+        self.registry.lock::<L>(name);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use super::args::{Format, SeedArg, count, duration};
 use super::output::{self, is_closed_pipe};
-use super::registry::{self, Registry};
+use super::registry::{Registry, Scope};
 use super::status::{Status, is_lost_terminal, usage};
 use crate::record::bench::Role;
 use crate::report::ship::{self, LiveTable};
@@ -27,7 +27,7 @@ pub(super) struct Args {
     /// Seats at the table, from 4 to 7
     #[arg(value_parser = count(PLAYERS), allow_negative_numbers = true)]
     players: usize,
-    #[arg(help = format!("One of {}", registry::choices()))]
+    #[arg(help = format!("One of {}", Scope::Ship.choices()))]
     #[arg(long, value_name = "NAME", default_value = "adaptive")]
     backend: String,
     /// Exit after this many games [default: play until stopped]
@@ -50,7 +50,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
-    let entry = registry.find(&args.backend)?;
+    let entry = registry.find(&args.backend, Scope::Ship)?[0];
     if entry.contender.role == Role::Floor {
         let cpus = affinity::main_thread_cpus()?.len();
         real_time::admit_spinning(entry.name(), args.players, cpus).map_err(usage)?;
@@ -61,7 +61,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     let settings = Settings {
         players: args.players,
         backend: entry.name().to_owned(),
-        seater: entry.seater,
+        seater: entry.seater.expect("it was found for the ship"),
         seed: args.seed.or_drawn(),
         games: args.games,
         auto: args.auto,

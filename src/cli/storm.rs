@@ -4,7 +4,7 @@ use super::args::{SeedArg, count, duration};
 use super::invocation;
 use super::output;
 use super::publish::PublishArgs;
-use super::registry::{BackendsArg, Registry};
+use super::registry::{self, BackendsArg, Registry, Scope};
 use super::status::{Status, allow_for_hangup, usage};
 use crate::record::storm::Storm;
 use crate::record::{Body, Record};
@@ -28,6 +28,7 @@ const READY_TIMEOUT: Duration = Duration::from_secs(15);
 /// It fails on a hang, a crash, a signal that is never taken or accounts that do not balance.
 #[derive(clap::Args)]
 #[command(
+    mut_arg("backends", |arg| arg.help(registry::help(Scope::Ship))),
     after_help = "Examples:\n  croupier storm --backends adaptive --queued\n  croupier storm --count seat -- croupier ship 4\n  croupier storm --signal HUP --stop-signal TERM --ready listening -- ./daemon",
     group = ArgGroup::new("other").args(["command", "pid"])
 )]
@@ -165,7 +166,7 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
-    let entries = args.backends.select(registry)?;
+    let entries = args.backends.select(registry, Scope::Ship)?;
     let settings = args.settings()?;
     let publisher = args.publish.check()?;
     let interrupt = Interrupt::listen()?;

@@ -1,6 +1,7 @@
 //! How `cargo bench` reaches the trials of `croupier bench`.
 
 use super::Harness;
+use super::registry::Scope;
 use crate::signals::Latch;
 use crate::sys::affinity;
 use crate::trial::{Conditions, Load};
@@ -11,7 +12,7 @@ impl Harness {
     /// The backends that can run `workload`. For this package's own benchmarks; no part of the API.
     #[doc(hidden)]
     pub fn backends_of(&self, workload: &str) -> Vec<&str> {
-        let entries = self.registry.all().iter();
+        let entries = self.registry.all(Scope::All);
         let able = entries.filter(|entry| entry.contender.runner(workload).is_some());
         able.map(|entry| entry.name()).collect()
     }
@@ -24,10 +25,9 @@ impl Harness {
         (threads, load): (usize, usize),
         rounds: u64,
     ) -> Result<Duration, Box<dyn Error>> {
-        let contender = &self.registry.find(backend)?.contender;
-        let trial = contender
-            .runner(workload)
-            .ok_or("the backend cannot run that workload")?;
+        let entries = self.registry.find(backend, Scope::All)?.into_iter();
+        let mut runners = entries.filter_map(|entry| entry.contender.runner(workload));
+        let trial = (runners.next()).ok_or("the backend cannot run that workload")?;
         let _load = Load::start(load, &affinity::main_thread_cpus()?)?;
         let conditions = Conditions {
             rounds,

@@ -164,14 +164,15 @@ impl<'a> Shared<'a> {
 
 /// A backend's cells second each other if that makes two or more of them slower.
 fn judge<'a>(shared: &[Shared<'a>], limit: f64) -> Vec<Pair<'a>> {
-    let mut slower = HashMap::<&str, usize>::new();
+    let mut slower = HashMap::<_, usize>::new();
+    let backend = |cell: &Shared<'a>| (&cell.old.backend, cell.old.role.kind());
     for cell in shared {
         if cell.judged(shared, Support::Seconded, limit).finding == Finding::Slower {
-            *slower.entry(&cell.old.backend).or_default() += 1;
+            *slower.entry(backend(cell)).or_default() += 1;
         }
     }
     let judged = |cell: &Shared<'a>| {
-        let support = match slower.get(cell.old.backend.as_str()) {
+        let support = match slower.get(&backend(cell)) {
             Some(2..) => Support::Seconded,
             _ => Support::Alone,
         };

@@ -103,8 +103,7 @@ impl Cell {
             rounds: 1,
             ns: (1e9 * trial.seconds).round() as u64,
             cpu_ns: (1e9 * trial.cpu_seconds).round() as u64,
-            switches: 0,
-            throttled: 0,
+            ..bench::Trial::default()
         };
         bench::Cell {
             backend: self.backend.clone(),
@@ -116,6 +115,8 @@ impl Cell {
             switches_per_round: None,
             latency_ns: Default::default(),
             latency_histogram: None,
+            fairness: None,
+            longest_wait_ns: None,
             trial_time_ns: None,
             trials: self.trials.iter().map(trial).collect(),
         }

@@ -22,11 +22,17 @@ pub(crate) struct Document {
 /// All that one needs to act on a long report. It opens a page, and is the last screen of a terminal.
 #[derive(Debug)]
 pub(crate) struct Answer {
+    /// One for each kind of primitive that was raced.
+    pub(crate) findings: Vec<Finding>,
+    /// What to run next, after a phrase that says why.
+    pub(crate) next: (String, Command),
+}
+
+#[derive(Debug)]
+pub(crate) struct Finding {
     pub(crate) grid: Grid,
     /// Sentences, of which the first could stand alone.
     pub(crate) advice: Vec<String>,
-    /// What to run next, after a phrase that says why.
-    pub(crate) next: (String, Command),
 }
 
 #[derive(Debug)]
@@ -68,8 +74,17 @@ impl Document {
 
     /// The one sentence that stands for it in a list of contents.
     pub(crate) fn headline(&self) -> &str {
-        let advice = self.answer.iter().flat_map(|answer| &answer.advice);
+        let findings = self.answer.iter().flat_map(|answer| &answer.findings);
+        let advice = findings.flat_map(|finding| &finding.advice);
         advice.chain(&self.verdicts).next().map_or("", |text| text)
+    }
+}
+
+impl Answer {
+    /// Each finding's first sentence, if there are so many that they need a summary.
+    pub(crate) fn summary(&self) -> Vec<String> {
+        let findings = self.findings.iter().filter(|_| self.findings.len() > 1);
+        Vec::from_iter(findings.flat_map(|finding| finding.advice.first().cloned()))
     }
 }
 

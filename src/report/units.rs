@@ -43,6 +43,11 @@ pub(crate) fn round_percent(share: f64) -> String {
     format!("{}%", (share * 100.0) as f32)
 }
 
+/// To a whole number.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
 /// `a`, `a and b`, `a, b and c`.
 pub(crate) fn and_list(items: &[impl AsRef<str>]) -> String {
     match &Vec::from_iter(items.iter().map(AsRef::as_ref))[..] {

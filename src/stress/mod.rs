@@ -4,25 +4,29 @@ mod board;
 mod own;
 
 use crate::backend::{Backend, Handle};
-use crate::bench::workload::Runner;
-use crate::bench::{Contender, MAX_THREADS};
+use crate::bench::workload::{self, Runner, Workload};
 use crate::random::Stream;
 use crate::signals::{Latch, was_suspended};
 use crate::trial::{Conditions, Delay, Failure, Load};
 use std::any::TypeId;
-use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 /// Short, so that many teams are formed and ended.
 const EPISODE: Duration = Duration::from_millis(25);
 
-/// A backend under stress.
+/// A backend under stress, on one workload.
 #[derive(Clone)]
-pub(crate) enum Subject {
+pub(crate) struct Subject {
+    pub(crate) workload: &'static Workload,
+    checks: Checks,
+}
+
+#[derive(Clone)]
+enum Checks {
     /// Every thread checks every other in every round.
     Barrier(fn(&Conditions, &Latch) -> Result<u64, Failure>),
-    /// A workload's own checks are all that there is, for these thread counts.
-    Workload(Runner, RangeInclusive<usize>),
+    /// The workload's own.
+    Workload(Runner),
 }
 
 /// What a hunt that found nothing has tried.
@@ -50,33 +54,27 @@ pub(crate) struct Hunt<'a> {
 
 impl Subject {
     pub(crate) fn barrier<B: Backend>() -> Self {
-        if TypeId::of::<B>() == TypeId::of::<Handle<crate::Barrier>>() {
-            Self::Barrier(own::episode)
-        } else {
-            Self::Barrier(board::episode::<B>)
+        let is_own = TypeId::of::<B>() == TypeId::of::<Handle<crate::Barrier>>();
+        Self {
+            workload: workload::find("barrier").expect("it is built in"),
+            checks: Checks::Barrier(if is_own {
+                own::episode
+            } else {
+                board::episode::<B>
+            }),
         }
     }
 
-    /// For a contender that is no barrier: the first workload that it can run.
-    pub(crate) fn workload(contender: &Contender) -> Self {
-        let first = contender.workloads().next();
-        let (workload, runner) = first.expect("a contender runs some workload");
-        Self::Workload(runner, workload.threads.clone())
-    }
-
-    /// The thread counts that it can be stressed with.
-    pub(crate) fn threads(&self) -> RangeInclusive<usize> {
-        match self {
-            Self::Barrier(_) => 1..=MAX_THREADS,
-            Self::Workload(_, threads) => threads.clone(),
-        }
+    pub(crate) fn workload((workload, runner): (&'static Workload, Runner)) -> Self {
+        let checks = Checks::Workload(runner);
+        Self { workload, checks }
     }
 
     /// Returns the number of rounds that were checked.
     fn episode(&self, conditions: &Conditions, interrupt: &Latch) -> Result<u64, Failure> {
-        match self {
-            Self::Barrier(episode) => episode(conditions, interrupt),
-            Self::Workload(trial, _) => Ok(trial(conditions, interrupt)?.trial.rounds),
+        match self.checks {
+            Checks::Barrier(episode) => episode(conditions, interrupt),
+            Checks::Workload(trial) => Ok(trial(conditions, interrupt)?.trial.rounds),
         }
     }
 }

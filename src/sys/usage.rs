@@ -1,6 +1,7 @@
 //! What the calling thread, or the whole process, has cost so far.
 
 use std::mem;
+use std::ops::{AddAssign, Sub};
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,11 +24,25 @@ impl Usage {
 
     /// What this thread has cost since `self` was read.
     pub(crate) fn elapsed(self) -> Self {
-        let now = Self::of_this_thread();
+        Self::of_this_thread() - self
+    }
+}
+
+impl Sub for Usage {
+    type Output = Self;
+
+    fn sub(self, earlier: Self) -> Self {
         Self {
-            cpu: now.cpu - self.cpu,
-            switches: now.switches - self.switches,
+            cpu: self.cpu - earlier.cpu,
+            switches: self.switches - earlier.switches,
         }
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.cpu += other.cpu;
+        self.switches += other.switches;
     }
 }
 

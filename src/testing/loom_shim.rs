@@ -6,8 +6,9 @@ use std::time::Duration;
 
 pub(crate) use crate::sys::Machine;
 pub(crate) use crate::testing::current_cpu;
+pub(crate) use loom::cell::UnsafeCell;
 pub(crate) use loom::sync::atomic;
-pub(crate) use loom::{sync, thread_local};
+pub(crate) use loom::{sync, thread, thread_local};
 pub(crate) use std::hint::spin_loop;
 pub(crate) use std::sync::atomic::AtomicU64 as Hint;
 pub(crate) use std::thread::yield_now;

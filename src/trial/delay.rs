@@ -20,6 +20,13 @@ pub(crate) enum Delay {
 }
 
 impl Delay {
+    pub(crate) fn divided_by(mut self, parts: u32) -> Self {
+        if let Self::Work { mean, .. } = &mut self {
+            *mean /= parts;
+        }
+        self
+    }
+
     /// Measures the machine's speed, if that is needed and not yet known. Call it while all is quiet.
     pub(crate) fn calibrate(self) {
         if let Self::Work { .. } = self {
@@ -78,7 +85,7 @@ impl Delayer {
 /// A fixed amount of arithmetic, and not a wait on the clock: a worker that loses its core must
 /// still have the rest to do.
 #[inline(never)]
-pub(super) fn compute(steps: u64) {
+pub(crate) fn compute(steps: u64) {
     let step = |x: u64, _| (x ^ x >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     black_box((0..steps).fold(black_box(1), step));
 }

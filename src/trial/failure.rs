@@ -20,6 +20,18 @@ pub(crate) enum Fault {
         "wrong answer: poison must fail a round for all its threads alike, and no earlier round"
     )]
     Poison,
+    #[error("skipped message: one was lost, or overtaken by a later one")]
+    Skipped,
+    #[error("repeated message: one arrived again, or after a later one")]
+    Repeated,
+    #[error(
+        "early join: an index had not run, or its write was not visible, when the run returned"
+    )]
+    EarlyJoin,
+    #[error("extra run: an index ran twice in one round, or was out of range")]
+    ExtraRun,
+    #[error("overlap: two threads were inside the lock at once, or one missed the other's write")]
+    Overlap,
     #[error("hang: its threads did not finish")]
     Hang,
     #[error("panic")]

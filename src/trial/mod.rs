@@ -13,7 +13,7 @@ pub(crate) mod real_time;
 pub(crate) mod watchdog;
 
 pub(crate) use conditions::Conditions;
-pub(crate) use delay::{Delay, Delayer};
+pub(crate) use delay::{Delay, Delayer, compute};
 pub(crate) use ending::{End, Ending};
 pub(crate) use failure::{Failure, Fault};
 pub(crate) use launch::{Launch, launch_threads};

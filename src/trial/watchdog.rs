@@ -53,40 +53,56 @@ impl Control {
 pub(crate) fn run<H: Send + 'static, T: Send + 'static>(
     conditions: &Conditions,
     interrupt: &Latch,
-    (team, launch): (fn(usize) -> Vec<H>, Launch),
+    (team, launch): (impl FnOnce(usize) -> Vec<H>, Launch),
     work: impl Fn(usize, H, &Control) -> Result<T, Failure> + Send + Sync + 'static,
 ) -> Result<Vec<T>, Failure> {
+    let handles = caught(|| Ok(team(conditions.threads)))?;
+    if handles.len() != conditions.threads {
+        return Err(Fault::Team.into());
+    }
+    let pins = conditions.pins.clone();
+    run_alone(conditions, interrupt, move |control| {
+        let results = supervise(handles, launch, control, |index, handle| {
+            if let Some(&cpu) = pins.iter().cycle().nth(index) {
+                affinity::confine_to(&[cpu]).map_err(Failure::Pin)?;
+            }
+            work(index, handle, control)
+        });
+        Ok(results.ok_or(Fault::Team)?)
+    })
+}
+
+/// Runs `work` on the supervisor itself, for a contender that starts its own threads.
+pub(crate) fn run_alone<T: Send + 'static>(
+    conditions: &Conditions,
+    interrupt: &Latch,
+    work: impl FnOnce(&Control) -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Failure> {
     let (news, heard) = channel::unbounded();
     let control = Arc::new(Control {
         over: CachePadded::default(),
         news,
     });
-    let handles = panic::catch_unwind(|| team(conditions.threads)).map_err(|_| Fault::Panic)?;
-    if handles.len() != conditions.threads {
-        return Err(Fault::Team.into());
-    }
     let supervisor = thread::Builder::new()
         .name("supervisor".into())
         .spawn({
-            let (control, pins) = (Arc::clone(&control), conditions.pins.clone());
+            let control = Arc::clone(&control);
             move || {
                 real_time::become_worker();
-                let results = supervise(handles, launch, &control, |index, handle| {
-                    if let Some(&cpu) = pins.iter().cycle().nth(index) {
-                        affinity::confine_to(&[cpu]).map_err(Failure::Pin)?;
-                    }
-                    work(index, handle, &control)
-                });
+                let result = caught(|| work(&control));
                 control.tell(News::Finished);
-                results
+                result
             }
         })
         .map_err(CannotStartThread)?;
     let watched = watch(conditions, &control, &heard, interrupt);
     control.over.store(true, Relaxed);
     watched?;
-    let results = supervisor.join().map_err(|_| Fault::Panic)?;
-    Ok(results.ok_or(Fault::Team)?)
+    supervisor.join().map_err(|_| Fault::Panic)?
+}
+
+fn caught<T>(attempt: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    panic::catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(Err(Fault::Panic.into()))
 }
 
 /// None unless every worker returned a result.
@@ -101,12 +117,12 @@ fn supervise<H: Send, T: Send>(
         .map(|handle| Mutex::new((Some(handle), None)))
         .collect();
     let worker = |index: usize| {
-        let attempt = AssertUnwindSafe(|| {
+        let attempt = || {
             let mut slot = slots[index].lock().map_err(|_| Fault::Panic)?;
             slot.1 = Some(work(index, slot.0.take().ok_or(Fault::Team)?)?);
             Ok(())
-        });
-        if let Err(failure) = panic::catch_unwind(attempt).unwrap_or(Err(Fault::Panic.into())) {
+        };
+        if let Err(failure) = caught(attempt) {
             control.tell(News::Failed(failure));
         }
     };

@@ -1,12 +1,13 @@
-//! croupier with the system's barriers registered as backends. `compare_peers.sh` builds and runs it.
+//! croupier with the system's and other crates' primitives registered as backends. `compare_peers.sh` builds and runs it.
 
+mod channels;
 mod driver;
 mod openmp;
 mod spin;
 mod std_barrier;
 
 use croupier::{Backend, Harness};
-use openmp::{GNU, LLVM, OpenMp};
+use openmp::{GNU, LLVM};
 use std::process::ExitCode;
 
 struct Hurdles(hurdles::Barrier);
@@ -27,15 +28,13 @@ impl Backend for Hurdles {
 fn main() -> ExitCode {
     let mut harness = Harness::new()
         .backend::<Hurdles>("hurdles")
-        .backend::<spin::Spin>("spin");
+        .backend::<spin::Spin>("spin")
+        .channel::<channels::Flume>("flume")
+        .channel::<channels::Kanal>("kanal");
     if driver::is_built(std_barrier::NAME) {
         harness = harness.backend::<std_barrier::StdBarrier>(std_barrier::NAME);
     }
-    if driver::is_built(OpenMp::<GNU>::NAME) {
-        harness = harness.backend::<OpenMp<GNU>>(OpenMp::<GNU>::NAME);
-    }
-    if driver::is_built(OpenMp::<LLVM>::NAME) {
-        harness = harness.backend::<OpenMp<LLVM>>(OpenMp::<LLVM>::NAME);
-    }
+    harness = openmp::register::<GNU>(harness);
+    harness = openmp::register::<LLVM>(harness);
     harness.run()
 }

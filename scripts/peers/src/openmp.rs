@@ -1,33 +1,79 @@
-//! `#pragma omp barrier`, which works only on the threads of its runtime's own team.
+//! `#pragma omp parallel`, and `#pragma omp barrier`, which works only on the threads of such a region.
 
-use crate::driver::function;
-use croupier::Backend;
+use crate::driver::{function, is_built};
+use croupier::{Backend, ForkJoinBackend, Harness};
 use std::ffi::c_void;
 use std::io;
 
 pub(crate) const GNU: bool = false;
 pub(crate) const LLVM: bool = true;
 
-type Worker<'a> = &'a (dyn Fn(usize) + Sync);
-type Launch =
-    unsafe extern "C" fn(usize, extern "C" fn(*const c_void, usize), *const c_void) -> bool;
+const fn name(runtime: bool) -> &'static str {
+    if runtime == LLVM { "libomp" } else { "libgomp" }
+}
+
+pub(crate) fn register<const RUNTIME: bool>(harness: Harness) -> Harness {
+    match name(RUNTIME) {
+        name if is_built(name) => harness
+            .backend::<Barrier<RUNTIME>>(name)
+            .fork_join::<Region<RUNTIME>>(name),
+        _ => harness,
+    }
+}
+
+type Worker = extern "C" fn(*const c_void, usize);
+
+struct Region<const RUNTIME: bool> {
+    threads: usize,
+    parallel: unsafe extern "C" fn(usize, Worker, *const c_void) -> bool,
+}
+
+impl<const RUNTIME: bool> Region<RUNTIME> {
+    fn call<F: Fn(usize) + Sync>(&self, job: &F) -> io::Result<()> {
+        extern "C" fn call<F: Fn(usize)>(job: *const c_void, index: usize) {
+            // SAFETY: it is the pointer given below, and `peer_parallel` returns only after this does.
+            unsafe { (*job.cast::<F>())(index) }
+        }
+        // SAFETY: `call` is made for this type of job.
+        let whole = unsafe { (self.parallel)(self.threads, call::<F>, (&raw const *job).cast()) };
+        let fewer = || io::Error::other("OpenMP gave fewer threads than were asked for");
+        whole.then_some(()).ok_or_else(fewer)
+    }
+}
+
+impl<const RUNTIME: bool> ForkJoinBackend for Region<RUNTIME> {
+    const NAME_IN_CODE: Option<&'static str> = Some("#pragma omp parallel on that runtime");
+
+    fn new(threads: usize) -> io::Result<Self> {
+        // SAFETY: this is the signature in `openmp.c`.
+        let parallel = unsafe { function(name(RUNTIME), "peer_parallel") };
+        Ok(Self { threads, parallel })
+    }
+
+    fn run(&mut self, job: &(impl Fn(usize) + Sync)) -> io::Result<()> {
+        self.call(job)
+    }
+}
+
+impl<const RUNTIME: bool> Drop for Region<RUNTIME> {
+    fn drop(&mut self) {
+        // SAFETY: this is the signature in `openmp.c`.
+        unsafe { function::<extern "C" fn()>(name(RUNTIME), "peer_end_pool")() };
+    }
+}
 
 /// OpenMP names no leader, so the first handle stands in.
-pub(crate) struct OpenMp<const RUNTIME: bool> {
+struct Barrier<const RUNTIME: bool> {
     wait: extern "C" fn(),
     leads: bool,
 }
 
-impl<const RUNTIME: bool> OpenMp<RUNTIME> {
-    pub(crate) const NAME: &str = if RUNTIME == LLVM { "libomp" } else { "libgomp" };
-}
-
-impl<const RUNTIME: bool> Backend for OpenMp<RUNTIME> {
+impl<const RUNTIME: bool> Backend for Barrier<RUNTIME> {
     const NAME_IN_CODE: Option<&'static str> = Some("#pragma omp barrier on that runtime");
 
     fn team(threads: usize) -> Vec<Self> {
         // SAFETY: this is the signature in `openmp.c`.
-        let wait = unsafe { function(Self::NAME, "peer_wait") };
+        let wait = unsafe { function(name(RUNTIME), "peer_wait") };
         (0..threads)
             .map(|index| Self {
                 wait,
@@ -41,18 +87,7 @@ impl<const RUNTIME: bool> Backend for OpenMp<RUNTIME> {
         self.leads
     }
 
-    fn launch(threads: usize, worker: Worker) -> io::Result<()> {
-        extern "C" fn call(worker: *const c_void, index: usize) {
-            // SAFETY: it is the pointer given below, and `peer_launch` returns only after this does.
-            let worker = unsafe { *worker.cast::<Worker>() };
-            worker(index);
-        }
-        // SAFETY: this is the signature in `openmp.c`, and `worker` outlives the call.
-        let whole = unsafe {
-            function::<Launch>(Self::NAME, "peer_launch")(threads, call, (&raw const worker).cast())
-        };
-        whole.then_some(()).ok_or(io::Error::other(
-            "OpenMP gave fewer threads than were asked for",
-        ))
+    fn launch(threads: usize, worker: &(dyn Fn(usize) + Sync)) -> io::Result<()> {
+        Region::<RUNTIME>::new(threads)?.call(&worker)
     }
 }

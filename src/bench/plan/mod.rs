@@ -1,21 +1,25 @@
 //! Which cells to run, how often and for how long.
 
-use super::workload::{self, Workload};
+use super::workload::Workload;
 use super::{Contender, MAX_THREADS, MAX_TRIALS, Machine, Request};
-use crate::record::bench::{Role, Situation};
+use crate::record::bench::{Kind, Role, Situation, grouped_by};
 use crate::stats::{MIN_TRIALS, Test};
 use crate::trial::real_time::{self, Refusal};
 use std::time::Duration;
 
+/// A default plan has this many cells and a minute for each kind of primitive.
 const MAX_DEFAULT_CELLS: usize = 50;
 
-/// The trials of the default plan, which leaves the rest of its minute to starting and checking them.
+/// The trials of that minute, which leave the rest to starting and checking them.
 const BUDGET: Duration = Duration::from_secs(49);
+
+/// No block starts after this much of it, however slow the machine turns out to be.
+const DEADLINE: Duration = Duration::from_secs(57);
 
 /// A shorter trial might run on one burst of the quota, and never be throttled as a program would.
 const QUOTA_PERIODS: u32 = 5;
 
-/// The default plan ends by repeating its first race with this much work, in microseconds.
+/// A default plan ends each kind by repeating its first race with this much work, in microseconds.
 const PROBES: [u64; 3] = [1, 10, 100];
 
 /// Trials to a probe, and to each race before `--until-decided` first looks.
@@ -74,7 +78,7 @@ pub(crate) struct Plan {
     pub(super) races: Vec<Race>,
     pub(super) sequel: Option<Sequel>,
     pub(super) machine: Machine,
-    pub(super) within_a_minute: bool,
+    pub(super) deadline: Option<Duration>,
     /// Whether the workers are pinned.
     pub(super) pinned: bool,
     /// Why anything was skipped.
@@ -89,26 +93,20 @@ impl Plan {
             races: Vec::new(),
             sequel: None,
             machine,
-            within_a_minute: false,
+            deadline: None,
             pinned: request.pinned,
             skips: Vec::new(),
             notes: Vec::new(),
         };
-        let every = || workload::ALL.iter().collect();
-        for workload in request.workloads.clone().unwrap_or_else(every) {
-            for situation in plan.situations(request, workload) {
-                plan.add(request, workload, situation);
-            }
-            if request.is_sweep() && request.workloads.is_none() && !plan.is_empty() {
-                break;
-            }
-        }
-        if request.is_default() {
-            let probes = plan.probes().filter(|_| request.works.is_none());
-            plan.fit_the_minute(probes.collect());
+        let (mut races, mut deadline) = (Vec::new(), request.is_default().then(Duration::default));
+        for workloads in grouped_by(request.workloads(), |workload| workload.kind) {
+            plan.add_kind(request, &workloads);
             // With long enough work not even one situation fits, and it is better late than cut short.
-            plan.within_a_minute = plan.time() <= BUDGET;
+            deadline = deadline.filter(|_| plan.time() <= BUDGET);
+            deadline = deadline.map(|sum| sum + DEADLINE * u32::from(!plan.is_empty()));
+            races.append(&mut plan.races);
         }
+        (plan.races, plan.deadline) = (races, deadline);
         let backends = plan.races.iter().map(|race| race.contenders.len());
         plan.sequel = request.until_decided.map(|until| Sequel {
             test: Test::of_run(backends, Some(until.margin)),
@@ -143,14 +141,34 @@ impl Plan {
         real_time::outrank_workers(most.unwrap_or(0), self.machine.cpus.len())
     }
 
+    /// For a plan with no races yet.
+    fn add_kind(&mut self, request: &Request, workloads: &[&Workload]) {
+        for workload in workloads {
+            for situation in self.situations(request, workload) {
+                self.add(request, workload, situation);
+            }
+            if request.is_sweep() && request.workloads.is_none() && !self.is_empty() {
+                break;
+            }
+        }
+        if request.is_default() {
+            let probes = self.probes().filter(|_| request.works.is_none());
+            self.fit_the_minute(probes.collect());
+        }
+    }
+
     fn situations(&self, request: &Request, workload: &Workload) -> Vec<Situation> {
         let cores = self.machine.cores();
-        let default_threads = (workload.default_threads)(cores.clamp(2, MAX_THREADS / 2));
-        let (default_loads, defaults) = ([0, cores], if request.is_sweep() { ..1 } else { ..2 });
-        let counts = (request.threads.as_deref()).unwrap_or(&default_threads[defaults]);
+        let mut default_threads = (workload.default_threads)(cores.clamp(2, MAX_THREADS / 2));
+        let mut default_loads = vec![0, cores];
+        if request.is_sweep() {
+            default_threads.truncate(1);
+            default_loads.truncate(1);
+        }
+        let counts = request.threads.as_ref().unwrap_or(&default_threads);
         let works = request.works.as_deref().unwrap_or(&[Duration::ZERO]);
         let mut situations = Vec::new();
-        for &load in request.loads.as_deref().unwrap_or(&default_loads[defaults]) {
+        for &load in request.loads.as_ref().unwrap_or(&default_loads) {
             for &threads in counts {
                 situations.extend(works.iter().map(|work| Situation {
                     workload: workload.name.to_owned(),
@@ -176,30 +194,16 @@ impl Plan {
 
     fn add(&mut self, request: &Request, workload: &Workload, situation: Situation) {
         let Situation { threads, load, .. } = situation;
-        let (name, counts) = (workload.name, &workload.threads);
-        if !counts.contains(&threads) {
-            let (least, most) = (counts.start(), counts.end());
-            let reason =
-                format!("{name} takes {least} to {most} threads, so it is skipped at {threads}");
-            return self.skip(reason, request.workloads.is_some());
-        }
-        // Pinned workers and busy threads both start from the first core.
-        let shares_cores = threads + load > self.machine.cores() || request.pinned && load > 0;
-        let mut contenders = request.contenders.clone();
-        contenders.retain(|contender| {
-            let reason = if contender.runner(name).is_none() {
-                &format!("is no barrier, so it skips the {name} workload")
-            } else if contender.role == Role::Floor && shares_cores {
-                "only spins, so it is skipped where threads have to share cores"
-            } else {
-                return true;
-            };
-            self.skip(
-                format!("{} {reason}", contender.name),
-                request.names_contenders,
+        if !workload.threads.contains(&threads) {
+            let (name, takes) = (workload.name, workload.takes());
+            let reason = format!("{name} {takes}, so it is skipped at {threads}");
+            return self.skip(
+                reason,
+                request.workloads.is_some()
+                    || request.names_contenders && workload.kind != Kind::Barrier,
             );
-            false
-        });
+        }
+        let contenders = self.field(request, workload, &situation);
         // Where threads land beside busy neighbours varies severalfold, which takes more trials.
         let (trials, millis) = if load == 0 { (20, 22) } else { (36, 50) };
         let some_rounds = Duration::from_nanos(situation.work_ns)
@@ -230,6 +234,37 @@ impl Plan {
                 trial_time,
             });
         }
+    }
+
+    /// Those who run in `situation`.
+    fn field(
+        &mut self,
+        request: &Request,
+        workload: &Workload,
+        situation: &Situation,
+    ) -> Vec<Contender> {
+        let Situation { threads, load, .. } = *situation;
+        // Pinned workers and busy threads both start from the first core.
+        let shares_cores = threads + load > self.machine.cores() || request.pinned && load > 0;
+        let mut field = Vec::new();
+        for namesakes in grouped_by(&request.contenders, |contender| &contender.name) {
+            let own = namesakes.iter().find(|it| it.kind() == workload.kind);
+            let (noun, name) = (workload.kind.noun(), workload.name);
+            let reason = match own.filter(|own| own.runner(name).is_some()) {
+                None if own.is_none() && !request.names_contenders => continue,
+                None => &format!("is no {noun}, so it skips the {name} workload"),
+                Some(own) if own.role == Role::Floor && shares_cores => {
+                    "only spins, so it is skipped where threads have to share cores"
+                }
+                Some(&own) => {
+                    field.push(own.clone());
+                    continue;
+                }
+            };
+            let reason = format!("{} {reason}", namesakes[0].name);
+            self.skip(reason, request.names_contenders);
+        }
+        field
     }
 
     /// Runs fewer trials, and if that is not enough, no probes and then fewer situations: the first

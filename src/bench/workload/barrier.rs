@@ -1,9 +1,10 @@
 //! The `barrier` workload: bare rounds, each of them checked.
 
-use super::{Loops, Runner, Workload};
+use super::{Loops, Runner, Workload, fitting_and_outnumbering};
 use crate::backend::Backend;
 use crate::bench::MAX_THREADS;
 use crate::bench::meter::{Measurement, Meter, Reading};
+use crate::record::bench::Kind;
 use crate::signals::Latch;
 use crate::trial::{Conditions, Control, End, Ending, Failure, Fault, watchdog};
 use crossbeam::utils::CachePadded;
@@ -16,8 +17,9 @@ pub(super) struct BareRounds;
 impl Loops for BareRounds {
     const WORKLOAD: Workload = Workload {
         name: "barrier",
+        kind: Kind::Barrier,
         threads: 1..=MAX_THREADS,
-        default_threads: |fitting| [fitting, (2 * fitting).max(8)],
+        default_threads: fitting_and_outnumbering,
     };
 
     fn on_barrier<B: Backend>() -> Option<Runner> {
@@ -68,7 +70,11 @@ impl Team {
     ) -> Result<(Reading, Wrapping<u64>), Failure> {
         let own = &self.reached[worker];
         let neighbours = &self.reached[(worker + 1) % self.reached.len()];
-        let mut meter = Meter::start(&self.conditions, worker, control, || _ = barrier.wait());
+        let meet = || {
+            barrier.wait();
+            worker == 0
+        };
+        let mut meter = Meter::start(&self.conditions, worker, control, meet);
         let (mut round, mut leads) = (0, Wrapping(0));
         while self.ending.by(0, round).is_none() {
             round += 1;

@@ -3,6 +3,7 @@
 use super::{Loops, Runner, Workload};
 use crate::backend::Exchange;
 use crate::bench::meter::{Measurement, Meter};
+use crate::record::bench::Kind;
 use crate::ship::{self, Card, Game, PLAYERS, Player, Surroundings};
 use crate::signals::Latch;
 use crate::trial::{Conditions, Control, Ending, Failure, Fault, watchdog};
@@ -13,8 +14,9 @@ pub(super) struct Ship;
 impl Loops for Ship {
     const WORKLOAD: Workload = Workload {
         name: "ship",
+        kind: Kind::Barrier,
         threads: PLAYERS,
-        default_threads: |_| [*PLAYERS.start(), *PLAYERS.end()],
+        default_threads: |_| vec![*PLAYERS.start(), *PLAYERS.end()],
     };
 
     fn on_exchange<E: Exchange>() -> Option<Runner> {
@@ -43,7 +45,10 @@ fn trial<E: Exchange>(conditions: &Conditions, interrupt: &Latch) -> Result<Meas
     let seed = conditions.seed;
     let (shared, ending) = (conditions.clone(), CachePadded::<Ending>::default());
     let work = move |seat, mut exchange: E, control: &Control| {
-        let meet = || (0..=exchange.lag()).for_each(|_| _ = exchange.pass(0));
+        let meet = || {
+            (0..=exchange.lag()).for_each(|_| _ = exchange.pass(0));
+            seat == 0
+        };
         let mut meter = Meter::start(&shared, seat, control, meet);
         let mut player = Player {
             seat,

@@ -6,7 +6,7 @@ use super::args::{List, SeedArg, Selection, count, duration, list, margin, perce
 use super::invocation;
 use super::output;
 use super::publish::PublishArgs;
-use super::registry::{BackendsArg, Registry};
+use super::registry::{BackendsArg, Registry, Scope};
 use super::status::{Status, allow_for_hangup, usage};
 use crate::bench::workload::{self, Workload};
 use crate::bench::{self, MAX_THREADS, MAX_TRIALS, Machine, Plan, Request, UntilDecided};
@@ -22,21 +22,22 @@ use std::time::Duration;
 
 /// Race the backends, and say which to use and up to how much work it matters
 ///
-/// With no options it takes under a minute. Ctrl-C shows and saves what has been measured.
+/// With no options it races barriers, in under a minute. `--workloads all` adds channels, thread pools
+/// and locks, in under four. Ctrl-C shows and saves what has been measured.
 ///
 /// Given a COMMAND, it races that program as it is: its pthread barriers on pthread, adaptive, futex
 /// and std, or its OpenMP runtime on omp-default, omp-active and omp-passive.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench --same-output -- ./solver input.dat"
+    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench --workloads channel,stream,fork-join,lock\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench --same-output -- ./solver input.dat"
 )]
 pub(super) struct Args {
-    #[arg(help = format!("Any of {} [default: all]", workload::names(", ")))]
+    #[arg(help = format!("Any of {}, or all [default: barrier and ship, or what the named backends can run]", workload::names()))]
     #[arg(long, value_name = "LIST", value_parser = selection(workload::find))]
     workloads: Option<Selection<&'static Workload>>,
     #[command(flatten)]
     backends: BackendsArg,
-    /// Thread counts, up to 1024; ship takes 4 to 7 [default: to fit the cores, and to outnumber them]
+    /// Thread counts, up to 1024; ship takes 4 to 7, and stream 2 [default: to fit the cores, and to outnumber them]
     #[arg(long, value_name = "LIST", value_parser = list(count(1..=MAX_THREADS)))]
     threads: Option<List<usize>>,
     /// Numbers of busy threads that compete for the cores [default: none, and one to a core]
@@ -69,7 +70,7 @@ pub(super) struct Args {
     /// The longest that --until-decided may take, for the whole run
     #[arg(long, value_name = "DURATION", default_value = "3m", requires = "until_decided", value_parser = duration(Duration::from_millis(1)..=Duration::from_hours(24)))]
     max_time: Duration,
-    /// The backend that speeds are relative to, which is then raced too [default: pthread]
+    /// The backend that speeds are relative to, which is then raced too [default: pthread for barriers, otherwise std]
     #[arg(long, value_name = "NAME")]
     baseline: Option<String>,
     #[command(flatten)]
@@ -114,9 +115,16 @@ pub(super) fn run(mut args: Args, registry: &Registry) -> anyhow::Result<Status>
 
 fn race_workloads(args: Args, registry: &Registry) -> anyhow::Result<Status> {
     let until_decided = args.until_decided();
-    let mut entries = args.backends.select(registry)?;
-    let baseline = args.baseline.map(|name| registry.find(&name)).transpose()?;
-    entries.extend(baseline.filter(|new| entries.iter().all(|entry| entry.name() != new.name())));
+    let mut entries = args.backends.select(registry, Scope::All)?;
+    if !args.backends.is_given() && args.workloads.is_none() {
+        entries.retain(|entry| entry.contender.is_in_default_run);
+    }
+    let namesakes = args.baseline.map(|name| registry.find(&name, Scope::All));
+    let namesakes = namesakes.transpose()?.unwrap_or_default();
+    let baseline = namesakes.first().copied();
+    if baseline.is_some_and(|new| entries.iter().all(|entry| entry.name() != new.name())) {
+        entries.extend(namesakes);
+    }
     let works = args.work.map(|list| list.0);
     if args.imbalance > 0.0 && works.iter().flatten().all(Duration::is_zero) {
         return Err(usage(
@@ -147,7 +155,10 @@ fn race_workloads(args: Args, registry: &Registry) -> anyhow::Result<Status> {
         )));
     }
     if let Some(entry) = baseline.filter(|entry| !plan.races(entry.name())) {
-        let (name, reasons) = (entry.name(), plan.skips.join("; "));
+        let (name, mut reasons) = (entry.name(), plan.skips.join("; "));
+        if !reasons.contains(name) {
+            reasons = format!("it is a {}", entry.contender.kind().noun());
+        }
         return Err(usage(format!("--baseline {name} would not run: {reasons}")));
     }
     if args.until_decided && plan.time() > args.max_time {

@@ -1,6 +1,9 @@
 //! The record of a `bench` run.
 
+mod role;
 pub(super) mod validate;
+
+pub(crate) use role::{Kind, Role};
 
 use crate::stats::{self, Estimate, Latencies, Percentiles};
 use serde::de::{DeserializeOwned, Error};
@@ -30,23 +33,6 @@ pub(crate) struct Bench {
     /// How many cells were read with figures that their raw data did not bear out.
     #[serde(skip)]
     pub(crate) corrected: usize,
-}
-
-/// What a backend is compared as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Role {
-    #[default]
-    Barrier,
-    /// Plays the ship without a barrier.
-    Ring,
-    /// Only spins: a bound to measure against, and no choice for a program.
-    Floor,
-}
-
-impl Role {
-    /// The fields in which a verdict names a winner: all that are ranked, and the barriers alone.
-    pub(crate) const FIELDS: [&[Self]; 2] = [&[Self::Barrier, Self::Ring], &[Self::Barrier]];
 }
 
 /// The conditions under which backends are raced against each other.
@@ -113,6 +99,12 @@ pub(crate) struct Cell {
     pub(crate) switches_per_round: Option<f64>,
     pub(crate) latency_ns: Percentiles,
     pub(crate) latency_histogram: Option<Latencies>,
+    /// Of a lock: the median of its trials'.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fairness: Option<f64>,
+    /// Of a lock: the longest that any thread waited for it, in the blocks that record latency.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) longest_wait_ns: Option<u64>,
     /// How long each trial was meant to last.
     pub(crate) trial_time_ns: Option<u64>,
     /// In the order of their blocks, so that those of one situation pair up by index.
@@ -121,7 +113,7 @@ pub(crate) struct Cell {
 }
 
 /// One timed run of a team. CPU time and switches are the sums over its workers.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Trial {
     pub(crate) rounds: u64,
     pub(crate) ns: u64,
@@ -129,6 +121,9 @@ pub(crate) struct Trial {
     pub(crate) switches: u64,
     /// Periods in which the cgroup ran out of quota.
     pub(crate) throttled: u64,
+    /// Of a lock: the turns of the thread that had the fewest, over an even share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fairness: Option<f64>,
 }
 
 impl Trial {
@@ -148,6 +143,11 @@ fn medians(trials: &[Trial]) -> (Estimate, f64, f64) {
         per_round(|trial| trial.cpu_ns).median,
         per_round(|trial| trial.switches).median,
     )
+}
+
+fn median_fairness(trials: &[Trial]) -> Option<f64> {
+    let known = || trials.iter().filter_map(|trial| trial.fairness);
+    known().next().map(|_| stats::median(known()).median)
 }
 
 impl Cell {
@@ -170,6 +170,8 @@ impl Cell {
             switches_per_round: Some(switches),
             latency_ns: latencies.percentiles(),
             latency_histogram: Some(latencies),
+            fairness: median_fairness(&trials),
+            longest_wait_ns: None,
             trial_time_ns: Some(trial_time_ns),
             trials,
         }
@@ -179,13 +181,20 @@ impl Cell {
     fn derive(&mut self) -> bool {
         let times = |cell: &Self| {
             let Estimate { median, low, high } = cell.ns_per_round;
-            [Some(median), low, high, Some(cell.cpu_ns_per_round)]
+            [
+                Some(median),
+                low,
+                high,
+                Some(cell.cpu_ns_per_round),
+                cell.fairness,
+            ]
         };
         let (saved_times, saved_latency) = (times(self), self.latency_ns);
         if !self.trials.is_empty() {
             let (time, cpu, switches) = medians(&self.trials);
             (self.ns_per_round, self.cpu_ns_per_round) = (time, cpu);
             self.switches_per_round = Some(switches);
+            self.fairness = median_fairness(&self.trials);
         }
         if let Some(histogram) = &self.latency_histogram {
             self.latency_ns = histogram.percentiles();

@@ -61,6 +61,7 @@ fn validate_cell(cell: &Cell) -> Result<(), String> {
         "count",
     )?;
     validate_latency(cell.latency_ns)?;
+    within("fairness", cell.fairness, SHARES, "share")?;
     cell.trial_time_ns
         .map_or(Ok(()), |ns| not_zero("trial_time_ns", ns))?;
     cell.trials
@@ -69,6 +70,7 @@ fn validate_cell(cell: &Cell) -> Result<(), String> {
         .try_for_each(|(index, trial)| {
             not_zero("rounds", trial.rounds)
                 .and_then(|()| within("ns per round", Some(trial.ns_per_round()), TIMES, "time"))
+                .and_then(|()| within("fairness", trial.fairness, SHARES, "share"))
                 .map_err(|fault| format!("in trial {index}, {fault}"))
         })
 }

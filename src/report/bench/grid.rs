@@ -4,7 +4,7 @@ use super::naming;
 use super::results::{Race, Results};
 use crate::record::bench::{Cell, Role, grouped_by};
 use crate::report::grid::{Grid, Row, Square};
-use crate::report::units::speed;
+use crate::report::units::{percent, speed};
 use crate::stats::{Ranking, two_speeds};
 
 /// With its caption and the advice, this many rows fill a screen of 24 lines.
@@ -15,7 +15,8 @@ pub(crate) fn of(results: &Results, races: &[&Race], are_sweeps: bool) -> Grid {
     let cores = results.cores().filter(|_| are_sweeps);
     let columns = columns(races);
     let (common, labels) = naming::labels(races);
-    let baseline = results.bench.baseline.as_ref();
+    let ran = |name: &&String| columns.iter().any(|cell| cell.backend == **name);
+    let baseline = results.bench.baseline.as_ref().filter(ran);
     let baseline = baseline.unwrap_or(&races[0].baseline.backend);
     let row = |(race, label): (&&Race, String)| {
         let fastest = fastest(race);
@@ -23,8 +24,7 @@ pub(crate) fn of(results: &Results, races: &[&Race], are_sweeps: bool) -> Grid {
             let is_fastest = fastest.contains(&cell.backend.as_str());
             let marks = [(is_fastest, '*'), (has_two_speeds(cell), '~')].into_iter();
             let marks: String = marks.filter_map(|(is, mark)| is.then_some(mark)).collect();
-            let overhead =
-                cores.map(|cores| format!("({:.0}%)", 100.0 * race.overhead(cell, cores)));
+            let overhead = cores.map(|cores| format!("({})", percent(race.overhead(cell, cores))));
             let overhead = overhead.map_or_else(String::new, |text| format!(" {text:>6}"));
             Square {
                 speed: race.speed(cell),
@@ -79,32 +79,32 @@ pub(crate) fn has_two_speeds(cell: &Cell) -> bool {
     two_speeds(&cell.times()).is_some()
 }
 
-/// A cell of each backend: the barriers from the fastest overall, and then the rest.
+/// A cell of each backend: the candidates from the fastest overall, and then the rest.
 fn columns<'a>(races: &[&Race<'a>]) -> Vec<&'a Cell> {
     let speeds =
         |&race: &&Race<'a>| Vec::from_iter(race.cells.iter().map(|&cell| (cell, race.speed(cell))));
     let mut backends = grouped_by(races.iter().flat_map(speeds), |(cell, _)| &cell.backend);
-    let is_other = |own: &[(&Cell, f64)]| own[0].0.role != Role::Barrier;
+    let is_other = |own: &[(&Cell, f64)]| !own[0].0.role.can_be_advised();
     let score = |own: &[(&Cell, f64)]| own.iter().map(|(_, speed)| speed.ln()).sum::<f64>();
     backends.sort_by(|a, b| (is_other(a).cmp(&is_other(b))).then(score(b).total_cmp(&score(a))));
     backends.into_iter().map(|own| own[0].0).collect()
 }
 
-/// The fastest barrier, and each that it does not clearly beat.
+/// The fastest candidate, and each that it does not clearly beat.
 fn fastest<'a>(race: &Race<'a>) -> Vec<&'a str> {
-    let barriers = race.playing(&[Role::Barrier]);
-    let times: Vec<_> = barriers.iter().map(|cell| cell.times()).collect();
+    let candidates = race.candidates();
+    let times: Vec<_> = candidates.iter().map(|cell| cell.times()).collect();
     let places = Ranking::of(&times, race.test)
         .into_iter()
         .flat_map(|ranking| ranking.fastest);
     places
-        .map(|index| barriers[index].backend.as_str())
+        .map(|index| candidates[index].backend.as_str())
         .collect()
 }
 
 fn terms(races: &[&Race], columns: &[&Cell]) -> Vec<(String, &'static str)> {
     let mut cells = races.iter().flat_map(|race| &race.cells);
-    let star = match columns.iter().all(|cell| cell.role == Role::Barrier) {
+    let star = match columns.iter().all(|cell| cell.role.can_be_advised()) {
         true => "fastest, or tied",
         false => "fastest barrier, or tied",
     };
@@ -113,7 +113,7 @@ fn terms(races: &[&Race], columns: &[&Cell]) -> Vec<(String, &'static str)> {
         (cells.any(|cell| has_two_speeds(cell))).then_some(("~", "has two speeds")),
     ];
     let others = columns.iter().filter_map(|cell| match cell.role {
-        Role::Barrier => None,
+        Role::Barrier | Role::Channel | Role::ForkJoin | Role::Lock => None,
         Role::Ring => Some((&*cell.backend, "is no barrier")),
         Role::Floor => Some((&*cell.backend, "only spins")),
     });

@@ -24,8 +24,7 @@ pub(super) fn record(races: &[(Situation, &[(&str, f64)])], trials: u64) -> (Ben
                     rounds: 1000,
                     ns: (1e6 * micros * swing) as u64,
                     cpu_ns: 1_000_000,
-                    switches: 0,
-                    throttled: 0,
+                    ..Trial::default()
                 }
             };
             let role = match name {

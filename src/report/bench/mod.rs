@@ -21,7 +21,7 @@ use super::render::csv::Row;
 use super::units::{self, counted, round_percent};
 use crate::record::Run;
 use crate::record::bench::{Bench, Cell};
-use advice::Choice;
+use advice::Contest;
 use crossover::Crossover;
 use results::{Race, Results};
 
@@ -38,11 +38,10 @@ pub(super) fn document(bench: &Bench, run: &Run) -> Document {
     let warnings = warning::all(bench, run);
     document.warnings = warnings.iter().map(ToString::to_string).collect();
     if !results.races.is_empty() {
-        let choice = Choice::new(&results);
-        let crossovers = (choice.iter()).flat_map(|choice| crossovers(&results, choice));
-        let crossovers: Vec<_> = crossovers.collect();
-        document.answer = Some(advice::answer(&results, &choice, &crossovers));
-        document.blocks = details(&results, &crossovers);
+        let kinds = results.by_kind();
+        let contests = Vec::from_iter(kinds.iter().map(Contest::new));
+        document.answer = Some(advice::answer(&contests));
+        document.blocks = details(&results, &contests);
     }
     document.blocks.extend(notes(&bench.notes));
     document
@@ -56,18 +55,8 @@ pub(super) fn notes(notes: &[String]) -> Vec<Block> {
     }
 }
 
-/// Between the choice and the baseline, or its best rival if it is the baseline itself.
-fn crossovers<'a>(results: &'a Results, choice: &Choice<'a>) -> Vec<Crossover<'a>> {
-    let crossover = |sweep: results::Sweep<'a>| {
-        let baseline = Some(&*sweep[0].baseline.backend).filter(|&name| name != choice.name);
-        let pair = [choice.name, baseline.unwrap_or(choice.rivals[0])];
-        Crossover::new(sweep, pair, results.margin())
-    };
-    results.sweeps().into_iter().filter_map(crossover).collect()
-}
-
 /// In the order of a terminal, which has what matters most last.
-fn details(results: &Results, crossovers: &[Crossover]) -> Vec<Block> {
+fn details(results: &Results, contests: &[Contest]) -> Vec<Block> {
     let (main, sweeps) = (results.main_races(), results.sweeps());
     let charts = sweeps.iter().map(|sweep| charts::speed_by_work(sweep));
     let mut blocks: Vec<_> = charts.map(Block::Chart).collect();
@@ -93,19 +82,26 @@ fn details(results: &Results, crossovers: &[Crossover]) -> Vec<Block> {
     }
 
     if !sweeps.is_empty() {
-        let grid = grid::of(results, &sweeps.concat(), true);
         blocks.push(Block::Section("Speed against work, and overhead"));
-        // Otherwise the answer is this very grid.
-        if !results.is_all_sweeps() || grid.rows.len() > grid::MOST_ROWS {
-            blocks.push(Block::Grid(grid));
+        for Contest { results, .. } in contests {
+            let races = results.sweeps().concat();
+            // Otherwise the answer has this very grid.
+            if races.len()
+                > if results.is_all_sweeps() {
+                    grid::MOST_ROWS
+                } else {
+                    0
+                }
+            {
+                blocks.push(Block::Grid(grid::of(results, &races, true)));
+            }
         }
         let overhead =
-            "Overhead is the share of a round that a barrier which cost nothing would save.";
+            "Overhead is the share of a round that would be saved if waiting cost nothing.";
         blocks.push(Block::Text(overhead.to_owned()));
-        if crossovers.len() > 1 {
-            blocks.push(Block::List(
-                crossovers.iter().map(Crossover::sentence).collect(),
-            ));
+        if contests.iter().any(|contest| contest.crossovers.len() > 1) {
+            let crossovers = contests.iter().flat_map(|contest| &contest.crossovers);
+            blocks.push(Block::List(crossovers.map(Crossover::sentence).collect()));
         }
     }
     blocks
@@ -149,6 +145,8 @@ pub(super) fn rows(bench: &Bench) -> Vec<Row> {
             ("latency_p99_ns", cell.latency_ns.p99.into()),
             ("latency_p999_ns", cell.latency_ns.p999.into()),
             ("latency_max_ns", cell.latency_ns.max.into()),
+            ("fairness", cell.fairness.into()),
+            ("longest_wait_ns", cell.longest_wait_ns.into()),
         ]
     };
     bench.cells.iter().map(row).collect()

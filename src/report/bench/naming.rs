@@ -2,7 +2,7 @@
 
 use super::results::{Race, Results};
 use super::warning;
-use crate::record::bench::Situation;
+use crate::record::bench::{Kind, Situation, grouped_by};
 use crate::report::units::{and_list, count, counted, round_percent, round_time};
 
 /// `ship, 4 threads, beside 2 busy`.
@@ -75,7 +75,7 @@ pub(super) fn title(results: &Results) -> String {
         values.clone().min().zip(values.max())
     };
     let Some(threads) = range(|s| s.threads as u64) else {
-        return "Barrier race".to_owned();
+        return "Race".to_owned();
     };
     let distinct = |mut names: Vec<&str>| {
         names.sort_unstable();
@@ -91,7 +91,7 @@ pub(super) fn title(results: &Results) -> String {
     };
     let parts = [
         Some(match &workloads[..] {
-            [only] if only == "barrier" => backends,
+            [only] if ["barrier", "channel", "fork-join", "lock"].contains(&&**only) => backends,
             _ => format!("{backends} on {}", and_list(&workloads)),
         }),
         Some(match threads {
@@ -115,5 +115,14 @@ pub(super) fn title(results: &Results) -> String {
         (results.cores() == Some(1.0)).then(|| "on one core".to_owned()),
     ];
     let parts = Vec::from_iter(parts.into_iter().flatten());
-    format!("Barrier race: {}", parts.join(", "))
+    let race = match &grouped_by(&results.races, Race::kind)[..] {
+        [only] => match only[0].kind() {
+            Kind::Barrier => "Barrier race",
+            Kind::Channel => "Channel race",
+            Kind::ForkJoin => "Fork-join race",
+            Kind::Lock => "Lock race",
+        },
+        _ => "Races",
+    };
+    format!("{race}: {}", parts.join(", "))
 }

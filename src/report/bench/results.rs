@@ -1,12 +1,18 @@
 //! A record's cells, arranged for comparing them.
 
+use crate::bench::workload::OUTSIDE_PER_INSIDE;
 use crate::record::Run;
-use crate::record::bench::{Bench, Cell, Role, Situation, grouped_by};
+use crate::record::bench::{Bench, Cell, Kind, Role, Situation, grouped_by};
 use crate::report::command::Command;
 use crate::stats::{Mean, Test};
 
 /// What speeds are relative to, unless the user chose: the first of these that ran.
-const USUAL_BASELINES: [&str; 3] = ["pthread", "omp-default", "std"];
+fn usual_baselines(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Barrier => &["pthread", "omp-default", "std"],
+        Kind::Channel | Kind::ForkJoin | Kind::Lock => &["std", "pthread"],
+    }
+}
 
 /// Differences below this share do not matter, unless the run had a margin of its own.
 const USUAL_MARGIN: f64 = 0.05;
@@ -18,6 +24,7 @@ pub(crate) struct Results<'a> {
 }
 
 /// The cells of one situation.
+#[derive(Clone)]
 pub(crate) struct Race<'a> {
     pub(crate) situation: &'a Situation,
     pub(crate) cells: Vec<&'a Cell>,
@@ -33,7 +40,8 @@ impl<'a> Results<'a> {
         let situations = bench.situations();
         let test = Test::of_run(situations.iter().map(Vec::len), bench.margin);
         let race = |cells: Vec<&'a Cell>| {
-            let mut wanted = bench.baseline.as_deref().into_iter().chain(USUAL_BASELINES);
+            let usual = usual_baselines(cells[0].role.kind()).iter().copied();
+            let mut wanted = bench.baseline.as_deref().into_iter().chain(usual);
             let named = wanted.find_map(|name| cells.iter().find(|cell| cell.backend == name));
             Race {
                 situation: &cells[0].situation,
@@ -44,6 +52,16 @@ impl<'a> Results<'a> {
         };
         let races = situations.into_iter().map(race).collect();
         Self { bench, run, races }
+    }
+
+    /// The races of each kind of primitive apart, since each has its own contenders.
+    pub(crate) fn by_kind(&self) -> Vec<Self> {
+        let part = |races: Vec<&Race<'a>>| Self {
+            races: races.into_iter().cloned().collect(),
+            ..*self
+        };
+        let kinds = grouped_by(&self.races, Race::kind);
+        kinds.into_iter().map(part).collect()
     }
 
     /// The command that made the record. It has at least a program.
@@ -102,9 +120,18 @@ impl<'a> Race<'a> {
             .find(|cell| cell.backend == backend)
     }
 
-    pub(crate) fn playing(&self, roles: &[Role]) -> Vec<&'a Cell> {
+    pub(crate) fn kind(&self) -> Kind {
+        self.baseline.role.kind()
+    }
+
+    pub(crate) fn field(&self, has: fn(Role) -> bool) -> Vec<&'a Cell> {
         let cells = self.cells.iter().copied();
-        cells.filter(|cell| roles.contains(&cell.role)).collect()
+        cells.filter(|cell| has(cell.role)).collect()
+    }
+
+    /// Those of which one could be advised.
+    pub(crate) fn candidates(&self) -> Vec<&'a Cell> {
+        self.field(Role::can_be_advised)
     }
 
     /// Against the baseline.
@@ -126,7 +153,7 @@ impl<'a> Race<'a> {
         Some((low, high))
     }
 
-    /// The share of a round that a barrier which cost nothing would save.
+    /// The share of a round that a primitive which cost nothing would save.
     pub(crate) fn overhead(&self, cell: &Cell, cores: f64) -> f64 {
         let Situation {
             threads,
@@ -136,9 +163,21 @@ impl<'a> Race<'a> {
             ..
         } = *self.situation;
         let threads = threads as f64;
-        // A round lasts as long as the longest of the threads' draws, or as their share of the cores takes.
-        let slowest = 1.0 + imbalance * (threads - 1.0) / (threads + 1.0);
-        let least = work_ns as f64 * slowest.max((threads + load as f64) / cores);
+        let crowding = (threads + load as f64) / cores;
+        let in_works = match self.kind() {
+            // A round lasts as long as the longest of the threads' draws, or as their share of the cores takes.
+            Kind::Barrier | Kind::ForkJoin => {
+                crowding.max(1.0 + imbalance * (threads - 1.0) / (threads + 1.0))
+            }
+            // Queues even the draws out.
+            Kind::Channel => crowding.max(1.0),
+            // Sections cannot overlap, and each comes with one thread's work outside.
+            Kind::Lock => {
+                let inside = 1.0 / f64::from(OUTSIDE_PER_INSIDE);
+                inside.max((1.0 + inside) * crowding.max(1.0) / threads)
+            }
+        };
+        let least = work_ns as f64 * in_works;
         (1.0 - least / cell.time()).max(0.0)
     }
 }

@@ -2,9 +2,9 @@
 
 use super::naming::describe;
 use super::results::Race;
-use crate::record::bench::{Cell, Role};
+use crate::record::bench::{Cell, Kind, Role};
 use crate::report::document::{Block, Table};
-use crate::report::units::{MISSING, counted, figure, speed, time, time_range};
+use crate::report::units::{MISSING, counted, figure, percent, speed, time, time_range};
 use crate::stats::{Percentiles, two_speeds};
 
 pub(super) fn of(race: &Race) -> impl Iterator<Item = Block> {
@@ -19,9 +19,14 @@ pub(super) fn of(race: &Race) -> impl Iterator<Item = Block> {
         "CPU",
         "switches",
     ];
-    let header = header.into_iter().chain(["p50", "p99", "p99.9", "max"]);
-    let table = Table::new(header, cells.iter().map(|cell| row(race, cell)))
-        .with_lesser(["p99.9", "p50", "max", "switches", "p99"]);
+    let of_locks = ["fairness", "longest wait"].into_iter();
+    let header = header
+        .into_iter()
+        .chain(of_locks.filter(|_| race.kind() == Kind::Lock));
+    let header = header.chain(["p50", "p99", "p99.9", "max"]);
+    let mut lesser = vec!["p99.9", "p50", "max", "switches", "p99"];
+    lesser.extend((race.kind() == Kind::Lock).then_some("CPU"));
+    let table = Table::new(header, cells.iter().map(|cell| row(race, cell))).with_lesser(lesser);
     let notes = cells.into_iter().filter_map(two_speeds_note);
     [
         Block::Heading(describe(race.situation)),
@@ -50,6 +55,10 @@ fn row(race: &Race, cell: &Cell) -> Vec<String> {
         time(cell.cpu_time()),
         cell.switches_per_round.map_or(MISSING.into(), figure),
     ];
+    if race.kind() == Kind::Lock {
+        let fairness = cell.fairness.map_or(MISSING.into(), percent);
+        row.extend([fairness, latency(cell.longest_wait_ns)]);
+    }
     row.extend(percentiles(cell).map(latency));
     row
 }
@@ -103,6 +112,10 @@ pub(super) fn legend(races: &[&Race]) -> Block {
         (
             any(|cell| cell.role == Role::Ring),
             "Latencies in brackets are not a barrier's: those players run several rounds at a stretch.",
+        ),
+        (
+            any(|cell| cell.role == Role::Lock),
+            "Fairness is the turns of the thread that had the fewest, over an even share.",
         ),
     ];
     let wanted = sentences

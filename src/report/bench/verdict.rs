@@ -11,7 +11,7 @@ pub(crate) fn sentence(race: &Race) -> String {
 }
 
 fn verdict(race: &Race) -> String {
-    let [ranked, barriers] = Role::FIELDS.map(|roles| race.playing(roles));
+    let [ranked, barriers] = Role::FIELDS.map(|has| race.field(has));
     if ranked.len() < 2 {
         return "no verdict, with no rival to compare".into();
     }

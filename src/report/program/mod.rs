@@ -9,7 +9,7 @@ use super::bench::results::{Race, Results};
 use super::bench::warning::{self, Warning};
 use super::bench::{self, charts, describe, grid, verdict};
 use super::command::Command;
-use super::document::{Answer, Block, Document, Table};
+use super::document::{Answer, Block, Document, Finding, Table};
 use super::grid::Grid;
 use super::render::csv::Row;
 use super::units::{MISSING, and_list, counted, speed, time, time_range};
@@ -52,7 +52,10 @@ pub(super) fn document(program: &Program, run: &Run) -> Document {
         advice.extend(profile::sentence(program, results.cores()));
         advice.extend((!run.complete).then(|| "All this is from part of a run.".to_owned()));
         let grid = marked_grid(program, &results, &races);
-        document.answer = Some(Answer { grid, advice, next });
+        document.answer = Some(Answer {
+            findings: vec![Finding { grid, advice }],
+            next,
+        });
     }
     document.blocks.extend(bench::notes(&program.notes));
     (document.blocks).extend(program.last_lines.iter().flat_map(Block::last_lines));

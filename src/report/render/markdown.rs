@@ -1,6 +1,6 @@
 //! Documents as Markdown, with GitHub's tables.
 
-use crate::report::document::{Answer, Block, Document, Table, printable};
+use crate::report::document::{Answer, Block, Document, Finding, Table, printable};
 use crate::report::grid::Grid;
 
 pub(crate) fn render(documents: &[Document]) -> String {
@@ -32,11 +32,12 @@ pub(crate) fn render(documents: &[Document]) -> String {
 
 fn answer(answer: &Answer) -> String {
     let (purpose, command) = &answer.next;
+    let finding =
+        |it: &Finding| format!("{}\n\n{}\n", escape(&it.advice.join(" ")), grid(&it.grid));
     // An indented block of code, unlike a fenced one, cannot be ended by what it holds.
     format!(
-        "{}\n\n{}\n{}\n\n    {}\n",
-        escape(&answer.advice.join(" ")),
-        grid(&answer.grid),
+        "{}{}\n\n    {}\n",
+        String::from_iter(answer.findings.iter().map(finding)),
         escape(purpose),
         printable(&command.to_string())
     )

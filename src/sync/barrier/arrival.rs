@@ -1,6 +1,6 @@
 //! The second half of a wait.
 
-use super::sleep::Waiter;
+use super::sleep::RoundEnd;
 use super::{Barrier, Poisoned, Ticket};
 use crate::sync::wait::Deadline;
 use std::fmt;
@@ -75,14 +75,14 @@ impl<'a> Arrival<'a> {
     #[inline]
     fn wait_until(self, deadline: Deadline) -> Result<BarrierWaitResult, Poisoned> {
         let Self { barrier, ticket } = self;
-        let waiter = Waiter {
+        let end = RoundEnd {
             barrier,
             ticket,
             deadline,
         };
-        let state = match waiter.if_settled(ticket.seen) {
+        let state = match end.if_settled(ticket.seen) {
             Some(state) => state,
-            None => waiter.wait(),
+            None => end.wait(),
         };
         barrier.outcome(ticket, state)?;
         Ok(BarrierWaitResult {

@@ -9,7 +9,6 @@
 //! `tree`, and the watched count goes up only once a round.
 
 mod arrival;
-mod history;
 #[cfg(test)]
 pub(crate) mod made_up;
 mod poison;
@@ -22,8 +21,7 @@ pub use poison::{PoisonOnPanic, Poisoned};
 
 use super::shim::atomic::AtomicU64;
 use super::shim::{const_fn, machine};
-use super::wait::{EventCount, Padded};
-use history::History;
+use super::wait::{EventCount, History, Padded};
 use once_cell::race::OnceBox;
 use state::{AtomicState, Flag, State};
 use std::fmt;
@@ -32,6 +30,9 @@ use tree::Tree;
 
 /// Up to this many threads running at once, it is quickest for all to share one word.
 const MOST_ON_ONE_WORD: u64 = 4;
+
+/// A barrier that ends before this round allocates nothing for its cores.
+const HISTORY_STARTS_AFTER: u64 = 8;
 
 /// So many arrivals take a lifetime, and any larger `n` would not fit the count.
 const MOST_THREADS: u64 = 1 << 59;
@@ -221,8 +222,11 @@ impl Barrier {
     #[inline]
     fn end_round(&self, round: u64, seen: State) {
         match self.history.get() {
-            Some(history) => history.round_ended(round),
-            None if round >= History::STARTS_AFTER => self.start_history(round + 1),
+            Some(history) => {
+                history.count_in(round);
+                history.time_round(round);
+            }
+            None if round >= HISTORY_STARTS_AFTER => self.start_history(round + 1),
             None => {}
         }
         // Last, since whoever wakes may preempt this thread, and must find it in the census.

@@ -86,7 +86,7 @@ impl AtomicState {
 
     /// Announces a sleeper, and returns the state just before.
     pub(super) fn raise(&self, flag: Flag) -> State {
-        // Release: whoever sees the flag wakes after the sleeper has prepared. Acquire: as in `load`.
+        // Release: the sleeper cannot miss the wake of whoever sees the flag. Acquire: as in `load`.
         State(self.0.fetch_or(flag.bit(), AcqRel))
     }
 

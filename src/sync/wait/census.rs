@@ -1,4 +1,4 @@
-//! How many of a barrier's threads are on each core, so that a waiter knows whether it is in the way.
+//! How many of a team's threads are on each core, so that a waiter knows whether it is in the way.
 //!
 //! The scheduler seldom moves a thread, so as many will arrive on a core in this round as did in the
 //! last. Until they have, a waiter there must give way. The last to arrive has the core to itself and

@@ -29,7 +29,7 @@ impl CoreSleepers {
 
     /// Says that somebody here must be woken after `round`.
     pub(crate) fn enrol(&self, round: u64) {
-        // Release: pairs with the Acquire of each claim, whose wake so follows the sleeper's `prepare`.
+        // Release: pairs with the Acquire of each claim, whose wake the sleeper so cannot miss.
         self.unclaimed.fetch_min(round, Release);
     }
 

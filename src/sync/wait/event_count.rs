@@ -1,19 +1,16 @@
 //! Sleeping on a condition that lives in some other word.
 //!
-//! A sleeper *prepares*, then tells the waker through that other word that it means to sleep, and
-//! then sleeps. The waker, once told, wakes it. No wake-up is lost: the preparing happens before the
-//! telling and so before the waking, so the sleep either finds the count changed or is woken.
+//! A sleeper reads the count of wakes, then *announces* through that other word that it means to sleep,
+//! and then sleeps. The waker, once told, wakes it. No wake-up is lost: the reading happens before the
+//! announcing and so before the waking, so the sleep either finds the count changed or is woken.
 
 use super::Deadline;
 use crate::sync::shim::{Futex, MODEL, const_fn};
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// Counts its wakes. The count wraps, which misleads only a thread that is held up between
-/// preparing and sleeping for exactly 2^32 of them.
+/// reading it and sleeping for exactly 2^32 of them.
 pub(crate) struct EventCount(Futex);
-
-/// The count of wakes when a sleeper prepared.
-pub(crate) struct Key(u32);
 
 impl EventCount {
     const_fn! {
@@ -23,19 +20,31 @@ impl EventCount {
         }
     }
 
-    pub(crate) fn prepare(&self) -> Key {
-        // Acquire: pairs with the Release in `wake_all`. Whoever counts a wake, and so will not be
-        // woken by it, also sees the change that it announced.
-        Key(self.0.word.load(Acquire))
-    }
-
-    /// Sleeps until the first wake after `key` or the deadline, or for no reason returns sooner.
-    pub(crate) fn sleep(&self, key: Key, deadline: Deadline) {
-        self.0.wait(key.0, deadline.time_left());
+    /// Sleeps until `look` or `announce` gives a value, as `look` must once the deadline has passed.
+    /// `announce` tells the waker, and looks in the same step.
+    pub(crate) fn sleep_until<T>(
+        &self,
+        look: impl Fn() -> Option<T>,
+        announce: impl Fn() -> Option<T>,
+        deadline: Deadline,
+    ) -> T {
+        loop {
+            // Looking first spares the waker's next turn a wake for nobody.
+            if let Some(value) = look() {
+                return value;
+            }
+            // Acquire: pairs with the Release in `wake_all`. Whoever counts a wake, and so will not be
+            // woken by it, also sees the change that it announced.
+            let wakes = self.0.word.load(Acquire);
+            if let Some(value) = announce() {
+                return value;
+            }
+            self.0.wait(wakes, deadline.time_left());
+        }
     }
 
     pub(crate) fn wake_all(&self) {
-        // Release: see `prepare`.
+        // Release: see `sleep_until`.
         self.0.word.fetch_add(1, Release);
         self.0.wake_all();
     }

@@ -7,20 +7,21 @@ mod contest;
 mod core_sleepers;
 mod deadline;
 mod event_count;
+mod history;
+mod peer;
 mod per_cpu;
 mod policy;
 mod tuner;
+mod waiter;
 
 pub(crate) use deadline::Deadline;
 pub(crate) use event_count::EventCount;
 pub(crate) use per_cpu::Padded;
 pub(crate) use policy::{Policy, Turn};
 
-pub(super) use census::Census;
-pub(super) use contest::Mode;
-pub(super) use core_sleepers::{CoreSleepers, Duty};
-pub(super) use per_cpu::PerCpu;
-pub(super) use tuner::Tuner;
+pub(super) use history::History;
+pub(super) use peer::Peer;
+pub(super) use waiter::{Goal, Sleepers, Waiter};
 
 /// Times here are in nanoseconds.
 const MICROSECOND: u64 = 1000;

@@ -81,6 +81,18 @@ impl Policy {
         }
     }
 
+    /// For threads that wait in pairs, of which any number may share a core.
+    #[inline]
+    pub(super) fn of_peers() -> Self {
+        Self {
+            threads_per_core: DENSE,
+            relays: false,
+            may_yield: true,
+            spin_budget: SPIN_ALONE,
+            failed_spin: SPIN_ALONE,
+        }
+    }
+
     /// For a primitive that may not last long enough to be timed.
     #[inline]
     pub(crate) fn thrifty(mut self) -> Self {

@@ -1,14 +1,14 @@
 //! What to avoid, and why.
 
 use super::choice::{Choice, Meeting};
-use crate::record::bench::{Role, grouped_by};
+use crate::record::bench::grouped_by;
 use crate::report::bench::naming::describe;
 use crate::report::units::{and_list, figure, speed};
 
 /// A rival is worth avoiding if somewhere it clearly takes this many times as long.
 const SLOW: f64 = 2.0;
 
-/// It has collapsed if it takes this many times as long as the plain, sleeping barriers too.
+/// It has collapsed if it takes this many times as long as the plain choice too.
 const COLLAPSED: f64 = 3.0;
 const PLAIN: [&str; 2] = ["pthread", "std"];
 
@@ -43,7 +43,7 @@ pub(super) fn sentence(choice: &Choice, cores: Option<f64>) -> String {
 
 fn is_collapse(meeting: &Meeting) -> bool {
     let plain = PLAIN.iter().find_map(|name| meeting.race.cell(name));
-    let plain = plain.filter(|cell| cell.role == Role::Barrier);
+    let plain = plain.filter(|cell| cell.role.can_be_advised());
     plain.is_some_and(|plain| meeting.theirs.time() > COLLAPSED * plain.time())
 }
 

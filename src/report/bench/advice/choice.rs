@@ -1,6 +1,7 @@
-//! Which barrier to use. Only the record counts, and ours gets no favour.
+//! Which backend to use. Only the record counts, and ours gets no favour.
 
-use crate::record::bench::{Cell, Role};
+use super::locks;
+use crate::record::bench::{Cell, Kind};
 use crate::report::bench::results::{Race, Results};
 use crate::stats::Mean;
 use statrs::statistics::Statistics;
@@ -11,10 +12,14 @@ const AT_HAND: [&str; 2] = ["std", "pthread"];
 /// A backend that no situation shows to be slower may still trail by this much overall, and tie.
 const WIDEST_TIE: f64 = 1.1;
 
-pub(in crate::report::bench) struct Choice<'a> {
-    pub(in crate::report::bench) name: &'a str,
-    /// The other barriers, the best first.
-    pub(in crate::report::bench) rivals: Vec<&'a str>,
+/// Locks trade places by more than noise with the work and the machine, so it takes this much of a
+/// lead overall to be advised before std's.
+const LEAD_OVER_STD_MUTEX: f64 = 1.25;
+
+pub(super) struct Choice<'a> {
+    pub(super) name: &'a str,
+    /// The other candidates, the best first.
+    pub(super) rivals: Vec<&'a str>,
     pub(super) ground: Ground<'a>,
     /// Against each rival in each race.
     pub(super) meetings: Vec<Meeting<'a>>,
@@ -25,6 +30,8 @@ pub(super) enum Ground<'a> {
     Fastest,
     /// This other is as good.
     TiesWith(&'a str),
+    /// This other is so many times as fast overall, which is too little to matter.
+    CloseTo(&'a str, f64),
     /// It leads this other, but only by what noise could explain.
     Undecided(&'a str),
 }
@@ -38,16 +45,16 @@ pub(super) struct Meeting<'a> {
 }
 
 /// Why there is no choice.
-pub(in crate::report::bench) enum Lack {
+pub(super) enum Lack {
     Rivals,
     Trials,
 }
 
 impl<'a> Choice<'a> {
-    pub(in crate::report::bench) fn new(results: &'a Results) -> Result<Self, Lack> {
+    pub(super) fn new(results: &'a Results) -> Result<Self, Lack> {
         let mut races = results.main_races();
-        races.retain(|race| race.playing(&[Role::Barrier]).len() > 1);
-        let first = races.first().ok_or(Lack::Rivals)?.playing(&[Role::Barrier]);
+        races.retain(|race| race.candidates().len() > 1);
+        let first = races.first().ok_or(Lack::Rivals)?.candidates();
         // A run that was cut short may end in a race with too few trials.
         races.retain(|race| race.compare(race.baseline, race.baseline).is_some());
         if races.is_empty() {
@@ -65,14 +72,23 @@ impl<'a> Choice<'a> {
         let mut field: Vec<_> = first.iter().filter_map(overall).collect();
         field.retain(|(name, _)| !failure.starts_with(&format!("backend {name} failed")));
         field.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let [(leader, best), _, ..] = field[..] else {
+        let starves = |name: &str| {
+            (races.iter()).any(|race| race.cell(name).is_some_and(|it| locks::starves(it, race)))
+        };
+        let mut fair = field.clone();
+        fair.retain(|(name, _)| !starves(name));
+        let contenders = if fair.is_empty() { &field } else { &fair };
+        let (&[(leader, best), ref others @ ..], 2..) = (&contenders[..], field.len()) else {
             return Err(Lack::Rivals);
         };
+        let std_mutex = others.iter().find(|&&(name, time)| {
+            races[0].kind() == Kind::Lock && name == "std" && time < LEAD_OVER_STD_MUTEX * best
+        });
 
         let matters = |meeting: Meeting| {
             meeting.speed.low > 1.0 && meeting.speed.mean > 1.0 + results.margin()
         };
-        let mut unbeaten = field[1..].to_vec();
+        let mut unbeaten = others.to_vec();
         unbeaten.retain(|&(rival, _)| !meetings(&races, leader, rival).any(matters));
         let ties = |name: &str| {
             (unbeaten.iter()).any(|&(rival, time)| rival == name && time < WIDEST_TIE * best)
@@ -80,11 +96,14 @@ impl<'a> Choice<'a> {
         let at_hand = AT_HAND
             .into_iter()
             .find(|&name| name == leader || ties(name));
-        let (name, ground) = match (at_hand, unbeaten.first()) {
-            (Some(name), _) if name != leader => (name, Ground::TiesWith(leader)),
-            (_, Some(&(rival, _))) if ties(rival) => (leader, Ground::TiesWith(rival)),
-            (_, Some(&(rival, _))) => (leader, Ground::Undecided(rival)),
-            (_, None) => (leader, Ground::Fastest),
+        let (name, ground) = match (std_mutex, at_hand, unbeaten.first()) {
+            (Some(&(name, time)), ..) if !ties(name) => {
+                (name, Ground::CloseTo(leader, time / best))
+            }
+            (_, Some(name), _) if name != leader => (name, Ground::TiesWith(leader)),
+            (.., Some(&(rival, _))) if ties(rival) => (leader, Ground::TiesWith(rival)),
+            (.., Some(&(rival, _))) => (leader, Ground::Undecided(rival)),
+            (.., None) => (leader, Ground::Fastest),
         };
         let rivals = field.into_iter().map(|(rival, _)| rival);
         let rivals: Vec<_> = rivals.filter(|&rival| rival != name).collect();

@@ -2,34 +2,77 @@
 
 mod avoid;
 mod choice;
+mod locks;
 mod next;
 #[cfg(test)]
 mod tests;
 
-pub(super) use choice::{Choice, Lack};
-
 use super::crossover::Crossover;
 use super::grid;
 use super::naming::describe;
-use super::results::{Race, Results};
+use super::results::{Race, Results, Sweep};
 use crate::backend;
-use crate::report::document::Answer;
+use crate::record::bench::Kind;
+use crate::report::document::{Answer, Finding};
 use crate::report::units::speed;
 use crate::stats::MIN_TRIALS;
-use choice::Ground;
+use choice::{Choice, Ground, Lack};
 
-/// The results must have a race.
-pub(super) fn answer(
-    results: &Results,
-    choice: &Result<Choice, Lack>,
-    crossovers: &[Crossover],
-) -> Answer {
+/// The races of one kind of primitive, and what comes of them.
+pub(super) struct Contest<'a> {
+    pub(super) results: &'a Results<'a>,
+    choice: Result<Choice<'a>, Lack>,
+    /// Between the choice and the baseline, or its best rival if it is the baseline itself.
+    pub(super) crossovers: Vec<Crossover<'a>>,
+}
+
+impl<'a> Contest<'a> {
+    /// The results must have a race.
+    pub(super) fn new(results: &'a Results) -> Self {
+        let choice = Choice::new(results);
+        let crossover = |sweep: Sweep<'a>| {
+            let choice = choice.as_ref().ok()?;
+            let baseline = Some(&*sweep[0].baseline.backend).filter(|&name| name != choice.name);
+            let pair = [choice.name, baseline.unwrap_or(choice.rivals[0])];
+            Crossover::new(sweep, pair, results.margin())
+        };
+        let crossovers = results.sweeps().into_iter().filter_map(crossover).collect();
+        Self {
+            results,
+            choice,
+            crossovers,
+        }
+    }
+}
+
+/// There must be a contest.
+pub(super) fn answer(contests: &[Contest]) -> Answer {
+    let is_open = |it: &&Contest| {
+        (it.choice.as_ref()).is_ok_and(|choice| next::in_doubt(it.results, choice).is_some())
+    };
+    let first = contests.iter().find(is_open).unwrap_or(&contests[0]);
+    Answer {
+        findings: contests.iter().map(finding).collect(),
+        next: next::of(first.results, &first.choice),
+    }
+}
+
+fn finding(contest: &Contest) -> Finding {
+    let Contest {
+        results,
+        choice,
+        crossovers,
+    } = contest;
+    let (races, kind) = (results.main_races(), results.races[0].kind());
     let longest = crossovers
         .iter()
         .max_by(|a, b| a.reach().total_cmp(&b.reach()));
     let mut advice = match choice {
         Err(Lack::Rivals) => {
-            vec!["No advice, since it takes two sound barriers to compare.".to_owned()]
+            vec![format!(
+                "No advice, since it takes two sound {}s to compare.",
+                kind.noun()
+            )]
         }
         Err(Lack::Trials) => vec![format!("No advice from fewer than {MIN_TRIALS} trials.")],
         Ok(choice) => vec![
@@ -38,10 +81,12 @@ pub(super) fn answer(
             avoid::sentence(choice, results.cores()),
         ],
     };
+    if let (Ok(choice), Kind::Lock) = (choice, kind) {
+        advice.extend(locks::sentences(choice, &races));
+    }
     advice.extend(longest.map(Crossover::sentence));
     advice.extend(caveat(results).filter(|_| choice.is_ok()));
 
-    let races = results.main_races();
     let mut grid = grid::of(results, &races, results.is_all_sweeps());
     // The rows that the advice speaks of, and then those in which the choice matters most.
     let worst = choice.as_ref().ok().map(|choice| choice.worst_case().race);
@@ -58,23 +103,26 @@ pub(super) fn answer(
             false => grid::spread(race),
         }
     });
-    Answer {
-        grid,
-        advice,
-        next: next::of(results, choice),
-    }
+    Finding { grid, advice }
 }
 
 fn recommendation(choice: &Choice) -> String {
     let cell = choice.meetings[0].ours;
     let in_code = cell.name_in_code.as_deref();
-    let name = match in_code.or(backend::name_in_code(choice.name)) {
+    let built_in = backend::name_in_code(choice.name).filter(|_| cell.role.kind() == Kind::Barrier);
+    let name = match in_code.or(built_in) {
         Some(in_code) => format!("{} ({in_code})", choice.name),
         None => choice.name.to_owned(),
     };
     match choice.ground {
         Ground::Fastest => format!("Use {name} on this machine."),
         Ground::TiesWith(other) => format!("Use {name} on this machine: {other} does no better."),
+        Ground::CloseTo(other, lead) => {
+            format!(
+                "Use {name} on this machine: {other} is only {} as fast overall.",
+                speed(lead)
+            )
+        }
         Ground::Undecided(other) => {
             format!("No clear choice: {name} leads {other}, but noise could explain it.")
         }

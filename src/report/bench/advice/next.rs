@@ -57,7 +57,7 @@ pub(super) fn of(results: &Results, choice: &Result<Choice, Lack>) -> (String, C
 }
 
 /// The meeting that more trials could turn against the choice.
-fn in_doubt<'a>(results: &Results, choice: &Choice<'a>) -> Option<Meeting<'a>> {
+pub(super) fn in_doubt<'a>(results: &Results, choice: &Choice<'a>) -> Option<Meeting<'a>> {
     let worst = choice.worst_case();
     let meeting = match choice.ground {
         Ground::Undecided(rival) => {

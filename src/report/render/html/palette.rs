@@ -15,7 +15,7 @@ pub(super) struct Palette(Vec<String>);
 impl Default for Palette {
     fn default() -> Self {
         Self(
-            ["adaptive", "pthread", "std", "futex", "ring"]
+            ["adaptive", "pthread", "std", "futex", "ring", "croupier"]
                 .map(String::from)
                 .into(),
         )

@@ -7,7 +7,7 @@ mod width;
 
 pub(crate) use width::Width;
 
-use crate::report::document::{Answer, Block, Document, printable};
+use crate::report::document::{Answer, Block, Document, Finding, printable};
 use crate::report::grid::{Grid, Square};
 use std::path::Path;
 
@@ -70,17 +70,25 @@ impl Terminal {
         if Path::new(&self.program).ends_with(&command.0[0]) {
             command.0[0].clone_from(&self.program);
         }
-        let (headline, rest) = answer.advice.split_first().expect("there is advice");
+        let findings = String::from_iter(answer.findings.iter().map(|it| self.finding(it)));
+        let summary = match &answer.summary()[..] {
+            [] => String::new(),
+            lines => format!("\n{}{}", self.bold("In short"), self.list(lines)),
+        };
+        let (purpose, command) = (self.prose(&purpose), self.width.command(&command));
+        format!("{findings}{summary}\n{purpose}{command}\n")
+    }
+
+    fn finding(&self, Finding { grid, advice }: &Finding) -> String {
+        let (headline, rest) = advice.split_first().expect("there is advice");
         let rest = rest
             .iter()
             .map(|sentence| format!(" {}", printable(sentence)));
         let advice = format!("{BOLD}{}{PLAIN}", printable(headline)) + &String::from_iter(rest);
         format!(
-            "\n{}\n{}\n\n{}{}\n",
-            self.grid(&answer.grid),
-            self.width.hanging("", &advice),
-            self.prose(&purpose),
-            self.width.command(&command),
+            "\n{}\n{}\n",
+            self.grid(grid),
+            self.width.hanging("", &advice)
         )
     }
 

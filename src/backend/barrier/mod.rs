@@ -1,6 +1,13 @@
 //! What a barrier must offer to be raced.
 
-use super::Shared;
+mod adaptive;
+mod futex;
+mod pthread;
+mod shared;
+mod standard;
+
+pub(crate) use {futex::FutexBarrier, shared::Shared};
+
 use crate::trial::launch_threads;
 use std::io;
 use std::sync::Arc;

@@ -1,6 +1,7 @@
 //! Makes an exchange of any barrier.
 
-use super::{Backend, Exchange};
+use super::Exchange;
+use crate::backend::Backend;
 use crate::sync::shim::atomic::AtomicU8;
 use crate::trial::Launch;
 use crossbeam::utils::CachePadded;

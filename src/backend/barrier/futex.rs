@@ -13,7 +13,7 @@ pub(crate) struct FutexBarrier {
 }
 
 impl FutexBarrier {
-    pub(super) fn at_round(threads: usize, round: u32) -> Self {
+    pub(crate) fn at_round(threads: usize, round: u32) -> Self {
         Self {
             threads: threads as u64,
             arrivals: AtomicU64::new(threads as u64 * u64::from(round)),
@@ -23,7 +23,7 @@ impl FutexBarrier {
 }
 
 impl super::Shared for FutexBarrier {
-    const NAME_IN_CODE: &str = "src/backend/futex.rs in croupier's source";
+    const NAME_IN_CODE: &str = "src/backend/barrier/futex.rs in croupier's source";
 
     fn new(threads: usize) -> Self {
         Self::at_round(threads, 0)

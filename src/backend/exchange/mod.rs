@@ -1,10 +1,17 @@
 //! What a contender must offer to pass bytes round a circle of threads.
 
+mod channels;
+mod mailbox;
+mod ring;
+
+pub(crate) use {channels::Channels, mailbox::Mailboxes, ring::Ring};
+
 use crate::trial::Launch;
 
 /// One seat in a circle in which everybody passes to the right.
 pub(crate) trait Exchange: Send + Sized + 'static {
     const LAUNCH: Launch;
+    const IS_IN_DEFAULT_RUN: bool = true;
 
     fn circle(seats: usize) -> Vec<Self>;
 

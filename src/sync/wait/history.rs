@@ -1,11 +1,15 @@
-//! What a barrier that lasts learns about its team.
+//! What a team that lasts learns about itself.
 
+use super::census::Census;
+use super::core_sleepers::{CoreSleepers, Duty};
+use super::per_cpu::PerCpu;
+use super::policy::Policy;
+use super::tuner::Tuner;
 use crate::sync::shim::{Hint, Machine, current_cpu};
-use crate::sync::wait::{Census, CoreSleepers, PerCpu, Policy, Tuner};
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(super) struct History {
-    pub(super) policy: Policy,
+pub(crate) struct History {
+    pub(crate) policy: Policy,
     pub(super) tuner: Tuner,
     pub(super) cores: PerCpu<Core>,
 }
@@ -19,10 +23,7 @@ pub(super) struct Core {
 }
 
 impl History {
-    /// A barrier that ends before this round allocates nothing for its cores.
-    pub(super) const STARTS_AFTER: u64 = 8;
-
-    pub(super) fn new(round: u64, threads: usize, machine: Machine) -> Self {
+    pub(crate) fn new(round: u64, threads: usize, machine: Machine) -> Self {
         let policy = Policy::new(threads, machine);
         let core = || Core {
             census: Census::new(round, policy.threads_per_core),
@@ -36,17 +37,17 @@ impl History {
         }
     }
 
-    /// Adds the caller to its core's census for `round`, and returns that core.
+    /// Adds the caller to its core's census for `round`, and returns that core's CPU.
     #[inline]
-    pub(super) fn count_in(&self, cpu: Option<usize>, round: u64) -> Option<&Core> {
-        let core = self.cores.of(cpu?);
-        core.census.arrive(round);
-        Some(core)
+    pub(crate) fn count_in(&self, round: u64) -> Option<usize> {
+        let cpu = current_cpu()?;
+        self.cores.of(cpu).census.arrive(round);
+        Some(cpu)
     }
 
+    /// For the thread that ends `round`.
     #[inline]
-    pub(super) fn round_ended(&self, round: u64) {
-        self.count_in(current_cpu(), round);
+    pub(crate) fn time_round(&self, round: u64) {
         let cores = || self.cores.ending_with(0);
         let spun = || cores().map(|core| core.spun.load(Relaxed)).sum();
         self.tuner.round_ended(round, spun);
@@ -58,5 +59,14 @@ impl History {
             let spun = &self.cores.of(cpu.unwrap_or(0)).spun;
             spun.store(spun.load(Relaxed) + time, Relaxed);
         }
+    }
+
+    /// Wakes those asleep on a core's word, but for whom another holds the duty.
+    pub(crate) fn wake_cores(&self) {
+        // Our own core last, since whoever wakes there may preempt us.
+        let cores = self.cores.ending_with(current_cpu().unwrap_or(0));
+        cores
+            .filter_map(|core| core.sleepers.claim_any())
+            .for_each(Duty::wake);
     }
 }

@@ -93,7 +93,7 @@ impl Exchange for Ring {
         if std::mem::take(&mut self.unpublished) {
             let outgoing = self.circle.queue(self.seat + 1);
             // Release: the neighbour that takes these bytes sees all that this seat did and saw.
-            // Acquire: pairs with the `fetch_or` in `sleep`, so the wake comes after its `prepare`.
+            // Acquire: pairs with the `fetch_or` in `sleep`, so that the sleeper cannot miss the wake.
             if outgoing.word.swap(self.sent, AcqRel) & SLEEPING != 0 {
                 outgoing.wakes.wake_all();
             }
@@ -151,17 +151,9 @@ impl Ring {
     /// producer sees the flag and wakes, or the `fetch_or` sees its bytes.
     fn sleep(&self) -> u64 {
         let Queue { word, wakes } = &*self.circle.queues[self.seat];
-        loop {
-            let key = wakes.prepare();
-            // Acquire: as in `look`. Release: see the `swap` in `flush`.
-            if let Some(word) = self.if_arrived(word.fetch_or(SLEEPING, AcqRel)) {
-                return word;
-            }
-            wakes.sleep(key, Deadline::NEVER);
-            if let Some(word) = self.look() {
-                return word;
-            }
-        }
+        // Acquire: as in `look`. Release: see the `swap` in `flush`.
+        let announce = || self.if_arrived(word.fetch_or(SLEEPING, AcqRel));
+        wakes.sleep_until(|| self.look(), announce, Deadline::NEVER)
     }
 }
 

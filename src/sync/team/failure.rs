@@ -1,0 +1,75 @@
+//! What goes wrong in a run: panics, and waits that time out.
+
+use std::any::Any;
+use std::time::Duration;
+use std::{error, fmt, panic};
+
+/// The error of a wait that outlasted the team's [timeout](super::Team::set_timeout).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TimedOut {
+    pub(super) missing: Vec<usize>,
+    pub(super) timeout: Duration,
+}
+
+impl TimedOut {
+    /// The indexes of the members that had neither arrived nor returned, in rising order.
+    #[must_use]
+    pub fn missing(&self) -> &[usize] {
+        &self.missing
+    }
+}
+
+impl fmt::Display for TimedOut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { missing, timeout } = self;
+        let noun = if missing.len() == 1 { "" } else { "s" };
+        let indexes = Vec::from_iter(missing.iter().map(usize::to_string)).join(", ");
+        write!(
+            f,
+            "member{noun} {indexes} did not arrive within {timeout:?}"
+        )
+    }
+}
+
+impl error::Error for TimedOut {}
+
+/// What a member unwinds with when the failure is another's, or has been told already.
+struct Released;
+
+/// Unwinds without calling the panic hook, so that one failure prints one message.
+pub(super) fn unwind_quietly() -> ! {
+    panic::resume_unwind(Box::new(Released))
+}
+
+#[derive(Default)]
+pub(super) struct Failure {
+    /// With each member's index, the earliest first.
+    pub(super) panics: Vec<(usize, Box<dyn Any + Send>)>,
+    /// If that came before any panic.
+    pub(super) timed_out: Option<TimedOut>,
+    /// Whether a member has panicked with that timeout.
+    pub(super) is_told: bool,
+    /// The values of a reduction that was cut short, whose destructors could panic too.
+    pub(super) leftovers: Vec<Box<dyn Any + Send>>,
+}
+
+impl Failure {
+    pub(super) fn has_panics(&self) -> bool {
+        !self.panics.is_empty()
+    }
+
+    pub(super) fn has_panicked(&self, index: usize) -> bool {
+        self.panics.iter().any(|&(member, _)| member == index)
+    }
+
+    /// Raises the first panic again.
+    pub(super) fn resume(mut self) -> ! {
+        let first = (self.panics.iter()).position(|(_, payload)| !payload.is::<Released>());
+        let payload = match first {
+            Some(first) => self.panics.swap_remove(first).1,
+            None => Box::new("a member caught a panic that had failed the run"),
+        };
+        drop(self);
+        panic::resume_unwind(payload)
+    }
+}

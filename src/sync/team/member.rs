@@ -1,0 +1,243 @@
+//! What a thread can do within a run.
+
+use super::failure::{Failure, TimedOut, unwind_quietly};
+use super::job::Board;
+use super::lock;
+use super::reduce::Offers;
+use super::round::Hooks;
+use super::tree::{Seat, Tree};
+use super::watch::Watch;
+use crate::sync::shim::sync::Mutex;
+use crate::sync::wait::Deadline;
+use std::cell::{Cell, RefCell, RefMut};
+use std::panic::{self, AssertUnwindSafe};
+use std::{fmt, mem, thread};
+
+/// What all of a team's threads hold.
+pub(super) struct Shared {
+    pub(super) tree: Tree<Board>,
+    pub(super) watch: Watch,
+    offers: Offers,
+    failure: Mutex<Failure>,
+}
+
+impl Shared {
+    pub(super) fn new(tree: Tree<Board>) -> Self {
+        Self {
+            watch: Watch::new(tree.members),
+            offers: Offers::new(tree.members),
+            failure: Mutex::default(),
+            tree,
+        }
+    }
+
+    /// After the join of a poisoned run. It makes the team ready for the next.
+    #[cold]
+    pub(super) fn take_failure(&self) -> Failure {
+        self.tree.cure();
+        let mut failure: Failure = mem::take(&mut lock(&self.failure));
+        failure.leftovers = self.offers.clear();
+        failure
+    }
+}
+
+/// One thread's part in a [`Team::run`](super::Team::run).
+///
+/// It cannot outlive the run:
+///
+/// ```compile_fail
+/// let mut team = croupier::Team::new(2);
+/// let members = team.run(|member| member);
+/// ```
+///
+/// Nor can other threads share it:
+///
+/// ```compile_fail,E0277
+/// croupier::Team::new(2).run(|member| {
+///     std::thread::scope(|scope| drop(scope.spawn(|| member.wait())));
+/// });
+/// ```
+pub struct Member<'a> {
+    shared: &'a Shared,
+    index: usize,
+    /// Borrowed for the length of a wait.
+    seat: RefCell<&'a mut Seat>,
+    /// Whether a wait has failed, after which it must not arrive again.
+    has_failed: Cell<bool>,
+}
+
+impl<'a> Member<'a> {
+    #[inline]
+    pub(super) fn new(shared: &'a Shared, seat: &'a mut Seat) -> Self {
+        Self {
+            shared,
+            index: seat.index,
+            seat: RefCell::new(seat),
+            has_failed: Cell::new(false),
+        }
+    }
+
+    /// From 0, which is the thread that called `run`. A thread keeps its index from run to run.
+    #[inline]
+    #[must_use]
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// The team's [size](super::Team::size), however many have left.
+    #[inline]
+    #[must_use]
+    pub fn team_size(&self) -> usize {
+        self.shared.tree.members
+    }
+
+    /// Blocks until every other member has called it too, or has returned. What each did before is
+    /// then visible.
+    ///
+    /// # Panics
+    ///
+    /// If the team's [timeout](super::Team::set_timeout) runs out. If another member panics, this one
+    /// unwinds too, with no message of its own.
+    #[inline]
+    #[track_caller]
+    pub fn wait(&self) {
+        if !self.meet(&mut self.seat(), || ()) {
+            self.fail();
+        }
+    }
+
+    /// Like [`wait`](Self::wait), but a timeout is an error. Another member's panic still unwinds.
+    ///
+    /// # Errors
+    ///
+    /// If any wait of this run has timed out. All members of a round get the same answer.
+    #[track_caller]
+    pub fn wait_checked(&self) -> Result<(), TimedOut> {
+        if self.meet(&mut self.seat(), || ()) {
+            return Ok(());
+        }
+        let timed_out = lock(&self.shared.failure).timed_out.clone();
+        Err(timed_out.unwrap_or_else(|| unwind_quietly()))
+    }
+
+    /// Waits, and gives every member the same result: their values, folded from the lowest index up.
+    ///
+    /// That is `combine(combine(v0, v1), v2)` and so on, on any machine, so a floating-point sum
+    /// repeats exactly. A member that has returned, or that calls `wait` in this round, adds nothing.
+    /// One member folds for all, so all should give the same `combine`.
+    ///
+    /// ```
+    /// let spelt = croupier::Team::new(3).run(|member| {
+    ///     member.reduce(member.index().to_string(), |left, right| left + &right)
+    /// });
+    /// assert_eq!(spelt, ["012"; 3]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As [`wait`](Self::wait) does, and if the members' values differ in type.
+    #[track_caller]
+    pub fn reduce<T>(&self, value: T, combine: impl Fn(T, T) -> T) -> T
+    where
+        T: Clone + Send + 'static,
+    {
+        let (Shared { tree, offers, .. }, mut seat) = (self.shared, self.seat());
+        let round = tree.round(&mut seat);
+        offers.offer(self.index, round, value);
+        let fold = || self.or_poison(|| offers.fold(round, &combine));
+        let result = || self.or_poison(|| offers.result(self.index, round, &combine));
+        match self.meet(&mut seat, fold).then(result) {
+            Some(Some(result)) => result,
+            _ => self.fail(),
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn seat(&self) -> RefMut<'_, &'a mut Seat> {
+        (self.seat.try_borrow_mut()).expect("a member cannot wait from within `reduce`")
+    }
+
+    /// Returns whether the round ended.
+    #[inline]
+    fn meet(&self, seat: &mut Seat, all_arrived: impl Fn()) -> bool {
+        let Shared { tree, watch, .. } = self.shared;
+        if self.has_failed.get() {
+            return false;
+        }
+        watch.arrived(self.index, tree.round(seat));
+        let hooks = Waiting(self.shared, all_arrived);
+        self.has_failed.set(!tree.wait(seat, &hooks));
+        !self.has_failed.get()
+    }
+
+    /// The others depend on a fold, so its panic fails the run even if this member catches it.
+    fn or_poison<T>(&self, fold: impl FnOnce() -> T) -> T {
+        panic::catch_unwind(AssertUnwindSafe(fold)).unwrap_or_else(|payload| {
+            self.has_failed.set(true);
+            self.shared.tree.poison();
+            panic::resume_unwind(payload)
+        })
+    }
+
+    #[cold]
+    #[track_caller]
+    fn fail(&self) -> ! {
+        let mut failure = lock(&self.shared.failure);
+        let untold = failure.timed_out.clone().filter(|_| !failure.is_told);
+        failure.is_told = true;
+        drop(failure);
+        match untold {
+            Some(timed_out) => panic!("{timed_out}"),
+            None => unwind_quietly(),
+        }
+    }
+
+    /// For when its closure has returned or unwound.
+    #[inline]
+    pub(super) fn finish(self, outcome: thread::Result<()>) {
+        if let Err(payload) = outcome {
+            lock(&self.shared.failure)
+                .panics
+                .push((self.index, payload));
+            self.shared.tree.poison();
+        }
+        self.shared.watch.left(self.index);
+    }
+}
+
+/// A member in a wait, and what it does if it arrives last.
+struct Waiting<'a, F>(&'a Shared, F);
+
+impl<F: Fn()> Hooks for Waiting<'_, F> {
+    #[inline]
+    fn deadline(&self) -> Deadline {
+        (self.0.watch.timeout()).map_or(Deadline::NEVER, Deadline::after)
+    }
+
+    #[cold]
+    fn deadline_passed(&self, round: u64) {
+        if let Some(timed_out) = self.0.watch.overdue(round) {
+            if let mut failure = lock(&self.0.failure)
+                && !failure.has_panics()
+            {
+                failure.timed_out.get_or_insert(timed_out);
+            }
+            self.0.tree.poison();
+        }
+    }
+
+    #[inline]
+    fn all_arrived(&self) {
+        self.1();
+    }
+}
+
+impl fmt::Debug for Member<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Member")
+            .field("index", &self.index)
+            .field("team_size", &self.team_size())
+            .finish_non_exhaustive()
+    }
+}

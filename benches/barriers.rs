@@ -1,4 +1,4 @@
-//! Every backend through criterion, on the checked trials of `croupier bench`.
+//! Every backend of every workload through criterion, on the checked trials of `croupier bench`.
 
 use criterion::{Criterion, SamplingMode};
 use croupier::Harness;
@@ -21,6 +21,16 @@ fn main() {
         ("ship", 4, 0),
         ("ship", 7, 0),
         ("ship", 7, cores),
+        ("channel", 2, 0),
+        ("channel", 7, 0),
+        ("channel", 4, cores),
+        ("stream", 2, 0),
+        ("stream", 2, cores),
+        ("fork-join", 2, 0),
+        ("fork-join", 7, 0),
+        ("fork-join", 4, cores),
+        ("lock", 2, 0),
+        ("lock", 7, cores),
     ];
     for (workload, threads, load) in situations {
         let mut group =

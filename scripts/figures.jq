@@ -12,7 +12,7 @@ def situations($condition):
         work: .[0].work_ns,
         name: (.[0] | "\(.workload), \(.threads) threads, " +
             ($condition // if .load == 0 then "idle" else "beside \(.load) busy" end)),
-        cells: map({key: .backend, value: {backend, role, cpu: .cpu_ns_per_round, ns: (.trials | map(.ns / .rounds) | geomean)}})
+        cells: map({key: .backend, value: {backend, role, fairness, longest_wait_ns, cpu: .cpu_ns_per_round, ns: (.trials | map(.ns / .rounds) | geomean)}})
             | from_entries
     };
 
@@ -27,6 +27,21 @@ def peers($condition):
     | [.name, ($ours.ns / 1000 | digits), $best.backend, ($best.ns / 1000 | digits),
         speed($ours; $best) + if $best.ns < $ours.ns then " **lost**" else "" end,
         speed($ours; $cells.pthread), speed($ours; $cells.spin)] | row;
+
+# The situations of one role's backends, below a header with a column for each and then `$more`.
+def by_backend($role; $more; row_of):
+    .cells |= map(select(.role == $role)) | (.cells | map(.backend) | unique) as $names
+    | (["situation"] + ($names | map("`\(.)`")) + $more | header),
+        (situations(null) | [.name] + ([.cells[$names[]]] | row_of) | row);
+
+def against_the_best($role):
+    by_backend($role; ["ours against the best other"];
+        (.[] | select(.backend == "croupier")) as $ours | (map(select(.backend != "croupier")) | min_by(.ns)) as $best
+        | map(.ns / 1000 | if . < 0.9995 then (. * 1000 | round) / 1000 else digits end)
+            + [speed($ours; $best) + if $best.ns < $ours.ns then " **lost**" else "" end]);
+
+def locks:
+    by_backend("lock"; []; map("\(.ns / 1000 | digits), \(.fairness * 100 | round)%, \(.longest_wait_ns / 1e6 | digits) ms"));
 
 def pthread_header: ["situation", "`pthread`, µs", "`adaptive`'s speed", "its CPU time", "`ring`'s speed"] | header;
 

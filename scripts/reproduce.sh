@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Regenerates results/: the records, the page, the chart and the summary. It takes about 30 minutes,
+# Regenerates results/: the records, the page, the chart and the summary. It takes about 40 minutes,
 # during which the machine should be idle, and needs jq, and what the scripts that it calls need.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
@@ -19,6 +19,7 @@ trap 'rm -rf "$scratch"; ((${#hogs[@]} == 0)) || kill "${hogs[@]}"' EXIT
 cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
 mkdir "$scratch/results"
 scripts/race_programs.sh >"$scratch/results/programs.md"
+scripts/race_primitives.sh "$scratch/results"
 bench=(cargo bench --locked --quiet --bench)
 "${bench[@]}" recovery >"$scratch/recovery"
 "${bench[@]}" simulation >"$scratch/simulation"
@@ -122,7 +123,7 @@ cores, several sockets or cache domains, or hyperthreads. Other kernels, schedul
 unmeasured too. Times drift from minute to minute on a shared machine, so read the ratios.
 
 Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
-[The method](../docs/measuring.md) has the rest.
+[The method](../docs/measuring.md) has the rest. Channels, thread pools and locks are in [primitives.md](primitives.md).
 
 ## Against the system's barriers
 
@@ -168,7 +169,7 @@ Whole programs, ours and Debian's, are in [programs.md](programs.md).
 **Nothing in this section was measured.** It is the output of \`cargo bench --bench simulation\`, whose
 [model](../docs/barrier.md#many-cores) is first checked against the figures that the \`hurdles\` crate publishes.
 "One word" has all threads arrive on the word that they poll, and "central" has the count and the release on
-separate lines. The combining tree and dissemination know each thread's index, which ours cannot.
+separate lines. The combining tree and dissemination know each thread's index, as \`Team\` does and \`Barrier\` cannot.
 
 $(cat ../simulation)
 

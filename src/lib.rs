@@ -1,9 +1,9 @@
-//! An adaptive thread [`Barrier`], and a harness that races barriers on workloads whose results are
-//! checked.
+//! Primitives that stay fast when cores are short or busy: a [`Barrier`], a [`Team`] of threads and a
+//! [`channel`]. And a harness that races such primitives, on workloads whose results are checked.
 //!
-//! With `default-features = false` the crate is the barrier alone, on any platform. The default
-//! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a program can add its own `Backend` or
-//! Duo strategy.
+//! With `default-features = false` the crate is those three alone, on any platform. The default
+//! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a
+//! program can add its own barrier, channel, thread pool, lock or Duo strategy.
 
 #[cfg(all(feature = "harness", not(target_os = "linux")))]
 compile_error!(
@@ -65,6 +65,8 @@ mod testing;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/backends.md")]
 #[doc = include_str!("../docs/barrier.md")]
+#[doc = include_str!("../docs/channel.md")]
 #[doc = include_str!("../docs/duo.md")]
 #[doc = include_str!("../docs/strategies.md")]
+#[doc = include_str!("../docs/team.md")]
 struct Manual;

@@ -100,6 +100,10 @@ mod harness {
         let _: Harness = Harness::default();
         let harness = Harness::new()
             .backend::<Alone>("alone")
+            // These names were free in that release.
+            .backend::<Alone>("crossbeam")
+            .backend::<Alone>("spin")
+            .backend::<Alone>("croupier")
             .strategy("curious", || Curious);
         let time = harness.time_rounds(("barrier", "alone"), (1, 0), 1000);
         assert!(time.unwrap() > Duration::ZERO);

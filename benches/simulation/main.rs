@@ -1,7 +1,7 @@
-//! How would the barrier do on many cores? A deterministic simulation of cache-line transfers.
+//! How would the barrier and a team's wait do on many cores? A deterministic simulation of cache-line transfers.
 //!
 //! It compiles the library's own source over a simulated shim, as loom does over its own, and races
-//! it against textbook barriers. No figure that it prints was measured.
+//! them against textbook barriers. No figure that it prints was measured.
 
 mod machine;
 mod rivals;
@@ -14,14 +14,17 @@ mod sync {
     pub(crate) mod barrier;
     #[path = "../../benches/simulation/shim.rs"]
     pub(crate) mod shim;
+    pub(crate) mod team;
     pub(crate) mod wait;
 }
 
 use machine::{Placement, Random};
 use rivals::{Barrier, Central, Dissemination, Hurdles, OneWord, Tree};
 use std::process::ExitCode;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use sync::team::tree as team;
 
 /// Enough for the barrier's history to start and its tree to settle.
 const WARM_UP: u64 = 12;
@@ -36,6 +39,23 @@ impl Barrier for sync::barrier::Barrier {
 
     fn wait(&self, _: usize, _: u64) {
         self.wait();
+    }
+}
+
+/// Where a `Team`'s members meet, without its threads.
+struct Team(team::Tree<()>, Vec<Mutex<team::Seat>>);
+
+impl Barrier for Team {
+    fn new(threads: usize) -> Self {
+        let seats = (0..threads).map(|index| team::Seat::new(index).into());
+        Self(
+            team::Tree::new(threads, sync::shim::machine(), ()),
+            seats.collect(),
+        )
+    }
+
+    fn wait(&self, thread: usize, _: u64) {
+        self.0.wait(&mut self.1[thread].lock().unwrap(), &());
     }
 }
 
@@ -73,23 +93,33 @@ fn calibrate() -> Vec<String> {
 fn race(placement: Placement) -> Vec<String> {
     println!("\nSimulated µs a round, {placement}:\n");
     println!(
-        "| cores | ours | one word | central | combining tree | dissemination | ours over the best |"
+        "| cores | `Barrier` | `Team` | one word | central | combining tree | dissemination | `Barrier` over the best | `Team` over the best |"
     );
-    println!("| ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
+    println!("{}|", "| ---: ".repeat(9));
     let (mut misses, mut per_core) = (Vec::new(), f64::INFINITY);
     for cores in [2, 4, 8, 16, 64, 256] {
         let times = [
             time::<sync::barrier::Barrier>,
+            time::<Team>,
             time::<OneWord>,
             time::<Central>,
             time::<Tree>,
             time::<Dissemination>,
         ]
         .map(|time| time(cores, placement));
-        let [ours, _, central, tree, dissemination] = times;
-        let ratio = ours / central.min(tree).min(dissemination);
+        let [ours, team, _, central, tree, dissemination] = times;
+        let best = central.min(tree).min(dissemination);
         let times = times.map(|time| format!("{time:.2}")).join(" | ");
-        println!("| {cores} | {times} | {ratio:.2}x |");
+        println!(
+            "| {cores} | {times} | {:.2}x | {:.2}x |",
+            ours / best,
+            team / best
+        );
+        if cores >= 64 && team > 1.5 * best {
+            misses.push(format!(
+                "a team is not within 1.5x of the best on {cores} cores, {placement}"
+            ));
+        }
         if cores >= 8 && ours > central {
             misses.push(format!(
                 "slower than the central barrier on {cores} cores, {placement}"

@@ -1,4 +1,4 @@
-//! Textbook barriers. They only spin, and unlike ours they are told each thread's index and round.
+//! Textbook barriers. They only spin, and unlike our barrier they are told each thread's index and round.
 //!
 //! The simulation is sequentially consistent, so every ordering here is SeqCst.
 

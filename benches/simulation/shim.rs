@@ -8,9 +8,12 @@ use std::time::Duration;
 
 pub(crate) use crate::world::{now, pause as spin_loop};
 pub(crate) use atomic::AtomicU64 as Hint;
+pub(crate) use cell::UnsafeCell;
 pub(crate) use machine::Machine;
-pub(crate) use std::thread_local;
+pub(crate) use std::{sync, thread, thread_local};
 
+#[path = "../../src/sync/cell.rs"]
+mod cell;
 #[path = "../../src/sys/machine.rs"]
 mod machine;
 

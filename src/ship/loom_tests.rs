@@ -75,10 +75,10 @@ fn stopped_by_the_players<E: Exchange>(seats: usize, games: u64) {
 
 #[test]
 fn the_earliest_proposal_ends_each_game() {
-    explore(2, || {
+    explore_with(0, 2, || {
         stopped_by_the_players::<Mailboxes<Handle<Barrier>>>(2, 2)
     });
-    explore(2, || stopped_by_the_players::<Ring>(2, 2));
+    explore_with(0, 2, || stopped_by_the_players::<Ring>(2, 2));
     explore(0, || stopped_by_the_players::<Ring>(3, 1));
 }
 

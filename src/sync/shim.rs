@@ -2,10 +2,14 @@
 //!
 //! Loom and the many-core simulation each put a module of their own in this one's place.
 
+#[path = "cell.rs"]
+mod cell;
+
 use crate::sys::platform;
 use once_cell::race::OnceBox;
 
 pub(crate) use crate::sys::Machine;
+pub(crate) use cell::UnsafeCell;
 pub(crate) use platform::{Futex, now, yield_now};
 pub(crate) use std::hint::spin_loop;
 pub(crate) use std::{sync, thread, thread_local};
@@ -18,25 +22,6 @@ pub(crate) use platform::current_cpu;
 
 /// A word that only steers a guess, which loom need not explore.
 pub(crate) type Hint = atomic::AtomicU64;
-
-/// std's, behind the methods of loom's, which checks that its accesses are ordered.
-pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
-
-impl<T> UnsafeCell<T> {
-    pub(crate) fn new(value: T) -> Self {
-        Self(value.into())
-    }
-
-    #[inline]
-    pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
-        read(self.0.get())
-    }
-
-    #[inline]
-    pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
-        write(self.0.get())
-    }
-}
 
 /// Whether this is loom, which has no use for a long spin or a yield.
 pub(crate) const MODEL: bool = false;

@@ -89,10 +89,12 @@ fn each_of_the_peers_points_to_their_script() {
     let peers = listed
         .split(',')
         .chain(driven)
-        .filter(|name| !crate::BACKENDS.contains(name));
+        .chain(["flume", "kanal"])
+        .filter(|name| !crate::BACKENDS.contains(name) && *name != "spin");
     let refusals = peers
         .map(|name| run(&format!("bench --backends {name}")).refuses(2, &["compare_peers.sh"]));
-    assert_eq!(refusals.count(), 5);
+    assert_eq!(refusals.count(), 6);
+    run("ship 4 --backend spin").refuses(2, &["cannot play", "compare_peers.sh"]);
     assert!(!run("bench --backends nope").stderr.contains("peers"));
 }
 

@@ -102,7 +102,7 @@ fn bad_arguments_are_refused_before_any_work() {
     run("bench --trials 0").refuses(2, &["--trials", "from 1 to"]);
     run("bench --threads 1025").refuses(2, &["1 to 1024"]);
     run("bench --backends std,nope").refuses(2, &["nope", "adaptive"]);
-    run("bench --workloads duo").refuses(2, &["barrier or ship"]);
+    run("bench --workloads duo").refuses(2, &["barrier, ship, channel"]);
     run("bench --cpu-list 0-99999999999").refuses(2, &["is not available", "expected CPUs among"]);
     run("bench --json /no/such/folder/r.json").refuses(2, &["/no/such/folder/r.json"]);
     run("bench --json .").refuses(2, &["directory"]);

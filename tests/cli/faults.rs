@@ -10,7 +10,7 @@ fn planted(args: &str) -> Ended {
 #[test]
 fn stress_passes_sound_backends() {
     let stdout =
-        planted("stress --time 150ms --seed 1 --backends std,pthread,futex,adaptive,ring,sound")
+        planted("stress --time 150ms --seed 1 --workloads barrier,ship --backends std,pthread,futex,adaptive,ring,sound")
             .exits(0)
             .stdout;
     assert_eq!(stdout.matches("no fault in").count(), 6, "{stdout}");

@@ -9,6 +9,7 @@ mod compare;
 mod cut_short;
 mod docs;
 mod faults;
+mod primitives;
 mod real_time;
 mod report;
 mod saving;
@@ -20,7 +21,15 @@ mod table;
 use common::{example, read_json};
 use serde_json::Value;
 
-const BACKENDS: [&str; 5] = ["std", "pthread", "futex", "adaptive", "ring"];
+const BACKENDS: [&str; 7] = [
+    "std",
+    "pthread",
+    "futex",
+    "adaptive",
+    "ring",
+    "mpsc",
+    "crossbeam",
+];
 
 fn fixture(name: &str) -> Value {
     read_json(common::in_checkout("tests/fixtures").join(name))

@@ -1,5 +1,8 @@
 use super::*;
-use crate::backend::Handle;
+use crate::backend::{
+    self, Backend, ChannelBackend, Exchange, ForkJoinBackend, Handle, LockBackend, Visitor,
+};
+use crate::bench::workload;
 use crate::sys::cgroup::Quota;
 
 fn plan(backends: usize, cpus: usize, quota: Option<Quota>) -> Plan {
@@ -7,7 +10,9 @@ fn plan(backends: usize, cpus: usize, quota: Option<Quota>) -> Plan {
 }
 
 fn plan_for(request: Request, backends: usize, cpus: usize, quota: Option<Quota>) -> Plan {
-    let contenders = vec![Contender::barrier::<Handle<crate::Barrier>>("any"); backends];
+    let contenders = (0..backends)
+        .map(|name| Contender::barrier::<Handle<crate::Barrier>>(&name.to_string()))
+        .collect();
     let request = Request {
         contenders,
         ..request
@@ -80,4 +85,48 @@ fn a_list_of_work_varies_only_what_else_is_named() {
         situations(Some(vec![4, 5])),
         [(4, 0, 1), (4, 0, 5), (5, 0, 1), (5, 0, 5)]
     );
+}
+
+#[test]
+fn all_workloads_take_under_four_minutes_and_each_kind_keeps_its_share() {
+    for (cpus, quota) in [(2, None), (64, None), (64, Some(Quota::of_cores(2)))] {
+        let mut request = Request {
+            workloads: Some(workload::ALL.iter().collect()),
+            ..Request::default()
+        };
+        backend::built_in(&mut request.contenders);
+        let cpus = (0..cpus).collect();
+        let plan = Plan::new(&request, Machine { cpus, quota });
+        assert!(plan.time() < plan.deadline.unwrap());
+        assert!(plan.deadline < Some(Duration::from_mins(4)));
+        let kinds = grouped_by(&plan.races, |race| race.contenders[0].kind());
+        assert_eq!(kinds.len(), 4);
+        assert!(
+            kinds
+                .iter()
+                .all(|own| own.iter().any(|race| race.situation.load > 0))
+        );
+    }
+}
+
+impl Visitor for Vec<Contender> {
+    fn exchange<E: Exchange>(&mut self, name: &str) {
+        self.push(Contender::exchange::<E>(name));
+    }
+
+    fn barrier<B: Backend>(&mut self, name: &str) {
+        self.push(Contender::barrier::<B>(name));
+    }
+
+    fn channel<C: ChannelBackend>(&mut self, name: &str) {
+        self.push(Contender::channel::<C>(name));
+    }
+
+    fn fork_join<F: ForkJoinBackend>(&mut self, name: &str) {
+        self.push(Contender::fork_join::<F>(name));
+    }
+
+    fn lock<L: LockBackend>(&mut self, name: &str) {
+        self.push(Contender::lock::<L>(name));
+    }
 }

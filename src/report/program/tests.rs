@@ -25,7 +25,11 @@ fn record(backends: &[(&str, [f64; 2])]) -> Program {
 fn answer(record: &Program) -> String {
     let run = serde_json::from_str(r#"{"complete": true}"#).unwrap();
     let answer = document(record, &run).answer.unwrap();
-    format!("{} | {}", answer.advice.join(" "), answer.next.1)
+    format!(
+        "{} | {}",
+        answer.findings[0].advice.join(" "),
+        answer.next.1
+    )
 }
 
 #[test]

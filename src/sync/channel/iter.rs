@@ -9,7 +9,7 @@ impl<T> Receiver<T> {
         Iter(self)
     }
 
-    /// The messages that are there already.
+    /// Never waits, and ends when it finds the channel empty.
     pub fn try_iter(&mut self) -> impl Iterator<Item = T> {
         iter::from_fn(|| self.try_recv().ok())
     }

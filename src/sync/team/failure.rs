@@ -1,8 +1,9 @@
 //! What goes wrong in a run: panics, and waits that time out.
 
 use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
-use std::{error, fmt, panic};
+use std::{error, fmt, mem};
 
 /// The error of a wait that outlasted the team's [timeout](super::Team::set_timeout).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,16 +42,19 @@ pub(super) fn unwind_quietly() -> ! {
     panic::resume_unwind(Box::new(Released))
 }
 
+/// Drops what a failed run has left. If that panics too, the first panic is still the one to raise.
+pub(super) fn discard<T>(leftover: T) {
+    mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(leftover))));
+}
+
 #[derive(Default)]
 pub(super) struct Failure {
-    /// With each member's index, the earliest first.
+    /// With each member's index, in the order in which they finished unwinding.
     pub(super) panics: Vec<(usize, Box<dyn Any + Send>)>,
     /// If that came before any panic.
     pub(super) timed_out: Option<TimedOut>,
     /// Whether a member has panicked with that timeout.
     pub(super) is_told: bool,
-    /// The values of a reduction that was cut short, whose destructors could panic too.
-    pub(super) leftovers: Vec<Box<dyn Any + Send>>,
 }
 
 impl Failure {
@@ -69,7 +73,7 @@ impl Failure {
             Some(first) => self.panics.swap_remove(first).1,
             None => Box::new("a member caught a panic that had failed the run"),
         };
-        drop(self);
+        self.panics.into_iter().for_each(discard);
         panic::resume_unwind(payload)
     }
 }

@@ -4,6 +4,7 @@
 //! join. A worker uses them only between entering the run and leaving it.
 #![allow(unsafe_code)]
 
+use super::failure::discard;
 use super::member::{Member, Shared};
 use super::tree::Seat;
 use crate::sync::shim::UnsafeCell;
@@ -11,21 +12,25 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::{mem, process, ptr};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
+#[allow(
+    unpredictable_function_pointer_comparisons,
+    reason = "functions at one address do the same"
+)]
 struct Job {
-    /// `call`, for the types behind the two pointers.
+    /// `call`, for the types at the two addresses.
     call: unsafe fn(&Job, &Member<'_>),
-    work: *const (),
+    /// Addresses with exposed provenance, so that an equal job from an earlier run is as good.
+    work: usize,
     /// A place for each member's result.
-    results: *mut (),
+    results: usize,
 }
 
 /// Where the caller posts a job. It is written only between a join and the next fork.
 pub(super) struct Board(UnsafeCell<Option<Job>>);
 
-// SAFETY: `run` posts only closures that are Sync, whose results are Send.
-unsafe impl Send for Board {}
-// SAFETY: as above. The fork orders a write before the reads, and the join those before the next write.
+// SAFETY: `run` posts only closures that are Sync, whose results are Send. The fork orders a write
+// before the reads, and the join those before the next write.
 unsafe impl Sync for Board {}
 
 impl Board {
@@ -39,10 +44,12 @@ impl Board {
 /// The job must point to a live `F` and to room for an `R` for each member, and each member may call
 /// this once.
 unsafe fn call<R, F: Fn(&Member<'_>) -> R>(job: &Job, member: &Member<'_>) {
+    let work = ptr::with_exposed_provenance::<F>(job.work);
+    let results = ptr::with_exposed_provenance_mut::<R>(job.results);
     // SAFETY: the caller vouches for the closure.
-    let result = unsafe { (*job.work.cast::<F>())(member) };
+    let result = unsafe { (*work)(member) };
     // SAFETY: and for this place, which no other member has.
-    unsafe { job.results.cast::<R>().add(member.index()).write(result) };
+    unsafe { results.add(member.index()).write(result) };
 }
 
 /// Member 0, between runs. There is one to a team.
@@ -79,11 +86,15 @@ impl Caller {
         let mut results = Vec::<R>::with_capacity(members);
         let job = Job {
             call: call::<R, F>,
-            work: ptr::from_ref(work).cast(),
-            results: results.as_mut_ptr().cast(),
+            work: ptr::from_ref(work).expose_provenance(),
+            results: results.as_mut_ptr().expose_provenance(),
         };
-        // SAFETY: all workers have left the last run, and none reads the board before the fork.
-        (tree.top.job.0).with_mut(|board| unsafe { *board = Some(job) });
+        // Idle workers spin on the board's cache line, so it is written only on a change.
+        // SAFETY: only the caller writes to it.
+        if (tree.top.job.0).with(|board| unsafe { *board }) != Some(job) {
+            // SAFETY: all workers have left the last run, and none reads it before the fork.
+            (tree.top.job.0).with_mut(|board| unsafe { *board = Some(job) });
+        }
         let lent = AbortOnUnwind;
         tree.fork(seat);
         take_part(shared, seat);
@@ -95,7 +106,7 @@ impl Caller {
             let written = (0..members).filter(|&index| !failure.has_panicked(index));
             // SAFETY: a member that did not panic has written its result, and the vector drops none.
             let read = |index| unsafe { results.as_ptr().add(index).read() };
-            drop(Vec::from_iter(written.map(read)));
+            written.map(read).for_each(discard);
             failure.resume();
         }
         // SAFETY: no member panicked, so each has written its result, before the join.

@@ -35,9 +35,8 @@ impl Shared {
     #[cold]
     pub(super) fn take_failure(&self) -> Failure {
         self.tree.cure();
-        let mut failure: Failure = mem::take(&mut lock(&self.failure));
-        failure.leftovers = self.offers.clear();
-        failure
+        self.offers.clear();
+        mem::take(&mut lock(&self.failure))
     }
 }
 
@@ -101,19 +100,20 @@ impl<'a> Member<'a> {
     #[inline]
     #[track_caller]
     pub fn wait(&self) {
-        if !self.meet(&mut self.seat(), || ()) {
+        if !self.meet(&mut self.seat(), None) {
             self.fail();
         }
     }
 
-    /// Like [`wait`](Self::wait), but a timeout is an error. Another member's panic still unwinds.
+    /// Like [`wait`](Self::wait), but a timeout is an error. Another member's panic still unwinds, unless
+    /// a timeout came first.
     ///
     /// # Errors
     ///
     /// If any wait of this run has timed out. All members of a round get the same answer.
     #[track_caller]
     pub fn wait_checked(&self) -> Result<(), TimedOut> {
-        if self.meet(&mut self.seat(), || ()) {
+        if self.meet(&mut self.seat(), None) {
             return Ok(());
         }
         let timed_out = lock(&self.shared.failure).timed_out.clone();
@@ -146,7 +146,7 @@ impl<'a> Member<'a> {
         offers.offer(self.index, round, value);
         let fold = || self.or_poison(|| offers.fold(round, &combine));
         let result = || self.or_poison(|| offers.result(self.index, round, &combine));
-        match self.meet(&mut seat, fold).then(result) {
+        match self.meet(&mut seat, Some(&fold)).then(result) {
             Some(Some(result)) => result,
             _ => self.fail(),
         }
@@ -160,13 +160,13 @@ impl<'a> Member<'a> {
 
     /// Returns whether the round ended.
     #[inline]
-    fn meet(&self, seat: &mut Seat, all_arrived: impl Fn()) -> bool {
+    fn meet(&self, seat: &mut Seat, fold: Option<&dyn Fn()>) -> bool {
         let Shared { tree, watch, .. } = self.shared;
         if self.has_failed.get() {
             return false;
         }
         watch.arrived(self.index, tree.round(seat));
-        let hooks = Waiting(self.shared, all_arrived);
+        let hooks = Waiting(self.shared, fold);
         self.has_failed.set(!tree.wait(seat, &hooks));
         !self.has_failed.get()
     }
@@ -207,9 +207,9 @@ impl<'a> Member<'a> {
 }
 
 /// A member in a wait, and what it does if it arrives last.
-struct Waiting<'a, F>(&'a Shared, F);
+struct Waiting<'a>(&'a Shared, Option<&'a dyn Fn()>);
 
-impl<F: Fn()> Hooks for Waiting<'_, F> {
+impl Hooks for Waiting<'_> {
     #[inline]
     fn deadline(&self) -> Deadline {
         (self.0.watch.timeout()).map_or(Deadline::NEVER, Deadline::after)
@@ -229,7 +229,12 @@ impl<F: Fn()> Hooks for Waiting<'_, F> {
 
     #[inline]
     fn all_arrived(&self) {
-        self.1();
+        self.1.inspect(|fold| fold());
+    }
+
+    #[inline]
+    fn is_plain(&self) -> bool {
+        self.1.is_none()
     }
 }
 

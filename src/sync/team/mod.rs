@@ -7,7 +7,7 @@ mod reduce;
 mod round;
 mod run;
 mod state;
-mod tree;
+pub(crate) mod tree;
 mod watch;
 
 pub use failure::TimedOut;
@@ -103,11 +103,12 @@ impl Team {
         self.workers.shared.tree.members
     }
 
-    /// Limits each later [wait](Member::wait) and [reduction](Member::reduce) to `timeout`, or with
-    /// None lifts the limit.
+    /// Limits how long a member waits for the others to arrive, in each later [wait](Member::wait) and
+    /// [reduction](Member::reduce). None lifts the limit.
     ///
-    /// When it runs out, that wait and the rest of the run's fail with the [missing
-    /// members](TimedOut). `run` still returns only once those have, since they borrow from the caller.
+    /// When it runs out, that wait and the rest of the run's fail with the [missing members](TimedOut).
+    /// If they arrive at that very moment, the failures may begin with the next wait. `run` still
+    /// returns only once they have, since they borrow from the caller.
     ///
     /// ```
     /// use std::time::Duration;
@@ -141,8 +142,8 @@ impl Team {
     ///
     /// # Panics
     ///
-    /// If a member panics, the others unwind at their next wait. The first panic is raised again here
-    /// once all have left, and the team can then run again.
+    /// If a member panics, the others unwind at their next wait. Once all have left, the panic is raised
+    /// again here, and the team can then run again. Of several, it is the first that finished unwinding.
     #[inline]
     pub fn run<R: Send>(&mut self, work: impl Fn(&Member<'_>) -> R + Sync) -> Vec<R> {
         self.workers.shared.watch.await_all();

@@ -4,6 +4,7 @@
 //! arrive folds them in between, so no lock here is contended. If that one has no value, as when it
 //! is leaving, the first to look afterwards folds them instead.
 
+use super::failure::discard;
 use super::lock;
 use crate::sync::shim::sync::Mutex;
 use crate::sync::wait::Padded;
@@ -86,10 +87,10 @@ impl Offers {
         place.offered_in.is_none().then(|| place.value()?.take())?
     }
 
-    /// Takes out whatever a failed run has left.
-    pub(super) fn clear(&self) -> Vec<Box<dyn Any + Send>> {
+    /// Drops whatever a failed run has left.
+    pub(super) fn clear(&self) {
         *lock(&self.is_spoilt) = false;
-        let take = |place: &Padded<_>| mem::take::<Place>(&mut lock(place)).value;
-        self.places.iter().filter_map(take).collect()
+        let take = |place: &Padded<_>| mem::take::<Place>(&mut lock(place));
+        self.places.iter().map(take).for_each(discard);
     }
 }

@@ -19,6 +19,11 @@ pub(crate) trait Hooks {
 
     /// Called in the last member to arrive, while all the others wait.
     fn all_arrived(&self) {}
+
+    /// Whether `all_arrived` does nothing, and so may be left out.
+    fn is_plain(&self) -> bool {
+        true
+    }
 }
 
 impl Hooks for () {}
@@ -27,7 +32,7 @@ impl<T> Tree<T> {
     /// The number of the round that `seat` comes to next.
     #[inline]
     pub(super) fn round(&self, seat: &mut Seat) -> u64 {
-        // Relaxed: it was written before the last release, and no round ends without this seat.
+        // Relaxed: it changes only once a round has ended or failed, and none ends without this seat.
         *(seat.round).get_or_insert_with(|| self.top.rounds.load(Relaxed))
     }
 
@@ -36,7 +41,36 @@ impl<T> Tree<T> {
     pub(crate) fn wait(&self, seat: &mut Seat, hooks: &impl Hooks) -> bool {
         let round = self.round(seat);
         seat.round = Some(round + 1);
-        self.arrive(self.leaf(seat), round, hooks)
+        match self.is_flat() && hooks.is_plain() {
+            true => self.arrive_in_one_step(round, hooks),
+            false => self.arrive(self.leaf(seat), round, hooks),
+        }
+    }
+
+    /// The last to arrive releases the rest in the same step, or a spinner would take the cache line
+    /// away between the two.
+    #[inline]
+    fn arrive_in_one_step(&self, round: u64, hooks: &impl Hooks) -> bool {
+        let root = &self.top.node;
+        let before = root
+            .state
+            .update(root.state.load(), |state| match state.lacks_one() {
+                true => released(state),
+                false => state.with_arrival(),
+            });
+        if before.lacks_one() {
+            self.end_round(round);
+            self.wake_round(root, before);
+            return true;
+        }
+        !before.has(Flag::Poisoned) && self.await_release(root, before, round, hooks)
+    }
+
+    /// Before any wake, since whoever wakes may preempt this thread and consult the census.
+    #[inline]
+    fn end_round(&self, round: u64) {
+        self.round_history.count_in(round);
+        self.round_history.time_round(round);
     }
 
     fn arrive(&self, node: &Node, round: u64, hooks: &impl Hooks) -> bool {
@@ -64,22 +98,18 @@ impl<T> Tree<T> {
         let above = self.parent(node).map(|up| self.arrive(up, round, hooks));
         if above.is_none() {
             hooks.all_arrived();
-            // Relaxed: the release publishes it.
-            self.top.rounds.store(round + 1, Relaxed);
         }
         let is_released = |state: State| above != Some(false) && !state.has(Flag::Poisoned);
         let before = node.state.update(seen, |state| {
             let state = state.with_present(state.present() - leaving);
             match is_released(state) {
-                true => awake(state).with_none_arrived().flipped(Flag::Phase),
+                true => released(state),
                 false => state,
             }
         });
         if is_released(before) {
             if above.is_none() {
-                // Before the wake, since whoever wakes may preempt this thread and consult the census.
-                self.round_history.count_in(round);
-                self.round_history.time_round(round);
+                self.end_round(round);
             }
             self.wake_round(node, before);
         }
@@ -136,6 +166,11 @@ impl<T> Tree<T> {
             self.round_history.wake_cores();
         }
     }
+}
+
+#[inline]
+fn released(state: State) -> State {
+    awake(state).with_none_arrived().flipped(Flag::Phase)
 }
 
 /// Whoever lowers these flags must call `wake_round`.

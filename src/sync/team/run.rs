@@ -49,6 +49,10 @@ impl<T> Tree<T> {
 
     #[inline]
     fn leave(&self, seat: &mut Seat) {
+        if let Some(round) = seat.round {
+            // Relaxed: leaving publishes it.
+            self.top.rounds.fetch_max(round, Relaxed);
+        }
         let mut node = self.leaf(seat);
         seat.emptied = 0;
         loop {
@@ -70,12 +74,12 @@ impl<T> Tree<T> {
     /// round through, and stays present meanwhile so that the run cannot end under it.
     #[inline]
     fn leave_node(&self, node: &Node, seat: &mut Seat) -> State {
-        let is_awaited = |state: State| {
-            !state.has(Flag::Poisoned)
-                && state.arrived() > 0
-                && state.arrived() + 1 == state.present()
+        let is_awaited = |state: State| state.arrived() > 0 && state.lacks_one();
+        // A worker starts later than the caller, so in a small team it is likely to be the last.
+        let guess = match seat.index {
+            0 => node.state.load(),
+            _ => node.state.load().with_present(1),
         };
-        let guess = State::EMPTY.with_present(1);
         let before = node.state.update(guess, |state| match is_awaited(state) {
             true => state,
             false => state.with_present(state.present() - 1),

@@ -82,6 +82,17 @@ impl State {
         Self(self.0 ^ flag.bit())
     }
 
+    /// Whether the round goes on, and lacks only one child.
+    #[inline]
+    pub(super) fn lacks_one(self) -> bool {
+        self.arrived() + 1 == self.present() && !self.has(Flag::Poisoned)
+    }
+
+    #[inline]
+    pub(super) fn with_arrival(self) -> Self {
+        Self(self.0 + ONE_ARRIVED)
+    }
+
     #[inline]
     pub(super) fn with_none_arrived(self) -> Self {
         Self(self.0 - self.arrived() * ONE_ARRIVED)

@@ -24,7 +24,7 @@ pub(super) struct Node {
 /// All that a fork or a join of a small team touches, on one cache line.
 pub(super) struct Top<T> {
     pub(super) node: Node,
-    /// The rounds of all runs so far.
+    /// The rounds of all earlier runs, and of those who have left this one.
     pub(super) rounds: AtomicU64,
     pub(super) caller: EventCount,
     pub(super) job: T,

@@ -69,3 +69,21 @@ impl Watch {
         Some(TimedOut { missing, timeout })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neither_those_who_came_nor_those_who_left_are_missing() {
+        let watch = Watch::new(4);
+        watch.set_timeout(Some(Duration::from_secs(1)));
+        watch.left(0);
+        watch.arrived(1, 5);
+        watch.arrived(2, 4);
+        let overdue = watch.overdue(5).unwrap();
+        assert_eq!(overdue.to_string(), "members 2, 3 did not arrive within 1s");
+        watch.left(3);
+        assert_eq!(watch.overdue(4), None);
+    }
+}

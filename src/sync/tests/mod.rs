@@ -1,6 +1,8 @@
 //! The library's own tests, which need no harness.
 
 mod barrier;
+mod channel;
 #[cfg(croupier_loom)]
 mod loom_tests;
 mod poison;
+mod team;

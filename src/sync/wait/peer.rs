@@ -68,7 +68,14 @@ impl Peer {
             false => Policy::of_peers().thrifty(),
         };
         let in_the_way = || is_shared || is_beside_peer || machine.cores == 1;
-        match policy.give_way(cpu, &ready, in_the_way) {
+        // Those who share a core mostly get their input in the order in which they ran out of it. So a
+        // thread that has yielded and is back may well be next, if its peer is elsewhere.
+        let has_yielded = Cell::new(false);
+        let look = || match has_yielded.replace(true) && !is_beside_peer {
+            true => ready().or_else(|| Policy::linger(&ready)),
+            false => ready(),
+        };
+        match policy.give_way(cpu, look, in_the_way) {
             Turn::Ready(value) => Some(value),
             Turn::Alone => policy.spin(ready).0,
             Turn::MakeRoom | Turn::GaveUp => None,

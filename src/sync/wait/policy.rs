@@ -22,6 +22,9 @@ const SPIN_CROWDED: u64 = 20 * MICROSECOND;
 /// A spin beyond this costs more CPU time than a sleep and a wake, and only timing could justify it.
 const CHEAP_SPIN: u64 = 12 * MICROSECOND;
 
+/// About as long as it takes to switch away and back.
+const LINGER: u64 = 2 * MICROSECOND;
+
 /// A teammate that has not come after this many yields is elsewhere.
 const MOST_YIELDS: u32 = 30;
 
@@ -36,6 +39,7 @@ thread_local! {
     // These belong to the thread, so that they also serve a barrier that is used only once.
     static SPINS: Backoff = const { Backoff::new() };
     static YIELDS: Backoff = const { Backoff::new() };
+    static LINGERS: Backoff = const { Backoff::new() };
 }
 
 /// What came of giving way.
@@ -149,24 +153,18 @@ impl Policy {
         if MODEL || !SPINS.with(Backoff::allows) {
             return (ready(), 0);
         }
-        let look = |_| {
-            ready().or_else(|| {
-                spin_loop();
-                None
-            })
-        };
-        let (mut value, mut start, mut spun) = (None, None, 0);
-        while spun < self.spin_budget {
-            value = (0..QUICK_LOOKS).find_map(look);
-            if value.is_some() {
-                break;
-            }
-            let now = now();
-            // Any more than the budget was spent preempted.
-            spun = self.spin_budget.min(now - *start.get_or_insert(now));
-        }
+        let (value, spun) = spin_for(self.spin_budget, ready);
         SPINS.with(|spins| spins.record(spun < self.failed_spin));
         (value, spun)
+    }
+
+    /// A short spin between two yields, for as long as such spins pay.
+    #[inline]
+    pub(super) fn linger<T>(ready: impl Fn() -> Option<T>) -> Option<T> {
+        LINGERS.with(Backoff::allows).then_some(())?;
+        let (value, _) = spin_for(LINGER, ready);
+        LINGERS.with(|lingers| lingers.record(value.is_some()));
+        value
     }
 
     #[inline]
@@ -183,4 +181,25 @@ impl Policy {
         }
         true
     }
+}
+
+#[inline]
+fn spin_for<T>(budget: u64, ready: impl Fn() -> Option<T>) -> (Option<T>, u64) {
+    let look = |_| {
+        ready().or_else(|| {
+            spin_loop();
+            None
+        })
+    };
+    let (mut value, mut start, mut spun) = (None, None, 0);
+    while spun < budget {
+        value = (0..QUICK_LOOKS).find_map(look);
+        if value.is_some() {
+            break;
+        }
+        let now = now();
+        // Any more than the budget was spent preempted.
+        spun = budget.min(now - *start.get_or_insert(now));
+    }
+    (value, spun)
 }

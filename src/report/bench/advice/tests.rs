@@ -1,7 +1,7 @@
 //! The advice on made-up records, in which ours is not always the best.
 
 use crate::record::Run;
-use crate::record::bench::{Bench, Situation};
+use crate::record::bench::{Bench, Role, Situation};
 use crate::report::bench::document;
 use crate::report::bench::made_up::{record, situation};
 use crate::report::document::Answer;
@@ -13,7 +13,7 @@ fn answer((bench, run): &(Bench, Run)) -> Answer {
 }
 
 fn advice(races: &Races) -> Vec<String> {
-    answer(&record(races, 20)).advice
+    answer(&record(races, 20)).findings.remove(0).advice
 }
 
 #[test]
@@ -68,7 +68,8 @@ fn a_collapse_outweighs_a_win_and_is_what_to_avoid() {
 #[test]
 fn a_lead_within_the_noise_is_no_choice_and_the_next_command_settles_it() {
     let races: &Races = &[(situation(4, 2, 50), &[("a", 100.0), ("b", 110.5)])];
-    let Answer { advice, next, .. } = answer(&record(races, 6));
+    let Answer { findings, next } = answer(&record(races, 6));
+    let advice = &findings[0].advice;
     assert_eq!(
         advice[0],
         "No clear choice: a leads b, but noise could explain it."
@@ -87,7 +88,10 @@ fn a_backend_that_failed_is_never_advised() {
         20,
     );
     record.0.failure = Some("backend a failed on barrier with 4 threads and load 0: hang".into());
-    assert_eq!(answer(&record).advice[0], "Use b on this machine.");
+    assert_eq!(
+        answer(&record).findings[0].advice[0],
+        "Use b on this machine."
+    );
 }
 
 #[test]
@@ -122,7 +126,7 @@ fn overhead_leaves_out_the_work_and_the_sharing_of_cores() {
         (situation(4, 0, 0), &[("a", 5.0), ("pthread", 10.0)]),
         (situation(4, 0, 10), &[("a", 25.0), ("pthread", 40.0)]),
     ];
-    let rows = answer(&record(races, 20)).grid.rows;
+    let rows = answer(&record(races, 20)).findings.remove(0).grid.rows;
     let squares = rows.iter().flat_map(|row| row.squares.iter().flatten());
     assert_eq!(
         Vec::from_iter(squares.map(|square| &square.text)),
@@ -144,7 +148,11 @@ fn a_long_run_keeps_its_worst_case_on_the_screen() {
         .iter()
         .zip(1..)
         .map(|(times, threads)| (situation(threads, 0, 0), &times[..]));
-    let rows = answer(&record(&Vec::from_iter(races), 20)).grid.rows;
+    let rows = answer(&record(&Vec::from_iter(races), 20))
+        .findings
+        .remove(0)
+        .grid
+        .rows;
     let shown = Vec::from_iter(
         rows.iter()
             .filter(|row| !row.is_lesser)
@@ -152,4 +160,32 @@ fn a_long_run_keeps_its_worst_case_on_the_screen() {
     );
     assert_eq!(shown.len(), 10);
     assert_eq!([shown[0], shown[9]], ["1 thread", "29 threads"]);
+}
+
+/// The advice on locks that take these times, of which the first has this fairness.
+fn on_locks(times: &[(&str, f64)], fairness: f64) -> String {
+    let (mut bench, run) = record(&[(situation(4, 0, 0), times)], 20);
+    for (cell, fairness) in bench.cells.iter_mut().zip([fairness, 0.9, 0.9]) {
+        (cell.role, cell.situation.workload) = (Role::Lock, "lock".into());
+        (cell.fairness, cell.longest_wait_ns) = (Some(fairness), Some(3_000_000));
+    }
+    answer(&(bench, run)).findings[0].advice.join(" ")
+}
+
+#[test]
+fn std_s_mutex_is_advised_unless_a_fair_lock_is_well_ahead() {
+    let close = on_locks(&[("other", 10.0), ("std", 11.5)], 0.9);
+    assert!(close.starts_with("Use std on this machine: other is only 1.15x as fast overall."));
+    assert!(
+        close.contains("90% of an even share, and the longest wait was 3.00 ms"),
+        "{close}"
+    );
+    assert!(close.ends_with("croupier ships no mutex, since std's does well."));
+
+    let ahead = on_locks(&[("other", 10.0), ("std", 30.0)], 0.9);
+    assert!(ahead.starts_with("Use other") && ahead.ends_with("takes up to 3.00x as long."));
+
+    let starving = on_locks(&[("other", 10.0), ("std", 30.0)], 0.02);
+    assert!(starving.starts_with("Use std"), "{starving}");
+    assert!(starving.contains("other starves a thread, with 2% of its share"));
 }

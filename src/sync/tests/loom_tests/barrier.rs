@@ -169,7 +169,7 @@ fn poison_gives_a_whole_round_the_same_answer() {
 #[test]
 fn poison_releases_sleepers_and_the_holder_of_their_duty() {
     for machine in [PLAIN, RELAYING, TREE] {
-        explore(2, move || {
+        explore_with(0, 2, move || {
             let barrier = machine.barrier(3);
             let failed = on_threads(CROWDED, move |thread, &cpu| {
                 pretend_cpu(cpu);

@@ -1,0 +1,5 @@
+//! The library under loom.
+
+mod barrier;
+mod channel;
+mod team;

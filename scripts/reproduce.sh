@@ -127,6 +127,8 @@ Speeds are geometric means of 20 paired trials of 200 ms, except where the defau
 
 ## Against the system's barriers
 
+![Time per round against thread count, on an idle machine](chart.svg)
+
 The peers are the \`pthread_barrier\` of $(getconf GNU_LIBC_VERSION), the std of Rust $(rustc --version | cut -d ' ' -f 2),
 the libstdc++ and libgomp of GCC $(gcc -dumpfullversion), the libomp of LLVM $(dpkg-query -W -f '${Version}' libomp-dev | grep -oP '^(\d+:)?\K[\d.]+'),
 and \`hurdles\` $(cargo pkgid --manifest-path "$root/scripts/peers/Cargo.toml" hurdles | sed 's/.*@//'). A speed near 1x may be a tie; the verdicts in [tables.md](tables.md) say which differences are clear.

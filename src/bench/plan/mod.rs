@@ -246,12 +246,14 @@ impl Plan {
         let Situation { threads, load, .. } = *situation;
         // Pinned workers and busy threads both start from the first core.
         let shares_cores = threads + load > self.machine.cores() || request.pinned && load > 0;
-        let mut field = Vec::new();
+        let (mut field, workloads) = (Vec::new(), request.workloads());
         for namesakes in grouped_by(&request.contenders, |contender| &contender.name) {
             let own = namesakes.iter().find(|it| it.kind() == workload.kind);
+            let has_workload = |it: &&Contender| workloads.iter().any(|any| any.kind == it.kind());
+            let is_missed = request.names_contenders && !namesakes.iter().any(has_workload);
             let (noun, name) = (workload.kind.noun(), workload.name);
             let reason = match own.filter(|own| own.runner(name).is_some()) {
-                None if own.is_none() && !request.names_contenders => continue,
+                None if own.is_none() && !is_missed => continue,
                 None => &format!("is no {noun}, so it skips the {name} workload"),
                 Some(own) if own.role == Role::Floor && shares_cores => {
                     "only spins, so it is skipped where threads have to share cores"

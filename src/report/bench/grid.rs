@@ -43,7 +43,11 @@ pub(crate) fn of(results: &Results, races: &[&Race], are_sweeps: bool) -> Grid {
         }
     };
     let ever_fastest = |name: &str| races.iter().any(|race| fastest(race).contains(&name));
-    let floors = columns.iter().filter(|cell| cell.role == Role::Floor);
+    let named = |role| {
+        (columns.iter().rev())
+            .filter(move |cell| cell.role == role)
+            .map(|cell| cell.backend.clone())
+    };
     let common = Some(common).filter(|common| !common.is_empty());
     let common = common.map_or_else(String::new, |common| format!(": {common}"));
     Grid {
@@ -52,8 +56,9 @@ pub(crate) fn of(results: &Results, races: &[&Race], are_sweeps: bool) -> Grid {
             None => format!("Speed against {baseline}{common}"),
         },
         backends: columns.iter().map(|cell| cell.backend.clone()).collect(),
-        lesser: (floors.map(|cell| cell.backend.clone()))
+        lesser: named(Role::Floor)
             .chain((!ever_fastest(baseline)).then(|| baseline.clone()))
+            .chain(named(Role::Ring))
             .collect(),
         rows: races.iter().zip(labels).map(row).collect(),
         terms: terms(races, &columns),

@@ -84,9 +84,11 @@ fn a_receiver_that_leaves_at_any_moment_leaves_no_message_behind() {
         for taken in 0..200 {
             let (message, (mut sender, mut receiver)) = (Arc::new(()), channel::bounded(3));
             thread::scope(|scope| {
-                scope.spawn(|| while sender.send(Arc::clone(&message)).is_ok() {});
+                let sending = scope.spawn(|| while sender.send(Arc::clone(&message)).is_ok() {});
                 assert_eq!(receiver.iter().take(taken).count(), taken);
                 drop(receiver);
+                // The sanitizer does not see a scope's own join.
+                sending.join().unwrap();
             });
             assert_eq!(Arc::strong_count(&message), 1);
         }

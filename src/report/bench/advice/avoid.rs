@@ -1,7 +1,7 @@
 //! What to avoid, and why.
 
 use super::choice::{Choice, Meeting};
-use crate::record::bench::grouped_by;
+use crate::record::bench::{Kind, grouped_by};
 use crate::report::bench::naming::describe;
 use crate::report::units::{and_list, figure, speed};
 
@@ -28,7 +28,7 @@ pub(super) fn sentence(choice: &Choice, cores: Option<f64>) -> String {
     format!(
         "Avoid {}{}: {subject} takes {} as long ({}){}.",
         and_list(&names),
-        if has_collapse {
+        if has_collapse || worst.race.kind() == Kind::Lock {
             ""
         } else {
             " for short rounds"

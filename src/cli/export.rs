@@ -36,7 +36,7 @@ impl<F: Copy> Exports<F> {
                 flag,
                 destination,
             };
-            export.spare_records()?;
+            spare_records(export.flag, &export.destination)?;
             exports.push(export);
         }
         Ok(Self(exports))
@@ -64,22 +64,22 @@ impl<F: Copy> Exports<F> {
     }
 }
 
-impl<F> Export<F> {
-    fn spare_records(&self) -> anyhow::Result<()> {
-        let cause = match self.destination.replaces().map(record::resembles) {
-            None | Some(Ok(false)) => return Ok(()),
-            Some(Ok(true)) => "would overwrite a record".to_owned(),
-            Some(Err(error)) => format!("might overwrite a record, as it cannot be read: {error}"),
-        };
-        let (flag, name) = (self.flag, self.destination.name());
-        Err(usage(format!(
-            "{flag} {name} {cause}; give {flag} a file of its own"
-        )))
-    }
+pub(super) fn spare_records(flag: &str, destination: &Destination) -> anyhow::Result<()> {
+    let cause = match destination.replaces().map(record::resembles) {
+        None | Some(Ok(false)) => return Ok(()),
+        Some(Ok(true)) => "would overwrite a record".to_owned(),
+        Some(Err(error)) => format!("might overwrite a record, as it cannot be read: {error}"),
+    };
+    let name = destination.name();
+    Err(usage(format!(
+        "{flag} {name} {cause}; give {flag} a file of its own"
+    )))
+}
 
+impl<F> Export<F> {
     fn write(&self, text: &str) -> anyhow::Result<()> {
         // A record may have been saved there while we waited for standard input.
-        self.spare_records()?;
+        spare_records(self.flag, &self.destination)?;
         self.destination.write(text, || None)
     }
 }

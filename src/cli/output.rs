@@ -73,6 +73,11 @@ pub(super) fn note(text: &str) {
     tell(&format!("note: {text}"));
 }
 
+/// Another program's line, on standard error. It is not wrapped, so that a traceback keeps its shape.
+pub(super) fn quote(line: &str) {
+    _ = writeln!(io::stderr(), "  | {}", printable(line));
+}
+
 /// Prints a document. Its warnings come last, or just before an answer.
 pub(super) fn show(document: &Document, VerboseArg { verbose }: VerboseArg) -> anyhow::Result<()> {
     let terminal = Terminal {

@@ -40,6 +40,20 @@ impl Publisher {
         self.0.as_ref()?.replaces()
     }
 
+    pub(super) fn saves_to(&self, other: &Destination) -> bool {
+        self.0.as_ref().is_some_and(|own| own.is_same_as(other))
+    }
+
+    pub(super) fn prints_the_record(&self) -> bool {
+        self.0.as_ref().is_some_and(Destination::is_stdout)
+    }
+
+    /// For when standard output holds something else.
+    pub(super) fn save(&self, record: &Record) -> anyhow::Result<()> {
+        let text = serde_json::to_string(record)? + "\n";
+        self.0.iter().try_for_each(|it| save(it, &text))
+    }
+
     /// Saves the record and shows it. If either fails the other is still done, so nothing is lost.
     pub(super) fn publish(&self, record: &Record) -> anyhow::Result<()> {
         let document = report::document(record);

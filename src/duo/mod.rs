@@ -26,17 +26,22 @@
 mod cards;
 mod engine;
 mod play;
+mod position;
 mod strategy;
 #[cfg(test)]
 mod tests;
 
-pub use cards::{Card, Cards, Colour, Face};
+pub use cards::{Card, Cards, CardsIter, Colour, Face, ParseError};
 pub use engine::{Action, Dice, Event, Move, Offence, Outcome, View};
 pub use play::{Entrant, Error, play_round};
-pub use strategy::Strategy;
+pub use position::{Impossible, Position, PositionBuilder};
+pub use strategy::{Builtin, Searcher, Strategy};
 
-pub(crate) use engine::Deal;
-pub(crate) use play::{Call, Game, Roster, Setup, Tracker, Transcript, Turn, check_players};
+pub(crate) use engine::{Cause, Deal, Streams, Trouble};
+pub(crate) use play::{
+    Agent, Call, Forfeit, Game, MOST_ROUNDS, Marker, Origin, Place, Player, Roster, Setup, Tracker,
+    Transcript, check_players, is_plain_name,
+};
 
 /// Rises whenever the same seed would lead to different play. Opening hands never change.
 pub(crate) const ENGINE: u32 = 1;

@@ -27,6 +27,8 @@ mod machine;
 #[cfg(feature = "harness")]
 pub(crate) mod orphans;
 #[cfg(feature = "harness")]
+pub(crate) mod piped;
+#[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]
 pub(crate) mod process_status;

@@ -7,12 +7,12 @@ const ENOUGH_DEALS: u64 = 50;
 /// It suits the sequential boundary to a few hundred deals, where clear gaps are decided.
 const MIXTURE: f64 = 50.0;
 
-/// A whole number that was observed once in each deal: an entrant's wins, or a gap in wins.
+/// A whole number that was observed once in each deal: an entrant's wins or points, or a gap in wins.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     /// At least 1.
     pub(super) deals: u64,
-    /// The rounds in a deal, which the number cannot exceed.
+    /// The rounds in a deal, which a number of wins cannot exceed.
     pub(super) seats: u64,
     pub(super) sum: i128,
     pub(super) squares: i128,
@@ -51,6 +51,16 @@ impl Sample {
     pub(super) fn paired(self, alpha: f64) -> [f64; 2] {
         let scatter = self.scatter() + 2.0 * (self.seats * self.seats) as f64;
         self.around(t_critical(alpha, self.deals + 1) * scatter.sqrt(), -1.0)
+    }
+
+    /// Student's interval for the mean of any number that cannot be negative, such as points.
+    pub(super) fn student(self) -> Option<[f64; 2]> {
+        (self.deals >= ENOUGH_DEALS).then(|| {
+            let deals = self.deals as f64;
+            let radius =
+                t_critical(ALPHA, self.deals) * (self.scatter() * deals / (deals - 1.0)).sqrt();
+            [-radius, radius].map(|end| ((self.sum as f64 + end) / self.rounds()).max(0.0))
+        })
     }
 
     /// A confidence sequence for a gap: it holds at all numbers of deals at once, so a run may

@@ -25,7 +25,7 @@ pub(crate) enum MergeError {
     Mismatch {
         file: String,
         first: String,
-        setting: &'static str,
+        setting: String,
         found: String,
         expected: String,
     },
@@ -46,16 +46,18 @@ pub(crate) fn merge(parts: &[Part<'_>]) -> Result<Tournament, MergeError> {
     let first = parts[0].tournament;
     let join = |(index, table): (usize, &Table)| {
         let mut totals = Totals::default();
-        let mut seconds = 0.0;
+        let mut table = Table {
+            seconds: 0.0,
+            ..table.clone()
+        };
         for part in parts {
             let share = &part.tournament.tables()[index];
             totals += &share.into();
-            seconds += share.seconds;
+            table.seconds += share.seconds;
+            for (entrant, own) in table.entrants.iter_mut().zip(&share.entrants) {
+                entrant.retired |= own.retired;
+            }
         }
-        let table = Table {
-            seconds,
-            ..table.clone()
-        };
         Judge::of(first).fill(table, &totals)
     };
     let tables = first.tables().iter().enumerate().map(join).collect();
@@ -120,18 +122,27 @@ fn check_settings(part: &Part<'_>, first: &Part<'_>) -> Result<(), MergeError> {
 }
 
 /// Everything that the shards of one run have in common.
-fn settings(tournament: &Tournament) -> [(&'static str, String); 7] {
+fn settings(tournament: &Tournament) -> impl Iterator<Item = (String, String)> {
     let tables = tournament.tables();
     let each = |show: fn(&Table) -> String| tables.iter().map(show).collect::<Vec<_>>().join(", ");
     let shards = tournament.shard.map_or(1, |shard| shard.count);
     let rounds = |table: &Table| (table.planned_deals * table.entrants.len() as u64).to_string();
-    [
+    let or_none = |value: Option<u32>| value.map_or("none".to_owned(), |it| it.to_string());
+    let entrants = tables.iter().flat_map(|table| &table.entrants);
+    let identities = entrants.map(|it| (it.name.clone(), it.identity()));
+    let settings = [
         ("engine", tables[0].engine.to_string()),
         ("seed", tables[0].seed.to_string()),
         ("mode", format!("{:?}", tournament.mode).to_lowercase()),
         ("list of strategies", each(|t| format!("{:?}", t.names()))),
+        ("target (--to)", or_none(tournament.to)),
+        ("--forfeit", tournament.forfeit.to_string()),
         ("number of rounds", each(rounds)),
         ("turn limit (--max-turns)", tournament.max_turns.to_string()),
         ("number of shards", shards.to_string()),
-    ]
+    ];
+    let settings = settings
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value));
+    settings.chain(identities)
 }

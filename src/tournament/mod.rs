@@ -4,12 +4,18 @@
 //! depend on the seed and its number alone, and they are summed as integers, so no split over
 //! threads or machines can change a count.
 
+pub(crate) mod bot;
+mod circle;
+mod conduct;
 mod interval;
 mod ledger;
 mod merge;
 mod parallel;
 mod plan;
+mod referee;
+mod request;
 mod schedule;
+mod scribe;
 mod standings;
 #[cfg(test)]
 mod tests;
@@ -17,7 +23,10 @@ mod totals;
 mod workers;
 
 pub(crate) use merge::{Part, merge};
-pub(crate) use parallel::{Failure, Monitor};
-pub(crate) use plan::{Plan, Request, SLOW_ROUNDS, lacks_deals};
+pub(crate) use parallel::{Failure, Misplay, Monitor};
+pub(crate) use plan::{Ending, Notes, Plan, lacks_deals};
+pub(crate) use request::{Format, Request, SLOW_ROUNDS};
+pub(crate) use schedule::Rules;
+pub(crate) use scribe::TranscriptSink;
 pub(crate) use standings::restate;
-pub(crate) use workers::{News, Stall, Workers};
+pub(crate) use workers::{News, Stall, Workers, is_worker};

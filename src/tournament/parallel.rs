@@ -1,18 +1,20 @@
 //! Spreads a range of deals over threads.
 
 use super::ledger::Ledger;
+use super::referee::Referee;
 use super::schedule::Schedule;
+use super::scribe::{Scribe, TranscriptSink};
 use super::totals::Totals;
 use super::workers::{News, Workers};
-use crate::duo::{self, Tracker};
+use crate::duo::{self, Agent, Tracker};
 use crate::sys::limits::CannotStartThread;
 use crate::trial::Lobby;
 use crossbeam::utils::CachePadded;
-use std::mem;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
+use std::{io, mem};
 
 /// How long a batch of deals should take: long enough that claiming it costs nothing, and short
 /// enough that threads end together and a stop is prompt.
@@ -20,24 +22,46 @@ const BATCH_TIME: Duration = Duration::from_millis(1);
 
 /// Watches a run, from the thread that started it.
 pub(crate) trait Monitor {
-    /// A table is about to play up to `rounds` rounds.
-    fn begin(&self, names: &[&str], rounds: u64);
+    /// A table is about to play.
+    fn begin(&self, names: &[&str]);
     fn advance(&self, rounds: u64);
     /// A strategy is taking long over one call, and is still waited for.
-    fn warn(&self, stall: &Failure);
+    fn warn(&self, stall: &Misplay);
     fn should_stop(&self) -> bool;
 }
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
-    #[error("{error}")]
-    Misplay {
-        error: duo::Error,
-        /// The entrants of the table, in their order. With them the round can be replayed.
-        table: Vec<String>,
-    },
+    #[error("{}", .0.error)]
+    Misplay(Box<Misplay>),
     #[error("{0}; or try fewer --threads")]
     Spawn(CannotStartThread),
+    #[error("cannot write the transcripts: {0}")]
+    Transcripts(io::Error),
+}
+
+/// A strategy's fault, with what it takes to replay it.
+#[derive(Debug)]
+pub(crate) struct Misplay {
+    pub(crate) error: duo::Error,
+    /// The entrants of the table, as the command line enters them.
+    pub(crate) table: Vec<String>,
+    /// The number of its round or game at that table.
+    pub(crate) contest: u64,
+}
+
+impl Schedule {
+    pub(super) fn misplay(&self, error: duo::Error) -> Misplay {
+        let round = match error {
+            duo::Error::Misplay { round, .. } => round,
+            _ => unreachable!("the plan has checked the table"),
+        };
+        Misplay {
+            table: self.arguments(),
+            contest: self.contest_of(round),
+            error,
+        }
+    }
 }
 
 /// The first deals of a range, up to any stop or failure.
@@ -47,8 +71,8 @@ pub(super) struct Played {
     pub(super) failure: Option<Failure>,
 }
 
-/// A strategy's error, with the number of its deal.
-type Misplay = (u64, duo::Error);
+/// With the number of its deal.
+type Failed = (u64, Failure);
 
 /// Plays `deals`, or a prefix of them if `monitor` stops the run or a strategy fails.
 ///
@@ -58,10 +82,11 @@ pub(super) fn play(
     schedule: &Schedule,
     deals: Range<u64>,
     threads: usize,
+    transcripts: Option<Arc<dyn TranscriptSink>>,
     monitor: &impl Monitor,
 ) -> Played {
     let threads = (threads as u64).min(deals.end - deals.start) as usize;
-    let job = Arc::new(Job::new(schedule, &deals, threads));
+    let job = Arc::new(Job::new(schedule, &deals, threads, transcripts));
     let mut workers = Workers::new();
     let spawned = (0..threads).try_for_each(|index| {
         let (job, tracker) = (
@@ -74,42 +99,42 @@ pub(super) fn play(
         Ok(()) => job.lobby.start(),
         Err(_) => job.lobby.stop(),
     }
-    let failure = |error| Failure::Misplay {
-        error,
-        table: schedule.names().into_iter().map(str::to_owned).collect(),
-    };
 
-    let mut misplays: Vec<Misplay> = Vec::new();
+    let mut failures: Vec<Failed> = Vec::new();
     loop {
         let stopping = monitor.should_stop();
         if stopping {
             job.queue.close();
+            schedule.agents().for_each(Agent::stop);
         }
         let news = workers.news(stopping);
         monitor.advance(job.unreported.swap(0, Relaxed) * schedule.seats());
         match news {
             News::Tick => {}
-            News::Slow(stall) => monitor.warn(&failure(schedule.blame(stall))),
-            News::Finished(result) => misplays.extend(result.err()),
+            News::Slow(stall) => monitor.warn(&schedule.misplay(schedule.blame(stall))),
+            News::Finished(result) => failures.extend(result.err()),
             News::Over(stall) => {
-                misplays.extend(stall.map(|stall| {
-                    let (deal, _) = schedule.deal_and_rotation(stall.call.round);
-                    (deal, schedule.blame(stall))
+                failures.extend(stall.map(|stall| {
+                    let misplay = schedule.misplay(schedule.blame(stall));
+                    (
+                        schedule.deal_and_rotation(misplay.contest).0,
+                        Failure::Misplay(misplay.into()),
+                    )
                 }));
                 break;
             }
         }
         // Once all before a misplay is in, a thread that is stuck beyond it no longer matters.
-        let earliest = misplays.iter().map(|&(deal, _)| deal).min();
+        let earliest = failures.iter().map(|&(deal, _)| deal).min();
         if earliest.is_some_and(|deal| deal == deals.start + job.prefix(deals.start).deals) {
             break;
         }
     }
-    let earliest = misplays.into_iter().min_by_key(|&(deal, _)| deal);
+    let earliest = failures.into_iter().min_by_key(|&(deal, _)| deal);
     Played {
         totals: job.prefix(deals.start),
         time: workers.elapsed(),
-        failure: (earliest.map(|(_, error)| failure(error))).or(spawned.err().map(Failure::Spawn)),
+        failure: (earliest.map(|(_, failure)| failure)).or(spawned.err().map(Failure::Spawn)),
     }
 }
 
@@ -119,6 +144,7 @@ struct Job {
     /// Holds the threads until all exist, since the first would slow down the starting of the rest.
     lobby: Lobby,
     queue: CachePadded<Queue>,
+    scribe: Option<Scribe>,
     ledger: Mutex<Ledger>,
     /// For each thread, the first deal of its batch and what it has played of that batch.
     in_hand: Vec<CachePadded<Mutex<(u64, Totals)>>>,
@@ -127,7 +153,12 @@ struct Job {
 }
 
 impl Job {
-    fn new(schedule: &Schedule, deals: &Range<u64>, threads: usize) -> Self {
+    fn new(
+        schedule: &Schedule,
+        deals: &Range<u64>,
+        threads: usize,
+        transcripts: Option<Arc<dyn TranscriptSink>>,
+    ) -> Self {
         Self {
             schedule: schedule.clone(),
             lobby: Lobby::default(),
@@ -135,17 +166,25 @@ impl Job {
                 next: AtomicU64::new(deals.start),
                 end: deals.end,
             }),
+            scribe: transcripts.map(|sink| Scribe::new(sink, deals.start)),
             ledger: Mutex::default(),
             in_hand: (0..threads).map(|_| CachePadded::default()).collect(),
             unreported: AtomicU64::new(0),
         }
     }
 
-    fn work(&self, thread: usize, tracker: Option<&Tracker>) -> Result<(), Misplay> {
+    fn work(&self, thread: usize, tracker: Option<&Tracker>) -> Result<(), Failed> {
         if !self.lobby.wait_for_start() {
             return Ok(());
         }
         let in_hand = &self.in_hand[thread];
+        let mut referee = Referee {
+            schedule: &self.schedule,
+            worker: thread,
+            tracker,
+            sink: self.scribe.as_ref().map(|scribe| &*scribe.sink),
+            text: Vec::new(),
+        };
         let mut size = 1;
         while let Some(batch) = self.queue.claim(size) {
             let start = Instant::now();
@@ -153,14 +192,18 @@ impl Job {
             // Any deal of a user's strategy may be the last, so each is put within reach at once.
             let step = if tracker.is_some() { 1 } else { size };
             for first in batch.clone().step_by(step as usize) {
-                let totals = self.play(first..batch.end.min(first + step), tracker)?;
+                let Some(totals) = self.play(first..batch.end.min(first + step), &mut referee)?
+                else {
+                    return Ok(());
+                };
                 lock(in_hand).1 += &totals;
             }
             let totals = mem::take(&mut lock(in_hand).1);
             self.unreported.fetch_add(totals.deals, Relaxed);
             lock(&self.ledger).add(batch.start, totals);
-            // Strategies differ ten-thousandfold in speed, so the size is found by trial.
-            size = if start.elapsed() < BATCH_TIME {
+            // Strategies differ ten-thousandfold in speed, so the size is found by trial. Transcripts
+            // are written in order, so with those the threads take deal after deal in turn.
+            size = if start.elapsed() < BATCH_TIME && self.scribe.is_none() {
                 size * 2
             } else {
                 size.div_ceil(2)
@@ -169,15 +212,26 @@ impl Job {
         Ok(())
     }
 
-    fn play(&self, deals: Range<u64>, tracker: Option<&Tracker>) -> Result<Totals, Misplay> {
+    /// None if a stop has made a player give up.
+    fn play(&self, deals: Range<u64>, referee: &mut Referee<'_>) -> Result<Option<Totals>, Failed> {
         let mut totals = Totals::default();
         for deal in deals {
-            if let Err(error) = self.schedule.play_deal(deal, &mut totals, tracker) {
-                self.queue.close();
-                return Err((deal, error));
-            }
+            let failure = match (referee.play_deal(deal, &mut totals), &self.scribe) {
+                (Ok(()), None) => continue,
+                (Ok(()), Some(scribe)) => match scribe.write(deal, &referee.text) {
+                    Ok(()) => continue,
+                    Err(error) => Some(Failure::Transcripts(error)),
+                },
+                (Err(error), _) if error.is_stop() => None,
+                (Err(error), _) => Some(Failure::Misplay(self.schedule.misplay(error).into())),
+            };
+            self.queue.close();
+            self.scribe
+                .iter()
+                .for_each(|scribe| scribe.end_before(deal));
+            return failure.map_or(Ok(None), |failure| Err((deal, failure)));
         }
-        Ok(totals)
+        Ok(Some(totals))
     }
 
     /// The finished deals from `first` up to the first gap.

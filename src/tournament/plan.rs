@@ -1,34 +1,19 @@
 //! Which tables play which deals, and the run itself.
 
-use super::parallel::{self, Failure, Monitor};
+use super::parallel::{self, Failure, Misplay, Monitor};
+use super::request::Request;
 use super::schedule::Schedule;
+use super::scribe::TranscriptSink;
 use super::standings::{self, Judge};
 use super::totals::Totals;
-use crate::duo::{Entrant, Roster};
-use crate::record::tournament::{
-    Difference, Mode, Shard, Table, Tables, Tournament, Verdict, pairs,
-};
+use crate::duo::{Agent, Roster};
+use crate::record::tournament::{Difference, Mode, Shard, Table, Tables, Tournament, Verdict};
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
-/// The most rounds that a table with a slow strategy plays, unless it was asked for more.
-pub(crate) const SLOW_ROUNDS: u64 = 400;
 /// The deals before the sequential test first looks, and the fewest between two looks.
 const LOOK_EVERY: u64 = 16;
-
-/// What the user asked for.
-#[derive(Clone)]
-pub(crate) struct Request<'a> {
-    /// None means every strategy. Otherwise 2 to 7, or at least 2 with `pairs`.
-    pub(crate) entrants: Vec<&'a Entrant>,
-    pub(crate) pairs: bool,
-    pub(crate) rounds: Option<u64>,
-    pub(crate) seed: u64,
-    pub(crate) max_turns: u32,
-    /// Stop once decided, calling win rates this close equal. Only for one table of two.
-    pub(crate) margin: Option<f64>,
-    pub(crate) shard: Option<Shard>,
-}
 
 pub(crate) struct Plan {
     mode: Mode,
@@ -36,6 +21,7 @@ pub(crate) struct Plan {
     tables: Vec<(Schedule, u64)>,
     margin: Option<f64>,
     shard: Option<Shard>,
+    transcripts: Option<Arc<dyn TranscriptSink>>,
     shortened: bool,
 }
 
@@ -44,42 +30,63 @@ pub(crate) struct Ending {
     pub(crate) tournament: Tournament,
     /// Whether every table was played to its end.
     pub(crate) complete: bool,
+    pub(crate) notes: Notes,
+}
+
+/// What a run has to tell besides its counts.
+#[derive(Default)]
+pub(crate) struct Notes {
     pub(crate) failure: Option<Failure>,
+    /// Each name's first.
+    pub(crate) forfeits: Vec<(String, Misplay)>,
+    /// For each table, the first that the name of `--lost-by` lost, as the run numbers them.
+    pub(crate) losses: Vec<Vec<u64>>,
 }
 
 impl Plan {
-    pub(crate) fn new<'a>(request: &Request<'a>, roster: &'a Roster) -> Self {
-        let (mode, lineups) = lineups(request, roster);
-        let rounds = request.rounds.unwrap_or(match mode {
-            _ if request.margin.is_some() => 100_000_000,
-            Mode::Pairs => 100_000,
-            Mode::Table | Mode::Survey => 1_000_000,
-        });
-        let insisted = request.rounds.is_some() && !request.entrants.is_empty();
-        let may_shorten = rounds > SLOW_ROUNDS && !insisted && request.margin.is_none();
-        let is_short = |lineup: &[&Entrant]| may_shorten && lineup.iter().any(|e| e.is_slow());
-        let shortened = lineups.iter().any(|lineup| is_short(lineup));
-        let table = |entrants: Vec<&'a Entrant>| {
-            let rounds = if is_short(&entrants) {
-                SLOW_ROUNDS
-            } else {
-                rounds
-            };
-            let deals = rounds.div_ceil(entrants.len() as u64);
+    pub(crate) fn new(request: &Request, roster: &Roster) -> Self {
+        let lineups = request.lineups(roster);
+        let conduct = Vec::from_iter(lineups.field.iter().map(|_| Arc::default()));
+        let (usual, mut offset, mut shortened) = (request.contests(&lineups), 0, false);
+        let table = |lineup: &Vec<usize>| {
+            let entrants = Vec::from_iter(lineup.iter().map(|&it| lineups.field[it].clone()));
+            let most = request
+                .slow_contests()
+                .filter(|_| entrants.iter().any(|it| it.is_slow()));
+            let contests = most.map_or(usual, |most| most.min(usual));
+            shortened |= contests < usual;
+            let is_here = |name: &String| entrants.iter().any(|it| it.name() == name);
             let schedule = Schedule {
-                entrants: entrants.into_iter().cloned().collect(),
-                seed: request.seed,
-                max_turns: request.max_turns,
+                conduct: lineup.iter().map(|&it| Arc::clone(&conduct[it])).collect(),
+                rules: request.rules,
+                offset,
+                loser: request.loser.clone().filter(is_here),
+                entrants,
             };
+            let deals = contests.div_ceil(schedule.seats());
+            offset += deals * schedule.seats();
             (schedule, deals)
         };
         Self {
-            mode,
-            tables: lineups.into_iter().map(table).collect(),
+            mode: lineups.mode,
+            tables: lineups.tables.iter().map(table).collect(),
             margin: request.margin,
             shard: request.shard,
+            transcripts: request.transcripts.clone(),
             shortened,
         }
+    }
+
+    pub(crate) fn is_one_table(&self) -> bool {
+        self.mode == Mode::Table
+    }
+
+    /// The most processes that one thread needs at a table: one for each bot in each rotation.
+    pub(crate) fn processes_per_thread(&self) -> usize {
+        let processes = |(Schedule { entrants, .. }, _): &(Schedule, u64)| {
+            entrants.len() * entrants.iter().filter(|it| it.command().is_some()).count()
+        };
+        self.tables.iter().map(processes).max().unwrap_or(0)
     }
 
     /// Whether some table plays only `SLOW_ROUNDS`.
@@ -87,48 +94,48 @@ impl Plan {
         self.shortened
     }
 
-    /// The rounds of all the tables and all the shards together.
-    pub(crate) fn rounds(&self) -> u64 {
+    /// The rounds or games of all the tables and all the shards together.
+    pub(crate) fn contests(&self) -> u64 {
         let rounds = |(schedule, deals): &(Schedule, u64)| deals * schedule.seats();
         self.tables.iter().map(rounds).sum()
     }
 
-    /// The table of `round`, which counts from 1 through the tables in turn, and its number there.
-    /// The last table has no end, since a round does not depend on how many were planned.
-    pub(crate) fn find(&self, mut round: u64) -> (&Schedule, u64) {
-        let ((last, _), earlier) = self.tables.split_last().expect("a plan has a table");
-        for (schedule, deals) in earlier {
-            if round <= deals * schedule.seats() {
-                return (schedule, round);
-            }
-            round -= deals * schedule.seats();
-        }
-        (last, round)
+    /// The table of a round or game, which count from 1 through the tables in turn, and its number
+    /// there. The last table has no end, since neither depends on how many were planned.
+    pub(crate) fn find(&self, contest: u64) -> (&Schedule, u64) {
+        let mut schedules = self.tables.iter().map(|(schedule, _)| schedule);
+        let schedule = schedules
+            .rfind(|it| it.offset < contest)
+            .expect("they count from 1");
+        (schedule, contest - schedule.offset)
     }
 
     /// Plays the tables in turn. Those after a stop or a failure stay blank.
     pub(crate) fn run(&self, threads: usize, monitor: &impl Monitor) -> Ending {
         let mut tables = Vec::new();
-        let (mut complete, mut failure) = (true, None);
+        let (mut complete, mut notes) = (true, Notes::default());
         for (schedule, planned) in &self.tables {
-            let table = self.run_table(schedule, *planned, threads, monitor, &mut failure);
+            let table = self.run_table(schedule, *planned, threads, monitor, &mut notes);
             let decided = self.margin.is_some() && is_decided(&table.differences);
             complete &= decided || is_whole(&table, self.shard);
             tables.push(table);
         }
+        let rules = self.tables[0].0.rules;
         let tournament = Tournament {
             mode: self.mode,
-            max_turns: self.tables[0].0.max_turns,
+            max_turns: rules.max_turns,
+            to: rules.target,
+            forfeit: rules.may_forfeit,
             margin: self.margin,
             shard: self.shard,
             threads,
-            failure: failure.as_ref().map(Failure::to_string),
+            failure: notes.failure.as_ref().map(Failure::to_string),
             tables: Tables::new(self.mode, tables),
         };
         Ending {
             tournament,
-            complete: complete && failure.is_none(),
-            failure,
+            complete: complete && notes.failure.is_none(),
+            notes,
         }
     }
 
@@ -138,7 +145,7 @@ impl Plan {
         planned: u64,
         threads: usize,
         monitor: &impl Monitor,
-        failure: &mut Option<Failure>,
+        notes: &mut Notes,
     ) -> Table {
         let judge = Judge {
             mode: self.mode,
@@ -146,29 +153,51 @@ impl Plan {
             margin: self.margin,
         };
         let Range { mut start, end } = slice(planned, self.shard);
-        monitor.begin(&schedule.names(), (end - start) * schedule.seats());
+        monitor.begin(&schedule.names());
 
         let (mut totals, mut time) = (Totals::default(), Duration::ZERO);
-        while start < end && failure.is_none() && !monitor.should_stop() {
+        while start < end && notes.failure.is_none() && !monitor.should_stop() {
             // The looks come at fixed deals, so the stopping point cannot depend on the threads.
             let look = match self.margin {
                 Some(_) => end.min(start + LOOK_EVERY.max(start / 16)),
                 None => end,
             };
-            let played = parallel::play(schedule, start..look, threads, monitor);
+            let played = parallel::play(
+                schedule,
+                start..look,
+                threads,
+                self.transcripts.clone(),
+                monitor,
+            );
             totals += &played.totals;
             time += played.time;
-            *failure = played.failure;
+            notes.failure = played.failure;
             if self.margin.is_some() && is_decided(&judge.differences(&totals, 2)) {
                 break;
             }
             start = look;
         }
+        schedule.agents().for_each(Agent::leave_table);
+        notes.add(schedule, &totals);
         let table = Table {
             seconds: time.as_secs_f64(),
-            ..standings::blank(&schedule.names(), schedule.seed, planned)
+            ..standings::blank(schedule, planned)
         };
         judge.fill(table, &totals)
+    }
+}
+
+impl Notes {
+    fn add(&mut self, schedule: &Schedule, Totals { examples, .. }: &Totals) {
+        let losses = examples.losses.iter().map(|lost| schedule.offset + lost);
+        self.losses.push(losses.collect());
+        for (_, entrant, error) in &examples.forfeits {
+            let name = schedule.entrants[*entrant].name();
+            if self.forfeits.iter().all(|(known, _)| known != name) {
+                self.forfeits
+                    .push((name.to_owned(), schedule.misplay(error.clone())));
+            }
+        }
     }
 }
 
@@ -189,23 +218,6 @@ fn slice(deals: u64, shard: Option<Shard>) -> Range<u64> {
     shard.map_or(0..deals, |Shard { index, count }| {
         deals * (index - 1) / count..deals * index / count
     })
-}
-
-fn lineups<'a>(request: &Request<'a>, roster: &'a Roster) -> (Mode, Vec<Vec<&'a Entrant>>) {
-    let field = match &request.entrants[..] {
-        [] => roster.all().iter().collect(),
-        named => named.to_vec(),
-    };
-    if request.pairs {
-        let pair = |(first, second)| vec![field[first], field[second]];
-        (Mode::Pairs, pairs(field.len()).map(pair).collect())
-    } else if request.entrants.is_empty() {
-        let eager = roster.find("eager").expect("it is built in");
-        let challenge = |challenger| vec![challenger, eager, eager, eager];
-        (Mode::Survey, field.into_iter().map(challenge).collect())
-    } else {
-        (Mode::Table, vec![field])
-    }
 }
 
 fn is_decided(differences: &[Difference]) -> bool {

@@ -1,18 +1,46 @@
-//! Who sits where in each round of a table.
+//! Who sits where in each round of a table, and which cards they get.
 //!
 //! A deal is played once for each entrant, with everybody moved on one seat, so that each holds
-//! each hand once and moves first once. The order round the table is drawn afresh for each deal.
+//! each hand once and moves first once. Each of those is a *contest*: one round, or with a target a whole
+//! game. A deal then stands for all the cards of its games, which have `MOST_ROUNDS` numbers each.
 
-use super::totals::{PerEntrant, Totals};
+use super::circle::Circle;
+use super::conduct::Conduct;
 use super::workers::Stall;
-use crate::duo::{self, Deal, Entrant, MAX_PLAYERS, Setup, Tracker, Transcript};
+use crate::duo::{
+    self, Agent, Deal, Entrant, Game, MAX_PLAYERS, MOST_ROUNDS, Setup, Streams, Tracker,
+};
+use std::sync::Arc;
+
+/// What all the tables of a run have in common.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub(crate) seed: u64,
+    pub(crate) max_turns: u32,
+    /// The points that win a game, if whole games are played.
+    pub(crate) target: Option<u32>,
+    pub(crate) may_forfeit: bool,
+}
 
 #[derive(Clone)]
 pub(crate) struct Schedule {
     /// 2 to 7 of them.
     pub(super) entrants: Vec<Entrant>,
-    pub(super) seed: u64,
-    pub(super) max_turns: u32,
+    /// Of each entrant.
+    pub(super) conduct: Vec<Arc<Conduct>>,
+    pub(super) rules: Rules,
+    /// The contests of the run's earlier tables.
+    pub(super) offset: u64,
+    /// The name whose losses are listed.
+    pub(super) loser: Option<String>,
+}
+
+/// One deal's seating.
+pub(crate) struct Seating<'a> {
+    schedule: &'a Schedule,
+    pub(super) deal: u64,
+    pub(super) circle: Circle,
+    entrants: [&'a Entrant; 2 * MAX_PLAYERS],
 }
 
 impl Schedule {
@@ -20,7 +48,11 @@ impl Schedule {
         self.entrants.len() as u64
     }
 
-    pub(crate) fn has_own_strategy(&self) -> bool {
+    pub(crate) fn entrants(&self) -> &[Entrant] {
+        &self.entrants
+    }
+
+    pub(super) fn has_own_strategy(&self) -> bool {
         self.entrants.iter().any(Entrant::is_own)
     }
 
@@ -28,112 +60,83 @@ impl Schedule {
         self.entrants.iter().map(Entrant::name).collect()
     }
 
-    /// Plays every rotation of deal `number`, from 0.
-    pub(super) fn play_deal(
-        &self,
-        number: u64,
-        totals: &mut Totals,
-        tracker: Option<&Tracker>,
-    ) -> Result<(), duo::Error> {
-        let seats = self.entrants.len();
-        let deal = Deal::new(self.seed, number, seats);
-        let circle = Circle::draw(&self.entrants, &deal);
-        let mut wins = PerEntrant::default();
-        for rotation in 0..seats {
-            let outcome = self.setup(&circle, number, rotation, tracker).play(&deal)?;
-            totals.turns += u64::from(outcome.turns);
-            match outcome.winner {
-                Some(seat) => {
-                    let winner = circle.order[rotation + seat];
-                    wins[winner] += 1;
-                    totals.points[winner] += u64::from(outcome.points);
-                }
-                None => totals.unfinished += 1,
-            }
-        }
-        totals.add_deal(&wins[..seats]);
-        Ok(())
+    pub(super) fn arguments(&self) -> Vec<String> {
+        Vec::from_iter(self.entrants.iter().map(|it| it.argument().to_owned()))
     }
 
-    /// Plays `round`, from 1, again.
-    pub(crate) fn replay(&self, round: u64, tracker: Option<&Tracker>) -> Transcript {
-        let (number, rotation) = self.deal_and_rotation(round);
-        let deal = Deal::new(self.seed, number, self.entrants.len());
-        let circle = Circle::draw(&self.entrants, &deal);
-        let setup = self.setup(&circle, number, rotation, tracker);
-        setup.transcribe(&deal)
+    pub(super) fn agents(&self) -> impl Iterator<Item = &dyn Agent> {
+        self.entrants.iter().filter_map(Entrant::agent)
+    }
+
+    fn rounds_each(&self) -> u64 {
+        self.rules.target.map_or(1, |_| MOST_ROUNDS)
+    }
+
+    /// The contest that a round is part of. Both count from 1.
+    pub(super) fn contest_of(&self, round: u64) -> u64 {
+        round.div_ceil(self.rounds_each())
+    }
+
+    /// Deals count from 0.
+    pub(crate) fn deal_and_rotation(&self, contest: u64) -> (u64, usize) {
+        let rotation = (contest - 1) % self.seats();
+        ((contest - 1) / self.seats(), rotation as usize)
+    }
+
+    pub(crate) fn seating(&self, deal: u64) -> Seating<'_> {
+        let streams = Streams::new(self.rules.seed, deal * self.rounds_each());
+        let circle = Circle::draw(self.entrants.len(), streams);
+        Seating {
+            schedule: self,
+            deal,
+            entrants: circle.0.map(|index| &self.entrants[index]),
+            circle,
+        }
     }
 
     /// Names the strategy that a stalled call belongs to.
     pub(super) fn blame(&self, stall: Stall) -> duo::Error {
         let (round, seat) = (stall.call.round, stall.call.seat);
-        let (number, rotation) = self.deal_and_rotation(round);
-        let deal = Deal::new(self.seed, number, self.entrants.len());
-        let name = Circle::draw(&self.entrants, &deal).entrants[rotation + seat].name();
-        duo::Error::misplay(name, seat, stall.offence(), self.seed, round)
+        let (deal, rotation) = self.deal_and_rotation(self.contest_of(round));
+        let name = self.seating(deal).entrants[rotation + seat].name();
+        duo::Error::misplay(name, seat, stall.offence(), self.rules.seed, round)
+    }
+}
+
+impl Seating<'_> {
+    pub(super) fn contest(&self, rotation: usize) -> u64 {
+        self.deal * self.schedule.seats() + rotation as u64 + 1
     }
 
-    pub(super) fn deal_and_rotation(&self, round: u64) -> (u64, usize) {
-        (
-            (round - 1) / self.seats(),
-            ((round - 1) % self.seats()) as usize,
-        )
+    /// The cards of a contest that is one round.
+    pub(crate) fn cards(&self) -> Deal {
+        let Schedule {
+            rules, entrants, ..
+        } = self.schedule;
+        Deal::new(rules.seed, self.deal, entrants.len())
     }
 
-    fn setup<'a>(
-        &self,
-        circle: &'a Circle<'a>,
-        deal: u64,
-        rotation: usize,
-        tracker: Option<&'a Tracker>,
-    ) -> Setup<'a> {
-        let players = &circle.entrants[rotation..][..self.entrants.len()];
+    /// A contest's first round.
+    pub(crate) fn setup<'a>(&'a self, rotation: usize, tracker: Option<&'a Tracker>) -> Setup<'a> {
+        let Schedule {
+            rules, entrants, ..
+        } = self.schedule;
         Setup {
             rotation,
             tracker,
-            round: deal * self.seats() + rotation as u64 + 1,
-            ..Setup::new(players, self.max_turns)
+            round: (self.contest(rotation) - 1) * self.schedule.rounds_each() + 1,
+            may_forfeit: rules.may_forfeit,
+            ..Setup::new(
+                &self.entrants[rotation..][..entrants.len()],
+                rules.max_turns,
+            )
         }
     }
-}
 
-/// The order round the table, written out twice so that each rotation is a slice.
-struct Circle<'a> {
-    order: [usize; 2 * MAX_PLAYERS],
-    entrants: [&'a Entrant; 2 * MAX_PLAYERS],
-}
-
-impl<'a> Circle<'a> {
-    fn draw(entrants: &'a [Entrant], deal: &Deal) -> Self {
-        let mut dice = deal.streams.seating();
-        let mut order = [0; 2 * MAX_PLAYERS];
-        for entrant in 1..entrants.len() {
-            order[entrant] = entrant;
-            order.swap(entrant, dice.below(entrant + 1));
-        }
-        order.copy_within(..entrants.len(), entrants.len());
-        Self {
-            order,
-            entrants: order.map(|index| &entrants[index]),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::collections::HashMap;
-
-    #[test]
-    fn every_seating_order_is_as_likely_as_any_other() {
-        let table = vec![Entrant::builtin("eager").unwrap(); 4];
-        let mut counts = HashMap::<_, f64>::new();
-        for number in 0..24_000 {
-            let circle = Circle::draw(&table, &Deal::new(1, number, 4));
-            *counts.entry(circle.order).or_default() += 1.0;
-        }
-        let chi_square: f64 = counts.values().map(|n| (n - 1e3).powi(2) / 1e3).sum();
-        assert_eq!(counts.len(), 24);
-        assert!(chi_square < 49.7, "{chi_square} is beyond the 99.9% point");
+    /// The game that starts with `first`, if whole games are played.
+    pub(crate) fn game<'a>(&self, first: Setup<'a>) -> Option<Game<'a>> {
+        let Rules { seed, target, .. } = self.schedule.rules;
+        let cards = (seed, self.deal * MOST_ROUNDS);
+        Some(Game::new(first, cards, target?, MOST_ROUNDS))
     }
 }

@@ -1,10 +1,13 @@
 //! From totals to win rates, differences and verdicts.
 
+use super::conduct::Conduct;
 use super::interval::Sample;
-use super::totals::Totals;
-use crate::duo::ENGINE;
+use super::schedule::Schedule;
+use super::totals::{Totals, UNKNOWN};
+use crate::duo::{self, ENGINE};
 use crate::record::tournament::{Difference, Entrant, Mode, Table, Tournament, Verdict, pairs};
 use crate::stats::ALPHA;
+use std::sync::Arc;
 
 /// How a run's tables are judged.
 #[derive(Clone, Copy)]
@@ -23,25 +26,30 @@ pub(crate) fn restate(tournament: &Tournament) -> Vec<Table> {
 }
 
 /// A table at which nothing has been played yet.
-pub(super) fn blank(names: &[&str], seed: u64, planned_deals: u64) -> Table {
-    let entrant = |name: &&str| Entrant {
-        name: (*name).to_owned(),
-        wins: 0,
-        points: 0,
-        win_products: vec![0; names.len()],
-        win_rate: 0.0,
-        interval: [0.0, 1.0],
+pub(super) fn blank(schedule: &Schedule, planned_deals: u64) -> Table {
+    let entrant = |(entrant, conduct): (&duo::Entrant, &Arc<Conduct>)| Entrant {
+        name: entrant.name().to_owned(),
+        command: entrant.command().map(str::to_owned),
+        version: entrant.version().map(str::to_owned),
+        retired: conduct.is_retired(),
+        ..Entrant::default()
     };
     Table {
         engine: ENGINE,
-        seed,
+        seed: schedule.rules.seed,
+        games: schedule.rules.target.map(|_| 0),
         rounds: 0,
         turns: 0,
         unfinished: 0,
         seconds: 0.0,
         deals: 0,
         planned_deals,
-        entrants: names.iter().map(entrant).collect(),
+        entrants: schedule
+            .entrants
+            .iter()
+            .zip(&schedule.conduct)
+            .map(entrant)
+            .collect(),
         differences: Vec::new(),
     }
 }
@@ -59,12 +67,24 @@ impl Judge {
     pub(super) fn fill(self, mut table: Table, totals: &Totals) -> Table {
         let seats = table.entrants.len();
         table.deals = totals.deals;
-        table.rounds = totals.deals * seats as u64;
+        table.games = table.games.map(|_| totals.deals * seats as u64);
+        table.rounds = totals.rounds;
         table.turns = totals.turns;
         table.unfinished = totals.unfinished;
         for (index, entrant) in table.entrants.iter_mut().enumerate() {
             entrant.wins = totals.wins[index];
             entrant.points = totals.points[index];
+            entrant.forfeits = totals.forfeits[index];
+            entrant.point_squares = Some(totals.point_squares[index]).filter(|&sum| sum != UNKNOWN);
+            entrant.points_interval = entrant.point_squares.and_then(|squares| {
+                let points = Sample {
+                    deals: totals.deals,
+                    seats: seats as u64,
+                    sum: entrant.points.into(),
+                    squares: squares.into(),
+                };
+                points.student()
+            });
             entrant.win_products = totals.win_products[index][..seats].to_vec();
             (entrant.win_rate, entrant.interval) = self.win_rate(totals, seats, index);
         }

@@ -1,6 +1,6 @@
 //! Simulations of the statistics, and runs that are cut short.
 
-use super::{Failure, Monitor, Plan, Request};
+use super::{Failure, Format, Misplay, Monitor, Plan, Request, Rules};
 use crate::duo::{self, Dice, Entrant, Move, Offence, Roster, Strategy, View};
 use crate::record::tournament::{Table, Verdict};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -22,29 +22,35 @@ impl Budget {
 }
 
 impl Monitor for Budget {
-    fn begin(&self, _: &[&str], _: u64) {}
+    fn begin(&self, _: &[&str]) {}
 
     fn advance(&self, rounds: u64) {
         self.played.fetch_add(rounds, Relaxed);
     }
 
-    fn warn(&self, _: &Failure) {}
+    fn warn(&self, _: &Misplay) {}
 
     fn should_stop(&self) -> bool {
         self.played.load(Relaxed) >= self.limit
     }
 }
 
-fn request<'a>(roster: &'a Roster, names: &str, rounds: u64, seed: u64) -> Request<'a> {
+fn request(roster: &Roster, names: &str, rounds: u64, seed: u64) -> Request {
     Request {
         entrants: names
             .split(' ')
-            .map(|name| roster.find(name).unwrap())
+            .map(|name| roster.find(name).unwrap().clone())
             .collect(),
-        pairs: false,
+        format: Format::OneTable,
         rounds: Some(rounds),
-        seed,
-        max_turns: 1000,
+        rules: Rules {
+            seed,
+            max_turns: 1000,
+            target: None,
+            may_forfeit: false,
+        },
+        loser: None,
+        transcripts: None,
         margin: None,
         shard: None,
     }
@@ -83,6 +89,19 @@ fn intervals_cover_the_truth_and_identical_strategies_come_out_level() {
     println!("of 1000 runs, {covered} covered the truth and {false_winners} named a winner");
     assert!((930..=970).contains(&covered), "{covered}");
     assert!(false_winners <= 60, "{false_winners}");
+}
+
+#[test]
+fn the_interval_of_the_points_covers_the_truth() {
+    let truth = play("tactician eager", 400_000, 1000, None);
+    let truth = truth.entrants[0].points as f64 / truth.rounds as f64;
+    let covers = |&seed: &u64| {
+        let interval = play("tactician eager", 400, seed, None).entrants[0].points_interval;
+        interval.is_some_and(|[low, high]| (low..=high).contains(&truth))
+    };
+    let covered = (0..400).filter(covers).count();
+    println!("of 400 runs, {covered} covered the true points per round");
+    assert!((366..=392).contains(&covered), "{covered}");
 }
 
 #[test]
@@ -167,9 +186,10 @@ fn the_earliest_misplay_is_named_and_can_be_replayed() {
             &roster,
         );
         let run = plan.run(4, &Budget::new(u64::MAX));
-        let Some(Failure::Misplay { error, .. }) = run.failure else {
+        let Some(Failure::Misplay(misplay)) = run.notes.failure else {
             panic!("{name} got away with it");
         };
+        let error = misplay.error;
         let duo::Error::Misplay {
             strategy,
             offence,
@@ -186,7 +206,12 @@ fn the_earliest_misplay_is_named_and_can_be_replayed() {
             name == "quitter"
         );
         assert_eq!(run.tournament.tables()[0].deals, (round - 1) / 2);
-        let replay = |round| plan.find(round).0.replay(round, None);
+        let replay = |round| {
+            let (schedule, _) = plan.find(round);
+            let (deal, rotation) = schedule.deal_and_rotation(round);
+            let seating = schedule.seating(deal);
+            seating.setup(rotation, None).transcribe(&seating.cards())
+        };
         assert!(*round > 2 && (1..*round).all(|earlier| replay(earlier).outcome.is_ok()));
         assert_eq!(replay(*round).outcome, Err(error));
     }

@@ -24,6 +24,13 @@ const GRACE: Duration = Duration::from_millis(500);
 /// A call that a stop cuts off is blamed only if it has lasted this long.
 const STUCK: Duration = Duration::from_secs(1);
 
+const THREAD_NAME: &str = "strategies";
+
+/// Whether the calling thread is one that runs strategies.
+pub(crate) fn is_worker() -> bool {
+    thread::current().name() == Some(THREAD_NAME)
+}
+
 /// A call that has not returned.
 #[derive(Clone, Copy)]
 pub(crate) struct Stall {
@@ -88,7 +95,7 @@ impl<T: Send + 'static> Workers<T> {
         tracker: Option<Arc<Tracker>>,
         work: impl FnOnce(Option<&Tracker>) -> T + Send + 'static,
     ) -> Result<(), CannotStartThread> {
-        let mut builder = thread::Builder::new().name("strategies".into());
+        let mut builder = thread::Builder::new().name(THREAD_NAME.into());
         if tracker.is_some() {
             // A user's search may recurse as deeply as it could on the main thread.
             builder = builder.stack_size(limits::main_stack_size());

@@ -54,7 +54,7 @@ fn a_misplay_keeps_the_finished_tables_and_every_deal_before_it() {
         ("panics-in-factory", 1),
     ] {
         let args = format!(
-            "duo-tournament --pairs eager tactician {name} --seed 3 --rounds 10k --threads {threads} --json r"
+            "duo-tournament --pairs eager tactician {name} --seed 3 --rounds 10k --threads {threads} --json r -v"
         );
         let ended = start(folder, &args).finish().exits(1);
         let (error, record) = (error(&ended), read_json(folder.join("r")));

@@ -3,10 +3,14 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod authors;
 mod baseline;
+mod bots;
 mod cluster;
 mod failures;
+mod league;
 mod library;
+mod positions;
 mod records;
 mod referee;
 mod rounds;

@@ -15,8 +15,19 @@ fn the_saved_shards_still_merge_into_the_saved_whole() {
     let args = "merge duo-tournament-shard-1.json duo-tournament-shard-2.json --json -";
     let merged = results(run_in(&in_checkout("tests/fixtures"), args).exits(0).json());
     let whole = fixture("duo-tournament.json");
-    for field in ["rounds", "turns", "unfinished", "entrants", "differences"] {
+    for field in ["rounds", "turns", "unfinished", "differences"] {
         assert_eq!(merged[field], whole[field], "{field}");
+    }
+    for (index, saved) in whole["entrants"].as_array().unwrap().iter().enumerate() {
+        let entrant = &merged["entrants"][index];
+        assert!(
+            saved
+                .as_object()
+                .unwrap()
+                .iter()
+                .all(|(field, value)| entrant[field] == *value)
+        );
+        assert!(entrant["forfeits"] == 0 && entrant["points_interval"].is_null());
     }
 }
 
@@ -68,6 +79,7 @@ fn a_record_that_contradicts_itself_is_refused() {
         (shard, "/entrants/0/win_products", json!([])),
         (shard, "/entrants/0/win_products/0", json!(0)),
         (shard, "/entrants/1/win_products/0", json!(u64::MAX)),
+        (pairs, "/mode", json!("against")),
         (pairs, "/tables", json!([])),
         (pairs, "/tables/1/seed", json!(0)),
         (pairs, "/tables/2/entrants/0/name", json!("stranger")),

@@ -120,9 +120,10 @@ fn with_no_strategies_each_meets_three_eager_players() {
 
 #[test]
 fn pairs_are_ranked() {
-    let text = run("duo-tournament --pairs random tactician eager --rounds 2000 --seed 1")
-        .exits(0)
-        .stdout;
+    let text =
+        run("duo-tournament --pairs random tactician eager --rounds 2000 --seed 1 --verbose")
+            .exits(0)
+            .stdout;
     for words in [
         "tactician is better than every other",
         "1. tactician",

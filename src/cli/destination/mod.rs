@@ -9,7 +9,7 @@ use super::status::usage;
 use crate::sys::writing::{self, duplicate_for_writing};
 use libc::{STDERR_FILENO, STDOUT_FILENO};
 use links::End;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::os::fd::RawFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
@@ -72,6 +72,18 @@ impl Destination {
             Place::File(path) if path.is_file() => Some(path),
             _ => None,
         }
+    }
+
+    /// For output that is written as it comes, and so replaces a file at once.
+    pub(super) fn open(&self) -> anyhow::Result<File> {
+        writing::survive_size_limit();
+        let opened = match &self.place {
+            Place::Stdout => duplicate_for_writing(STDOUT_FILENO),
+            &Place::Descriptor(number) => duplicate_for_writing(number),
+            Place::Stream(path) => stream::open(path),
+            Place::File(path) => File::create(path),
+        };
+        opened.map_err(|error| anyhow::anyhow!("cannot write to {}: {error}", self.name))
     }
 
     /// If a reader holds things up, calls `keep_copy` and says so. A stop signal then ends the process.

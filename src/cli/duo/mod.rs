@@ -1,9 +1,13 @@
 //! The Duo commands.
 
+mod entrants;
+mod human;
 mod merge;
 mod round;
 mod shared;
+mod show;
 mod tournament;
+mod transcripts;
 mod watched;
 
 use super::Harness;
@@ -56,11 +60,21 @@ impl Harness {
     /// digits, `-`, `_` and `.`.
     #[track_caller]
     pub fn strategy<S: Strategy + 'static>(
-        mut self,
+        self,
         name: &str,
         make: impl Fn() -> S + Send + Sync + 'static,
     ) -> Self {
-        self.roster.add(Entrant::new(name, make));
+        self.entrant(Entrant::new(name, make))
+    }
+
+    /// Like [`strategy`](Self::strategy), for one that has a [version](Entrant::with_version).
+    ///
+    /// # Panics
+    ///
+    /// As `strategy` does.
+    #[track_caller]
+    pub fn entrant(mut self, entrant: Entrant) -> Self {
+        self.roster.add(entrant);
         self
     }
 }

@@ -1,17 +1,21 @@
 //! `croupier duo`
 
+use super::entrants::{Bots, check_names};
 use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
-use super::watched::{self, Printer};
+use super::show::Show;
+use super::watched;
 use crate::cli::args::count;
+use crate::cli::output;
 use crate::cli::status::{Status, usage};
-use crate::duo::{self, Deal, Entrant, Game, Roster, Setup, Tracker, Transcript};
+use crate::duo::{self, Deal, Entrant, Game, MOST_ROUNDS, Origin, Roster, Setup, Transcript};
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{STRATEGIES_HELP}
+#[command(after_help = format!("{STRATEGIES_HELP} Or it is human, for you to play.
 
 Examples:
   croupier duo random sleepy malicious --max-turns 200
-  croupier duo tactician eager --to 500 --seed 7"))]
+  croupier duo tactician eager --to 500 --seed 7
+  croupier duo human tactician"))]
 pub(in crate::cli) struct Args {
     /// The 2 to 7 players, in seat order
     #[arg(value_name = "STRATEGY")]
@@ -29,7 +33,7 @@ pub(in crate::cli) struct Args {
     to: Option<u32>,
 
     /// End a game without a winner after this many rounds
-    #[arg(long, value_name = "N", default_value = "200", requires = "to", value_parser = count(1..=1_000_000u64))]
+    #[arg(long, value_name = "N", default_value_t = MOST_ROUNDS, requires = "to", value_parser = count(1..=1_000_000u64))]
     max_rounds: u64,
 
     #[command(flatten)]
@@ -37,82 +41,81 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
-    let players = shared::entrants(&args.strategies, roster)?;
-    duo::check_players(players.len()).map_err(usage)?;
-    if args.dealer >= players.len() {
-        let (dealer, last) = (args.dealer, players.len() - 1);
-        return Err(usage(format!(
-            "--dealer {dealer} is not at the table; the seats are 0 to {last}"
-        )));
-    }
-    let settings = Settings {
-        seed: args.play.seed.or_drawn(),
-        max_turns: args.play.max_turns,
-        dealer: args.dealer,
-        target: args.to,
-        max_rounds: args.max_rounds,
+    let players = args.play.reader(roster).all(&args.strategies)?;
+    let has_person = check(args, &players)?;
+    let (seed, max_turns) = (args.play.seed.or_drawn(), args.play.max_turns);
+    let &Args {
+        dealer,
+        to,
+        max_rounds,
+        ..
+    } = args;
+
+    let arguments = Vec::from_iter(players.iter().map(|it| it.argument().to_owned()));
+    let again = (args.play.again("duo", &arguments, seed)).with(["--dealer", &dealer.to_string()]);
+    let explain = move |transcript: &Transcript, error: &duo::Error| {
+        let game = to.map(|to| {
+            [
+                "--to".to_owned(),
+                to.to_string(),
+                "--max-rounds".to_owned(),
+                transcript.round.to_string(),
+            ]
+        });
+        shared::misplay(error, &again.clone().with(game.into_iter().flatten()))
     };
-    let players: Vec<_> = players.into_iter().cloned().collect();
-    watched::run(
-        players.iter().any(Entrant::is_own),
-        &args.transcript,
-        |transcript, error| settings.explain(transcript, error),
-        move |tracker, printer| settings.play(&players, tracker, printer),
-    )
+    let writer = match has_person {
+        true => args.transcript.writer_for_a_person(),
+        false => args.transcript.writer(),
+    };
+    let _bots = Bots::among(&players)?;
+    let status = watched::run(
+        &players.clone(),
+        writer,
+        explain.clone(),
+        move |tracker, printer| {
+            let players = Vec::from_iter(&players);
+            let setup = Setup {
+                dealer,
+                tracker,
+                ..Setup::new(&players, max_turns)
+            };
+            let explain = &explain;
+            let show = Show { printer, explain };
+            match to {
+                Some(target) => show.game(Game::new(setup, (seed, 0), target, max_rounds)),
+                None => show
+                    .round(&setup, &Deal::new(seed, 0, players.len()))
+                    .map(drop),
+            }
+        },
+    )?;
+    // Only now, since it gives away every card.
+    if has_person {
+        output::print(&format!("\nThe seed was {seed}.\n"))?;
+    }
+    Ok(status)
 }
 
-#[derive(Clone, Copy)]
-struct Settings {
-    seed: u64,
-    max_turns: u32,
-    dealer: usize,
-    target: Option<u32>,
-    max_rounds: u64,
-}
-
-impl Settings {
-    fn play(
-        self,
-        players: &[Entrant],
-        tracker: Option<&Tracker>,
-        printer: &Printer,
-    ) -> anyhow::Result<()> {
-        let players: Vec<_> = players.iter().collect();
-        let setup = Setup {
-            dealer: self.dealer,
-            tracker,
-            ..Setup::new(&players, self.max_turns)
-        };
-        let Some(target) = self.target else {
-            let deal = Deal::new(self.seed, 0, players.len());
-            return self.show(&setup.transcribe(&deal), printer);
-        };
-        let mut game = Game::new(setup, self.seed, target, self.max_rounds);
-        while let Some(transcript) = game.play_round() {
-            self.show(&transcript, printer)?;
-            printer.writer().scores(&game)?;
-        }
-        Ok(printer.writer().game_over(&game)?)
-    }
-
-    fn show(self, transcript: &Transcript, printer: &Printer) -> anyhow::Result<()> {
-        // A misplay outranks a closed pipe.
-        let written = printer.writer().round(transcript);
-        match &transcript.outcome {
-            Err(error) => Err(self.explain(transcript, error)),
-            Ok(_) => Ok(written?),
-        }
-    }
-
-    fn explain(self, transcript: &Transcript, error: &duo::Error) -> anyhow::Error {
-        let mut flags = vec![
-            ("--seed", self.seed),
-            ("--max-turns", self.max_turns.into()),
-            ("--dealer", self.dealer as u64),
-        ];
-        if let Some(target) = self.target {
-            flags.extend([("--to", target.into()), ("--max-rounds", transcript.round)]);
-        }
-        shared::misplay(error, "duo", &transcript.names, &flags)
+/// Returns whether a person plays.
+fn check(args: &Args, players: &[Entrant]) -> anyhow::Result<bool> {
+    duo::check_players(players.len()).map_err(usage)?;
+    check_names(players)?;
+    let (dealer, last) = (args.dealer, players.len() - 1);
+    match players
+        .iter()
+        .filter(|it| it.origin == Origin::Human)
+        .count()
+    {
+        _ if dealer > last => Err(usage(format!(
+            "--dealer {dealer} is not at the table; the seats are 0 to {last}"
+        ))),
+        2.. => Err(usage(
+            "only one human can play, since both would see both hands",
+        )),
+        1 if args.transcript.are_given() => Err(usage(
+            "--format and --show-talon would show the hidden cards to the human",
+        )),
+        people => Ok(people == 1),
     }
 }

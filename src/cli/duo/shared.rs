@@ -1,16 +1,20 @@
 //! What `duo` and `duo-tournament` have in common.
 
-use crate::cli::args::{Format, SeedArg, count};
-use crate::cli::status::usage;
+use super::entrants::Reader;
+use crate::cli::args::{Format, SeedArg, count, duration};
 use crate::cli::{invocation, output};
-use crate::duo::{Entrant, MAX_TURNS, Roster};
+use crate::duo::{self, MAX_TURNS, Roster};
+use crate::report::command::Command;
+use crate::report::transcript::table_talk::Endings;
 use crate::report::transcript::{JsonLines, Text, TranscriptWriter};
-use std::fmt::Display;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Stdout};
+use std::time::Duration;
 
 pub(super) const STRATEGIES_HELP: &str = "\
-The built-in strategies are random (or losowy), sleepy (senny), malicious (złośliwy), eager, \
-tactician and searcher.";
+A STRATEGY is a built-in one: random (or losowy), sleepy (senny), malicious (złośliwy), eager, \
+tactician or searcher. Or it is a bot in any language: NAME=COMMAND, or a path with a / in it.";
+
+const USUAL_MOVE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(super) struct PlayArgs {
@@ -18,19 +22,43 @@ pub(super) struct PlayArgs {
     #[arg(long, value_name = "N", default_value = "1000", value_parser = count(1..=MAX_TURNS))]
     pub(super) max_turns: u32,
 
+    /// How long a bot may take over a decision; its first has 10s more [default: 1s]
+    #[arg(long, value_name = "DURATION", value_parser = duration(Duration::from_millis(1)..=Duration::from_hours(24)))]
+    move_time: Option<Duration>,
+
     #[command(flatten)]
     pub(super) seed: SeedArg,
+}
+
+impl PlayArgs {
+    pub(super) fn reader<'a>(&self, roster: &'a Roster) -> Reader<'a> {
+        let move_time = self.move_time.unwrap_or(USUAL_MOVE_TIME);
+        Reader { roster, move_time }
+    }
+
+    /// The start of a command that plays the same cards again.
+    pub(super) fn again(&self, command: &str, entrants: &[String], seed: u64) -> Command {
+        let move_time = self
+            .move_time
+            .map(|time| humantime::format_duration(time).to_string());
+        (Command::default()
+            .with([&invocation::program(), command])
+            .with(entrants))
+        .with(["--seed", &seed.to_string()])
+        .with(["--max-turns", &self.max_turns.to_string()])
+        .with(move_time.iter().flat_map(|time| ["--move-time", time]))
+    }
 }
 
 #[derive(clap::Args)]
 pub(super) struct TranscriptArgs {
     /// List the talon's cards after each turn of the transcript
     #[arg(long)]
-    show_talon: bool,
+    pub(super) show_talon: bool,
 
     /// How to print the transcript [default: text]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    pub(super) format: Option<Format>,
 }
 
 impl TranscriptArgs {
@@ -38,42 +66,45 @@ impl TranscriptArgs {
         self.show_talon || self.format.is_some()
     }
 
-    pub(super) fn writer(&self) -> Box<dyn TranscriptWriter + Send> {
-        let (out, show_talon) = (BufWriter::new(anstream::stdout()), self.show_talon);
-        match self.format.unwrap_or(Format::Text) {
-            Format::Text => Box::new(Text {
-                out,
-                width: output::width(io::stdout()),
-                show_talon,
-            }),
-            Format::Jsonl => Box::new(JsonLines { out, show_talon }),
+    fn text(&self) -> Text<BufWriter<anstream::AutoStream<Stdout>>> {
+        Text {
+            out: BufWriter::new(anstream::stdout()),
+            width: output::width(io::stdout()),
+            show_talon: self.show_talon,
         }
     }
-}
 
-/// Looks up names, which spaces or commas keep apart.
-pub(super) fn entrants<'a>(
-    words: &[String],
-    roster: &'a Roster,
-) -> anyhow::Result<Vec<&'a Entrant>> {
-    let words = words.iter().filter(|word| word.trim() != ",");
-    let names = words.flat_map(|word| word.trim().trim_end_matches(',').split(','));
-    names.map(|name| roster.find(name).map_err(usage)).collect()
-}
-
-/// A strategy's misplay, with the command that shows it happen.
-pub(super) fn misplay(
-    error: impl Display,
-    command: &str,
-    names: &[String],
-    flags: &[(&str, u64)],
-) -> anyhow::Error {
-    let mut words = vec![invocation::program(), command.to_owned()];
-    words.extend_from_slice(names);
-    for (flag, value) in flags {
-        words.extend([(*flag).to_owned(), value.to_string()]);
+    pub(super) fn writer(&self) -> Box<dyn TranscriptWriter + Send> {
+        match self.format.unwrap_or(Format::Text) {
+            Format::Text => Box::new(self.text()),
+            Format::Jsonl => Box::new(JsonLines {
+                out: self.text().out,
+                show_talon: self.show_talon,
+                replay: None,
+            }),
+        }
     }
-    anyhow::anyhow!("{error}; replay it with: {}", invocation::quoted(&words))
+
+    pub(super) fn writer_for_a_person(&self) -> Box<dyn TranscriptWriter + Send> {
+        Box::new(Endings(self.text()))
+    }
+}
+
+/// A strategy's misplay, with the command that shows it happen. A bot's last lines are shown first.
+pub(super) fn misplay(error: &duo::Error, replay: &Command) -> anyhow::Error {
+    show_last_lines(error);
+    anyhow::anyhow!("{error}; replay it with: {replay}")
+}
+
+pub(super) fn show_last_lines(error: &duo::Error) {
+    if let duo::Error::Misplay {
+        strategy, offence, ..
+    } = error
+        && let lines @ [_, ..] = offence.last_lines()
+    {
+        output::note(&format!("the last lines of {strategy} on standard error:"));
+        lines.iter().for_each(|line| output::quote(line));
+    }
 }
 
 /// Names a strategy that is taking long, and is still waited for.

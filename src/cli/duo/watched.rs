@@ -1,8 +1,8 @@
 //! Printing rounds in which a user's strategy might never return.
 
-use super::shared::{self, TranscriptArgs};
+use super::shared;
 use crate::cli::status::{Status, allow_for_hangup, tell_error, usage};
-use crate::duo::{self, Tracker, Transcript};
+use crate::duo::{self, Entrant, Tracker, Transcript};
 use crate::report::transcript::TranscriptWriter;
 use crate::signals::Interrupt;
 use crate::sys::affinity;
@@ -19,15 +19,15 @@ impl Printer {
     }
 }
 
-/// Calls `play`, on a watched thread if any strategy `is_own`. `explain` words a stalled round.
+/// Calls `play`, on a watched thread if any of the `entrants` is a user's. `explain` words a stalled round.
 pub(super) fn run(
-    is_own: bool,
-    style: &TranscriptArgs,
+    entrants: &[Entrant],
+    writer: Box<dyn TranscriptWriter + Send>,
     explain: impl Fn(&Transcript, &duo::Error) -> anyhow::Error,
     play: impl FnOnce(Option<&Tracker>, &Printer) -> anyhow::Result<()> + Send + 'static,
 ) -> anyhow::Result<Status> {
-    let printer = Arc::new(Printer(Mutex::new(style.writer())));
-    if !is_own {
+    let printer = Arc::new(Printer(Mutex::new(writer)));
+    if !entrants.iter().any(Entrant::is_own) {
         return play(None, &printer).map(|()| Status::Done);
     }
     real_time::outrank_workers(1, affinity::main_thread_cpus()?.len()).map_err(usage)?;
@@ -46,7 +46,14 @@ pub(super) fn run(
         Some((explain(&draft, &error), draft))
     };
     loop {
-        match workers.news(interrupt.signal().is_some()) {
+        let stopping = interrupt.signal().is_some();
+        if stopping {
+            entrants
+                .iter()
+                .filter_map(Entrant::agent)
+                .for_each(|agent| agent.stop());
+        }
+        match workers.news(stopping) {
             News::Tick => {}
             News::Slow(stall) => {
                 if let Some((error, _)) = so_far(stall) {
@@ -55,6 +62,9 @@ pub(super) fn run(
             }
             News::Finished(played) => {
                 let signal = interrupt.signal();
+                let is_stop =
+                    |error: &anyhow::Error| error.downcast_ref().is_some_and(duo::Error::is_stop);
+                let played = played.or_else(|error| is_stop(&error).then_some(()).ok_or(error));
                 return allow_for_hangup(played, signal).map(|()| signal.into());
             }
             News::Over(stall) => {

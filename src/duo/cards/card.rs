@@ -1,6 +1,7 @@
 //! One card: a colour and a face.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 /// A card's colour. They are ordered as listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,11 +30,15 @@ impl Colour {
             _ => Self::Yellow,
         }
     }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["blue", "red", "green", "yellow"][self as usize]
+    }
 }
 
 impl fmt::Display for Colour {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["blue", "red", "green", "yellow"][*self as usize])
+        f.pad(self.name())
     }
 }
 
@@ -53,6 +58,11 @@ pub enum Face {
 }
 
 impl Face {
+    /// By rank.
+    pub(super) const NAMES: [&str; 14] = [
+        "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "joker", "double", "block", "change",
+    ];
+
     /// The face's place within a colour.
     pub(crate) const fn rank(self) -> u8 {
         match self {
@@ -69,10 +79,7 @@ impl fmt::Display for Face {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => number.fmt(f),
-            Self::Joker => f.pad("joker"),
-            Self::Double => f.pad("double"),
-            Self::Block => f.pad("block"),
-            Self::Change => f.pad("change"),
+            special => f.pad(Self::NAMES[usize::from(special.rank())]),
         }
     }
 }
@@ -126,6 +133,14 @@ impl Card {
         }
     }
 
+    pub(crate) fn name(self) -> &'static str {
+        static NAMES: LazyLock<[String; 64]> = LazyLock::new(|| {
+            let name = |card: Card| format!("{}-{}", card.colour(), card.face());
+            std::array::from_fn(|index| name(Card::from_index(index as u32)))
+        });
+        &NAMES[usize::from(self.0)]
+    }
+
     #[inline(always)]
     pub(crate) const fn from_index(index: u32) -> Self {
         Self(index as u8)
@@ -139,7 +154,7 @@ impl Card {
 
 impl fmt::Display for Card {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{}-{}", self.colour(), self.face()))
+        f.pad(self.name())
     }
 }
 

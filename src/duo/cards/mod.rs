@@ -2,9 +2,12 @@
 
 mod card;
 mod mask;
+mod parse;
 mod set;
 
 pub use card::{Card, Colour, Face};
-pub use set::Cards;
+pub use parse::ParseError;
+pub use set::{Cards, CardsIter};
 
 pub(super) use mask::Mask;
+pub(super) use parse::words;

@@ -47,12 +47,8 @@ impl Cards {
 
     /// The cards in sorted order. One that is held twice comes twice.
     #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = Card> + Clone {
-        std::iter::from_fn(move || {
-            let card = self.once.first()?;
-            self.remove(Mask::card(card));
-            Some(card)
-        })
+    pub fn iter(self) -> CardsIter {
+        CardsIter(self)
     }
 
     /// The sum of the cards' points.
@@ -156,6 +152,68 @@ impl Cards {
     pub(crate) fn gather(cards: impl IntoIterator<Item = Card>) -> Self {
         let mut heap = Self::default();
         for card in cards {
+            heap.add(Mask::card(card));
+        }
+        heap
+    }
+}
+
+/// The iterator over [`Cards`].
+#[derive(Clone, Debug)]
+pub struct CardsIter(Cards);
+
+impl Iterator for CardsIter {
+    type Item = Card;
+
+    #[inline]
+    fn next(&mut self) -> Option<Card> {
+        let card = self.0.once.first()?;
+        self.0.remove(self.0.once.lowest());
+        Some(card)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+
+    /// Strategies pick a random card this way, so the usual few steps take no branch to mispredict.
+    #[inline]
+    fn nth(&mut self, n: usize) -> Option<Card> {
+        const USUAL: usize = 3;
+        for step in 0..USUAL {
+            self.0.remove(self.0.once.lowest().only_if(step < n));
+        }
+        for _ in USUAL..n.min(Cards::DECK.len()) {
+            self.0.remove(self.0.once.lowest());
+        }
+        self.next()
+    }
+}
+
+impl ExactSizeIterator for CardsIter {}
+
+impl IntoIterator for Cards {
+    type Item = Card;
+    type IntoIter = CardsIter;
+
+    fn into_iter(self) -> CardsIter {
+        self.iter()
+    }
+}
+
+/// # Panics
+///
+/// If a card comes three times, since the deck has two.
+impl FromIterator<Card> for Cards {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Card>>(cards: I) -> Self {
+        let mut heap = Self::default();
+        for card in cards {
+            assert!(
+                !heap.twice.meets(Mask::card(card)),
+                "the deck has no third {card}"
+            );
             heap.add(Mask::card(card));
         }
         heap

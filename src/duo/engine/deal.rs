@@ -10,6 +10,7 @@ const USUAL_DRAWS: usize = 32;
 /// One deal. A tournament replays it once for each rotation of the seats.
 pub(crate) struct Deal {
     pub(crate) seed: u64,
+    pub(crate) number: u64,
     pub(crate) streams: Streams,
     pub(crate) layout: Layout,
     pub(crate) top: Top,
@@ -29,6 +30,7 @@ impl Deal {
         let card = talon.take(1)[0];
         Self {
             seed,
+            number,
             streams,
             layout: Layout {
                 players,

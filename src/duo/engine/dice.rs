@@ -6,6 +6,11 @@
 pub struct Dice(u64);
 
 impl Dice {
+    /// Dice of your own, as for a test. The same seed gives the same rolls.
+    pub fn seeded(seed: u64) -> Self {
+        Self(scramble(seed))
+    }
+
     /// A uniform number in `0..bound`, or 0 if `bound` is 0.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {

@@ -39,13 +39,13 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// The points of all the cards that are still held.
+    /// The points of all the cards that the others hold.
     #[inline(always)]
-    pub(crate) fn points_in_hands(&self) -> u32 {
+    pub(crate) fn points_for(&self, winner: usize) -> u32 {
         let mut held = Cards::default();
         for seat in 0..self.players {
             held = held.with(self.hands[seat]);
         }
-        held.points()
+        held.without(self.hands[winner]).points()
     }
 }

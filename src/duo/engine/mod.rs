@@ -18,9 +18,10 @@ pub use turn::{Action, Event, Move};
 pub use view::View;
 
 pub(crate) use deal::Deal;
+pub(crate) use dice::Streams;
+pub(crate) use offence::{Cause, Trouble};
 
 pub(super) use deal::HAND_SIZE;
-pub(super) use dice::Streams;
 pub(super) use layout::{Layout, PerSeat};
 pub(super) use offence::Fault;
 pub(super) use round::{Players, Round};

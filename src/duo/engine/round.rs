@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Action, Event, Fault, Layout, Move, Offence, State, Top, View};
+use super::{Action, Event, Fault, Layout, Move, State, Top, View};
 use crate::duo::cards::{Cards, Mask};
 use crate::sys::cpu::Bits;
 
@@ -27,6 +27,12 @@ pub(crate) trait Players {
     fn observe(&mut self, _event: Event, _drawn: Cards, _after: &Layout) -> Result<(), Fault> {
         Ok(())
     }
+
+    /// The seat that wins after this turn without going out, since all the others have forfeited.
+    #[inline(always)]
+    fn walkover(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// A round in progress. It borrows its arrays, so that the compiler can keep `state` in registers.
@@ -46,10 +52,11 @@ impl Round<'_> {
         while self.state.turns < self.state.max_turns {
             let seat = self.state.seat;
             self.take_turn(players, bits)?;
-            if self.layout.hands[seat].is_empty() {
+            let is_out = self.layout.hands[seat].is_empty();
+            if let Some(winner) = is_out.then_some(seat).or(players.walkover()) {
                 return Ok(Outcome {
-                    winner: Some(seat),
-                    points: self.layout.points_in_hands(),
+                    winner: Some(winner),
+                    points: self.layout.points_for(winner),
                     turns: self.state.turns,
                 });
             }
@@ -112,12 +119,9 @@ impl Round<'_> {
     #[inline(always)]
     fn ask(&self, players: &mut impl Players, bits: impl Bits) -> Result<Move, Fault> {
         let view = self.view();
-        let playable = view.playable().distinct();
-        let choice = players.choose(view, bits)?;
-        if choice.card.meets(!playable) {
-            return Err(illegal(view.seat(), choice.card, view.hand()));
-        }
-        Ok(choice)
+        let (seat, choice) = (view.seat(), players.choose(view, bits)?);
+        view.check(choice)
+            .map_err(|offence| Fault { seat, offence })
     }
 
     /// Five turns in six come here. No predictor can guess whether a card is played or drawn, so
@@ -182,16 +186,6 @@ impl Round<'_> {
         self.layout.talon.refill(buried);
         true
     }
-}
-
-#[cold]
-fn illegal(seat: usize, played: Mask, hand: Cards) -> Fault {
-    let card = played.first().expect("a pass is always legal");
-    let offence = match hand.count(card) {
-        0 => Offence::NotHeld(card),
-        _ => Offence::DoesNotFit(card),
-    };
-    Fault { seat, offence }
 }
 
 /// Marks the branch that calls it as rare, as `hint::cold_path` does from Rust 1.95.

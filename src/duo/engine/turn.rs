@@ -1,8 +1,9 @@
 //! What a player decides on a turn, and what everybody sees happen.
 
 use std::fmt;
+use std::str::FromStr;
 
-use crate::duo::cards::{Card, Colour, Face, Mask};
+use crate::duo::cards::{Card, Colour, Face, Mask, ParseError, words};
 
 /// A strategy's decision: one card, or none.
 #[derive(Clone, Copy)]
@@ -49,6 +50,27 @@ impl Move {
     }
 }
 
+/// As a bot answers: `pass`, `red-5`, or `green-change red`.
+impl FromStr for Move {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (mut words, play) = (words(text), |colour, face| {
+            Card::named(colour, face).map(Self::play)
+        });
+        let choice = match [(); 4].map(|()| words.next()) {
+            [Some(word), None, ..] => word.eq_ignore_ascii_case("pass").then_some(Self::PASS),
+            [Some(colour), Some(face), None, _] => play(colour, face),
+            [Some(colour), Some(face), Some(wish), None] => play(colour, face)
+                .zip(Colour::named(wish))
+                .map(|(it, wish)| it.naming(wish)),
+            _ => None,
+        };
+        choice
+            .ok_or_else(|| ParseError::new(text, "a move, such as pass, red-5 or green-change red"))
+    }
+}
+
 impl PartialEq for Move {
     fn eq(&self, other: &Self) -> bool {
         (self.card(), self.wish()) == (other.card(), other.wish())
@@ -78,6 +100,12 @@ pub enum Action {
     Penalty,
     /// Sat the turn out.
     Pause,
+}
+
+impl Action {
+    pub(crate) fn name(self) -> &'static str {
+        ["play", "draw", "penalty", "pause"][self as usize]
+    }
 }
 
 /// What everybody at the table saw of one turn.

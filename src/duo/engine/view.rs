@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Layout, PerSeat, State, Talon};
+use super::{Layout, Move, Offence, PerSeat, State, Talon};
 use crate::duo::cards::{Card, Cards, Colour, Mask};
 
 /// The round as the player to move sees it: its own hand and what is public. No method depends on
@@ -124,6 +124,15 @@ impl<'a> View<'a> {
         self.state.max_turns
     }
 
+    /// The move, if it is legal.
+    #[inline(always)]
+    pub(crate) fn check(&self, choice: Move) -> Result<Move, Offence> {
+        match choice.card.meets(!self.playable().distinct()) {
+            false => Ok(choice),
+            true => Err(illegal(choice, self.hand())),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn state(&self) -> State {
         self.state
@@ -147,6 +156,15 @@ impl<'a> View<'a> {
     fn at<T: Copy>(&self, values: &PerSeat<T>, seat: usize) -> T {
         assert!(seat < self.players(), "there is no such seat");
         values[seat]
+    }
+}
+
+#[cold]
+fn illegal(choice: Move, hand: Cards) -> Offence {
+    let card = choice.card().expect("a pass is always legal");
+    match hand.count(card) {
+        0 => Offence::NotHeld(card),
+        _ => Offence::DoesNotFit(card),
     }
 }
 

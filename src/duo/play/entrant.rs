@@ -3,22 +3,34 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::duo::strategy::{Searcher, Stateless, Strategy};
+use super::player::{Agent, Factory};
+use crate::duo::strategy::{Builtin, Searcher, Strategy};
 
 /// A named strategy: a built-in one, or your own.
 #[derive(Clone)]
 pub struct Entrant {
     name: String,
+    version: Option<String>,
     pub(crate) kind: Kind,
-    slow: bool,
-    own: bool,
+    pub(crate) origin: Origin,
 }
 
 #[derive(Clone)]
 pub(crate) enum Kind {
-    Stateless(Stateless),
-    /// Makes the strategy afresh for each round.
-    Factory(Arc<dyn Fn() -> Box<dyn Strategy> + Send + Sync>),
+    Builtin(Builtin),
+    Agent(Arc<dyn Agent>),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Origin {
+    BuiltIn,
+    Linked,
+    /// `argument` is how the command line enters it.
+    Bot {
+        command: String,
+        argument: String,
+    },
+    Human,
 }
 
 impl Entrant {
@@ -27,12 +39,23 @@ impl Entrant {
         name: &str,
         make: impl Fn() -> S + Send + Sync + 'static,
     ) -> Self {
+        Self::of_agent(name, Origin::Linked, Factory(make))
+    }
+
+    pub(crate) fn of_agent(name: &str, origin: Origin, agent: impl Agent + 'static) -> Self {
         Self {
             name: name.to_owned(),
-            kind: Kind::Factory(Arc::new(move || Box::new(make()))),
-            slow: false,
-            own: true,
+            version: None,
+            kind: Kind::Agent(Arc::new(agent)),
+            origin,
         }
+    }
+
+    /// Records say which version played, and `croupier merge` refuses shards in which it differs.
+    #[must_use]
+    pub fn with_version(mut self, version: &str) -> Self {
+        self.version = Some(version.to_owned());
+        self
     }
 
     /// The name that results are shown under.
@@ -40,34 +63,56 @@ impl Entrant {
         &self.name
     }
 
-    /// Whether it takes milliseconds for a round, where the others take a microsecond.
-    pub(crate) fn is_slow(&self) -> bool {
-        self.slow
+    pub(crate) fn version(&self) -> Option<&str> {
+        self.version.as_deref()
     }
 
-    /// Whether it is a user's, and so might never return.
+    pub(crate) fn command(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Bot { command, .. } => Some(command),
+            _ => None,
+        }
+    }
+
+    /// What enters it on a command line.
+    pub(crate) fn argument(&self) -> &str {
+        match &self.origin {
+            Origin::Bot { argument, .. } => argument,
+            _ => &self.name,
+        }
+    }
+
+    pub(crate) fn agent(&self) -> Option<&dyn Agent> {
+        match &self.kind {
+            Kind::Agent(agent) => Some(&**agent),
+            Kind::Builtin(_) => None,
+        }
+    }
+
+    /// Whether it takes milliseconds for a round, where the other built-in ones take a microsecond.
+    pub(crate) fn is_slow(&self) -> bool {
+        self.origin == Origin::BuiltIn && self.agent().is_some()
+    }
+
+    /// Whether it is a user's, and so might fail or never return.
     pub(crate) fn is_own(&self) -> bool {
-        self.own
+        self.origin != Origin::BuiltIn
     }
 
     pub(crate) fn builtins() -> Vec<Self> {
-        let stateless = |name: &str, stateless| Self {
+        let builtin = |name: &str, builtin| Self {
             name: name.to_owned(),
-            kind: Kind::Stateless(stateless),
-            slow: false,
-            own: false,
+            version: None,
+            kind: Kind::Builtin(builtin),
+            origin: Origin::BuiltIn,
         };
         vec![
-            stateless("random", Stateless::Random),
-            stateless("sleepy", Stateless::Sleepy),
-            stateless("malicious", Stateless::Malicious),
-            stateless("eager", Stateless::Eager),
-            stateless("tactician", Stateless::Tactician),
-            Self {
-                slow: true,
-                own: false,
-                ..Self::new("searcher", Searcher::default)
-            },
+            builtin("random", Builtin::Random),
+            builtin("sleepy", Builtin::Sleepy),
+            builtin("malicious", Builtin::Malicious),
+            builtin("eager", Builtin::Eager),
+            builtin("tactician", Builtin::Tactician),
+            Self::of_agent("searcher", Origin::BuiltIn, Factory(Searcher::default)),
         ]
     }
 }

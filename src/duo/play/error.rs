@@ -1,6 +1,6 @@
 //! What can go wrong in setting up or playing a round.
 
-use crate::duo::engine::Offence;
+use crate::duo::engine::{Cause, Offence};
 use crate::duo::{MAX_PLAYERS, MAX_TURNS, MIN_PLAYERS};
 
 /// Why a round could not be played to its end.
@@ -46,6 +46,18 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn offence(&self) -> Option<&Offence> {
+        match self {
+            Self::Misplay { offence, .. } => Some(offence),
+            _ => None,
+        }
+    }
+
+    /// Whether a player only gave up because the run was ending.
+    pub(crate) fn is_stop(&self) -> bool {
+        self.offence().is_some_and(|it| it.cause() == Cause::Stop)
+    }
+
     pub(crate) fn misplay(
         name: &str,
         seat: usize,

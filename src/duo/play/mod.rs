@@ -1,8 +1,10 @@
 //! Seating named strategies, and having the engine play their rounds and games.
 
+mod any_seats;
 mod entrant;
 mod error;
 mod game;
+mod player;
 mod roster;
 mod seats;
 mod setup;
@@ -13,14 +15,18 @@ pub use entrant::Entrant;
 pub use error::Error;
 pub use setup::play_round;
 
-pub(crate) use game::Game;
-pub(crate) use roster::Roster;
+pub(crate) use any_seats::Forfeit;
+pub(crate) use entrant::Origin;
+pub(crate) use game::{Game, MOST_ROUNDS};
+pub(crate) use player::{Agent, Marker, Place, Player};
+pub(crate) use roster::{Roster, is_plain_name};
 pub(crate) use setup::{Setup, check_players};
 pub(crate) use tracker::{Call, Tracker};
 pub(crate) use transcript::{Transcript, Turn};
 
+use any_seats::AnySeats;
 use entrant::Kind;
-use seats::{AnySeats, StatelessSeats};
+use seats::BuiltinSeats;
 #[cfg(test)]
 pub(super) use setup::Play;
 use tracker::Entry;

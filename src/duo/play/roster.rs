@@ -35,16 +35,20 @@ impl Entrant {
     }
 }
 
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric)
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+}
+
 impl Roster {
     /// Panics if the name is taken or could not be typed as an argument: a mistake in the program.
     #[track_caller]
     pub(crate) fn add(&mut self, entrant: Entrant) {
         let name = entrant.name();
         assert!(
-            name.starts_with(char::is_alphanumeric)
-                && name
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || "-_.".contains(c)),
+            is_plain_name(name),
             "a strategy's name is a letter or digit, then any of those and -_. but {name:?} is not"
         );
         assert!(

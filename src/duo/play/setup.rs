@@ -1,6 +1,6 @@
 //! Deals one round and has it played.
 
-use super::{AnySeats, Entrant, Error, Kind, StatelessSeats, Tracker, Transcript, Turn};
+use super::{AnySeats, BuiltinSeats, Entrant, Error, Forfeit, Kind, Tracker, Transcript, Turn};
 use crate::duo::engine::{Deal, Fault, Outcome, PerSeat, Players, Round, State};
 use crate::duo::{MAX_PLAYERS, MAX_TURNS, MIN_PLAYERS};
 use crate::sys::cpu::{self, Bits, Job};
@@ -18,7 +18,8 @@ pub fn play_round(players: &[&Entrant], max_turns: u32, seed: u64) -> Result<Out
     if !(1..=MAX_TURNS).contains(&max_turns) {
         return Err(Error::TurnLimit(max_turns));
     }
-    Setup::new(players, max_turns).play(&Deal::new(seed, 0, players.len()))
+    let deal = Deal::new(seed, 0, players.len());
+    Ok(Setup::new(players, max_turns).play(&deal)?.0)
 }
 
 pub(crate) fn check_players(count: usize) -> Result<(), Error> {
@@ -42,6 +43,12 @@ pub(crate) struct Setup<'a> {
     pub(crate) scores: PerSeat<u32>,
     /// Is told of every call into a user's strategy.
     pub(crate) tracker: Option<&'a Tracker>,
+    /// Which of the run's threads plays it.
+    pub(crate) worker: usize,
+    /// Whether a fault costs its seat the round, and is no error.
+    pub(crate) may_forfeit: bool,
+    /// These seats forfeit without being asked.
+    pub(crate) retired: PerSeat<bool>,
 }
 
 impl<'a> Setup<'a> {
@@ -55,17 +62,21 @@ impl<'a> Setup<'a> {
             dealer: 0,
             scores: PerSeat::default(),
             tracker: None,
+            worker: 0,
+            may_forfeit: false,
+            retired: PerSeat::default(),
         }
     }
 
-    pub(crate) fn play(&self, deal: &Deal) -> Result<Outcome, Error> {
-        let is_stateless = |entrant: &&Entrant| matches!(entrant.kind, Kind::Stateless(_));
-        let outcome = if self.players.iter().all(is_stateless) {
-            cpu::dispatch(Play(self, deal, &mut self.stateless(deal)))
+    pub(crate) fn play(&self, deal: &Deal) -> Result<(Outcome, Vec<Forfeit>), Error> {
+        let is_builtin = |entrant: &&Entrant| matches!(entrant.kind, Kind::Builtin(_));
+        let played = if self.players.iter().all(is_builtin) {
+            let outcome = cpu::dispatch(Play(self, deal, &mut self.builtins(deal)));
+            outcome.map(|outcome| (outcome, Vec::new()))
         } else {
             self.play_any(deal, None)
         };
-        outcome.map_err(|fault| self.blame(fault, deal))
+        played.map_err(|fault| self.blame(fault, deal))
     }
 
     pub(crate) fn transcribe(&self, deal: &Deal) -> Transcript {
@@ -78,6 +89,7 @@ impl<'a> Setup<'a> {
             top: deal.top.card(),
             talon: deal.layout.talon.cards(),
             turns: Vec::new(),
+            forfeits: Vec::new(),
             outcome: Ok(Outcome {
                 winner: None,
                 points: 0,
@@ -93,8 +105,12 @@ impl<'a> Setup<'a> {
             }
             transcript.turns.push(turn);
         };
-        let outcome = self.play_any(deal, Some(&mut add));
-        transcript.outcome = outcome.map_err(|fault| self.blame(fault, deal));
+        match self.play_any(deal, Some(&mut add)) {
+            Ok((outcome, forfeits)) => {
+                (transcript.outcome, transcript.forfeits) = (Ok(outcome), forfeits)
+            }
+            Err(fault) => transcript.outcome = Err(self.blame(fault, deal)),
+        }
         transcript
     }
 
@@ -102,20 +118,27 @@ impl<'a> Setup<'a> {
         &'b self,
         deal: &Deal,
         transcribe: Option<&'b mut dyn FnMut(Turn)>,
-    ) -> Result<Outcome, Fault> {
+    ) -> Result<(Outcome, Vec<Forfeit>), Fault> {
         if let Some(tracker) = self.tracker {
             tracker.begin_round(self.round);
         }
-        let mut seats = AnySeats::new(self.stateless(deal), transcribe);
-        let filled = seats.fill(self.players, self.tracker);
-        let outcome = filled.and_then(|()| cpu::dispatch(Play(self, deal, &mut seats)));
+        let mut seats = AnySeats::new(self, deal, transcribe);
+        let outcome = seats
+            .fill(deal)
+            .and_then(|()| cpu::dispatch(Play(self, deal, &mut seats)));
+        let outcome = outcome.and_then(|outcome| seats.tell_all().map(|()| outcome));
         let dismissed = seats.dismiss();
-        outcome.and_then(|outcome| dismissed.map(|()| outcome))
+        let mut outcome = outcome.and_then(|outcome| dismissed.map(|()| outcome))?;
+        // A fault in hearing the last turns, or in being dropped, comes too late for a walkover.
+        if !seats.forfeits.is_empty() && outcome.winner.is_none_or(|seat| seats.is_out(seat)) {
+            (outcome.winner, outcome.points) = (seats.last_one_in(), 0);
+        }
+        Ok((outcome, seats.forfeits))
     }
 
     #[inline(always)]
-    pub(crate) fn stateless(&self, deal: &Deal) -> StatelessSeats {
-        StatelessSeats::new(self.players, deal.streams, self.rotation)
+    pub(crate) fn builtins(&self, deal: &Deal) -> BuiltinSeats {
+        BuiltinSeats::new(self.players, deal.streams, self.rotation)
     }
 
     #[cold]

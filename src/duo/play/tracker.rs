@@ -48,13 +48,17 @@ pub(crate) struct Tracker {
     draft: Mutex<Option<Transcript>>,
 }
 
-/// From the top: the calls and returns so far, which are odd during a call; the seat; the entry.
+/// From the top: a number that rises with each call, and is odd during one; the seat; the entry.
 #[derive(Clone, Copy, PartialEq)]
 struct Step(u64);
 
 impl Step {
-    fn next(self, seat: usize, entry: Entry) -> Self {
-        Self((self.serial() + 1) << 16 | (seat as u64) << 8 | entry as u64)
+    fn entering(self, seat: usize, entry: Entry) -> Self {
+        Self(((self.serial() + 1) | 1) << 16 | (seat as u64) << 8 | entry as u64)
+    }
+
+    fn leaving(self) -> Self {
+        Self(((self.serial() + 1) & !1) << 16)
     }
 
     fn serial(self) -> u64 {
@@ -77,12 +81,22 @@ impl Tracker {
         self.round.store(round, Release);
     }
 
-    /// Marks the start of a call, and then its end.
+    /// Marks the start of a call, which ends any earlier one.
     #[inline(always)]
-    pub(super) fn mark(&self, seat: usize, entry: Entry) {
+    pub(super) fn enter(&self, seat: usize, entry: Entry) {
+        self.step
+            .store(self.last().entering(seat, entry).0, Release);
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(&self) {
+        self.step.store(self.last().leaving().0, Release);
+    }
+
+    #[inline(always)]
+    fn last(&self) -> Step {
         // Relaxed: nobody else writes it.
-        let last = Step(self.step.load(Relaxed));
-        self.step.store(last.next(seat, entry).0, Release);
+        Step(self.step.load(Relaxed))
     }
 
     /// The call that has not returned yet, if any.

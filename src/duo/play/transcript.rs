@@ -1,6 +1,6 @@
 //! Everything that happened in a round, hidden cards included.
 
-use super::Error;
+use super::{Error, Forfeit};
 use crate::duo::cards::{Card, Cards};
 use crate::duo::engine::{Event, Layout, Outcome};
 
@@ -17,6 +17,7 @@ pub(crate) struct Transcript {
     pub(crate) talon: Cards,
     /// After a misplay, the turns that led up to it.
     pub(crate) turns: Vec<Turn>,
+    pub(crate) forfeits: Vec<Forfeit>,
     pub(crate) outcome: Result<Outcome, Error>,
 }
 
@@ -28,6 +29,13 @@ pub(crate) struct Turn {
     pub(crate) hand: Cards,
     /// The talon after the turn.
     pub(crate) talon: Cards,
+}
+
+impl Transcript {
+    /// Those that came when so many turns had been taken.
+    pub(crate) fn forfeits_after(&self, turns: u32) -> impl Iterator<Item = &Forfeit> {
+        self.forfeits.iter().filter(move |it| it.after == turns)
+    }
 }
 
 impl Turn {

@@ -5,10 +5,10 @@ mod searcher;
 mod simple;
 mod tactician;
 
-pub(super) use searcher::Searcher;
+pub use searcher::Searcher;
 
 use crate::duo::engine::{Dice, Event, Move, View};
-use crate::sys::cpu::Bits;
+use crate::sys::cpu::{self, Bits, Job};
 
 /// A way to play Duo.
 ///
@@ -19,24 +19,63 @@ pub trait Strategy {
     /// It is not called while the player is pausing.
     fn choose(&mut self, view: &View<'_>, dice: &mut Dice) -> Move;
 
-    /// Hears of every turn just after it happened, the strategy's own included.
+    /// Hears of every turn in order, the strategy's own included. It has heard of all so far when it is
+    /// asked to choose, and when the round is over.
     fn observe(&mut self, _event: &Event) {}
 }
 
-/// The built-in strategies that remember nothing. They are inlined into the engine's loop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Stateless {
+/// The built-in strategies that remember nothing, so that yours can ask for their move.
+///
+/// ```
+/// use croupier::duo::{Builtin, Dice, Face, Move, Strategy, View};
+///
+/// /// `tactician`, but for one rule.
+/// struct Spoiler;
+///
+/// impl Strategy for Spoiler {
+///     fn choose(&mut self, view: &View, dice: &mut Dice) -> Move {
+///         let double = view.playable().iter().find(|card| card.face() == Face::Double);
+///         match double {
+///             Some(card) if view.hand_size(view.next_seat()) == 1 => Move::play(card),
+///             _ => Builtin::Tactician.choose(view, dice),
+///         }
+///     }
+/// }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Builtin {
+    /// Picks any card of its hand, and plays it if it fits.
     Random,
-    #[default]
+    /// Never plays.
     Sleepy,
+    /// Plays only doubles and blocks.
     Malicious,
+    /// Plays any card that fits.
     Eager,
+    /// Plays by rules of thumb.
     Tactician,
 }
 
-impl Stateless {
+impl Strategy for Builtin {
+    fn choose(&mut self, view: &View<'_>, dice: &mut Dice) -> Move {
+        cpu::dispatch((*self, view, dice))
+    }
+}
+
+impl Job for (Builtin, &View<'_>, &mut Dice) {
+    type Output = Move;
+
     #[inline(always)]
-    pub(crate) fn choose(self, view: &View<'_>, dice: &mut Dice, bits: impl Bits) -> Move {
+    fn run(self, bits: impl Bits) -> Move {
+        self.0.decide(self.1, self.2, bits)
+    }
+}
+
+impl Builtin {
+    /// The engine inlines this into its loop.
+    #[inline(always)]
+    pub(crate) fn decide(self, view: &View<'_>, dice: &mut Dice, bits: impl Bits) -> Move {
         match self {
             Self::Random => simple::random(view, dice, bits),
             Self::Sleepy => Move::PASS,

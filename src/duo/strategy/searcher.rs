@@ -5,6 +5,7 @@
 //! and the weaker half is dropped after each stage, so the budget goes to the close calls.
 
 use std::cmp::Reverse;
+use std::fmt;
 
 use super::belief::Belief;
 use super::{Strategy, tactician};
@@ -19,9 +20,16 @@ const HORIZON: u32 = 300;
 /// 14 cards of the colour, 3 of the number, 6 more wild ones, and 3 more colours for the change.
 const MAX_MOVES: usize = 26;
 
+/// The built-in `searcher`. It remembers the turns of one round, so pass each event on to it.
 #[derive(Default)]
-pub(in crate::duo) struct Searcher {
+pub struct Searcher {
     beliefs: PerSeat<Belief>,
+}
+
+impl fmt::Debug for Searcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Searcher").finish_non_exhaustive()
+    }
 }
 
 impl Strategy for Searcher {

@@ -2,7 +2,7 @@
 
 use crate::duo::cards::Mask;
 use crate::duo::engine::{Fault, Layout, Players, Round, State, Talon};
-use crate::duo::strategy::{Searcher, Stateless};
+use crate::duo::strategy::{Builtin, Searcher};
 use crate::duo::{Cards, Deal, Dice, Event, Move, Strategy, View};
 use crate::sys::cpu::{Bits, Portable};
 
@@ -67,7 +67,7 @@ fn tactician_is_blind_to_hidden_cards() {
     struct Tactician;
     impl Strategy for Tactician {
         fn choose(&mut self, view: &View<'_>, dice: &mut Dice) -> Move {
-            Stateless::Tactician.choose(view, dice, Portable)
+            Builtin::Tactician.decide(view, dice, Portable)
         }
     }
     (2..=7).for_each(|players| assert_blind(Tactician, players));

@@ -5,7 +5,7 @@ mod properties;
 mod rules;
 mod strategies;
 
-use crate::duo::cards::{Card, Cards, Colour};
+use crate::duo::cards::{Card, Cards};
 use crate::duo::engine::{
     Dice, Event, Fault, Layout, Move, Offence, Outcome, PerSeat, Players, Round, State, Talon, Top,
     View,
@@ -13,24 +13,16 @@ use crate::duo::engine::{
 use crate::sys::cpu::{Bits, Portable};
 
 fn card(name: &str) -> Card {
-    let found = Cards::DECK.iter().find(|card| card.to_string() == name);
-    found.unwrap_or_else(|| panic!("no card is called {name}"))
+    name.parse().unwrap()
 }
 
 fn cards(names: &str) -> Cards {
-    Cards::gather(names.split_whitespace().map(card))
+    names.parse().unwrap()
 }
 
 /// `pass`, `red-5` or `red-change:blue`.
 fn choice(text: &str) -> Move {
-    match text.split_once(':') {
-        _ if text == "pass" => Move::PASS,
-        None => Move::play(card(text)),
-        Some((name, wish)) => {
-            let wish = Colour::ALL.into_iter().find(|c| c.to_string() == wish);
-            Move::play(card(name)).naming(wish.unwrap())
-        }
-    }
+    text.replace(':', " ").parse().unwrap()
 }
 
 /// A round with chosen cards, which is played one move at a time.

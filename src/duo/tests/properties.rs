@@ -60,7 +60,7 @@ impl<P: Players> Players for Auditor<P> {
 fn audit(players: &[&Entrant], seed: u64) -> (u32, u32) {
     let (setup, deal) = (Setup::new(players, 400), Deal::new(seed, 0, players.len()));
     let mut auditor = Auditor {
-        players: setup.stateless(&deal),
+        players: setup.builtins(&deal),
         reshuffles_in_mid_draw: 0,
         draws_from_nothing: 0,
         talon_before: deal.layout.talon.len(),
@@ -92,8 +92,8 @@ proptest! {
     fn the_fast_the_portable_and_the_transcribed_round_agree(table in tables(), seed: u64) {
         let players: Vec<_> = table.iter().collect();
         let (setup, deal) = (Setup::new(&players, 400), Deal::new(seed, 0, players.len()));
-        let portable = Play(&setup, &deal, &mut setup.stateless(&deal)).run(Portable).unwrap();
-        prop_assert_eq!(setup.play(&deal), Ok(portable));
+        let portable = Play(&setup, &deal, &mut setup.builtins(&deal)).run(Portable).unwrap();
+        prop_assert_eq!(setup.play(&deal), Ok((portable, Vec::new())));
         prop_assert_eq!(setup.transcribe(&deal).outcome, Ok(portable));
     }
 

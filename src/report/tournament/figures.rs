@@ -1,24 +1,75 @@
 //! The cells and the chart that every kind of tournament shows.
 
-use crate::record::tournament::{Difference, Entrant, Verdict};
+use crate::record::tournament::{Difference, Entrant, Table, Tournament, Verdict};
 use crate::report::chart::{Bar, Chart};
-use crate::report::document::Block;
+use crate::report::document::{self, Block};
 use crate::report::units::{MISSING, count, figure};
 
-pub(super) const STANDING_HEADER: [&str; 4] =
-    ["strategy", "win rate", "95% interval", "points/round"];
+/// What the standings of one tournament show.
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    pub(super) unit: &'static str,
+    pub(super) has_forfeits: bool,
+}
 
-/// The cells under `STANDING_HEADER`.
-pub(super) fn standing(label: &str, entrant: &Entrant, rounds: u64) -> Vec<String> {
-    let [low, high] = entrant.interval;
-    // Rounded outwards, so that the tiny upper bound of zero wins does not print as zero.
-    let (low, high) = ((low * 1e4).floor() / 1e4, (high * 1e4).ceil() / 1e4);
-    vec![
-        label.to_owned(),
-        share(entrant.wins, rounds),
-        format!("{} to {}", percent(low), percent(high)),
-        mean(entrant.points, rounds),
-    ]
+impl Columns {
+    pub(super) fn of(tournament: &Tournament) -> Self {
+        Self {
+            unit: tournament.unit(),
+            has_forfeits: tournament.forfeit,
+        }
+    }
+
+    /// Of rows from `standing`, each with `more` cells.
+    pub(super) fn table(
+        self,
+        more: impl IntoIterator<Item = String>,
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) -> Block {
+        let points = format!("points/{}", self.unit);
+        let header = ["strategy", "win rate", "95% interval", &points];
+        let header = header
+            .into_iter()
+            .chain(self.has_forfeits.then_some("forfeits"));
+        Block::Table(document::Table::new(
+            header.map(String::from).chain(more),
+            rows,
+        ))
+    }
+
+    pub(super) fn standing(self, label: &str, entrant: &Entrant, table: &Table) -> Vec<String> {
+        let [low, high] = entrant.interval;
+        // Rounded outwards, so that the tiny upper bound of zero wins does not print as zero.
+        let (low, high) = ((low * 1e4).floor() / 1e4, (high * 1e4).ceil() / 1e4);
+        let mut points = mean(entrant.points, table.contests());
+        if let Some([_, high]) = entrant.points_interval {
+            let radius = high - entrant.points as f64 / table.contests() as f64;
+            points += &format!(" ± {:.1}", (radius * 10.0).ceil() / 10.0);
+        }
+        let mut row = vec![
+            label.to_owned(),
+            share(entrant.wins, table.contests()),
+            format!("{} to {}", percent(low), percent(high)),
+            points,
+        ];
+        row.extend(
+            self.has_forfeits
+                .then(|| forfeits(entrant.forfeits, entrant.retired)),
+        );
+        row
+    }
+
+    pub(super) fn chart(self, title: &str, bars: impl Iterator<Item = Bar>) -> Block {
+        Block::Chart(Chart::Bars {
+            title: title.to_owned(),
+            axis: format!("{}s won (%)", self.unit),
+            bars: bars.collect(),
+        })
+    }
+}
+
+pub(super) fn forfeits(rounds: u64, is_retired: bool) -> String {
+    count(rounds) + if is_retired { ", retired" } else { "" }
 }
 
 pub(super) fn percent(fraction: f64) -> String {
@@ -85,12 +136,4 @@ pub(super) fn bar(label: &str, entrant: &Entrant) -> Bar {
         value: entrant.win_rate * 100.0,
         interval: Some((low * 100.0, high * 100.0)),
     }
-}
-
-pub(super) fn chart(title: &str, bars: impl Iterator<Item = Bar>) -> Block {
-    Block::Chart(Chart::Bars {
-        title: title.to_owned(),
-        axis: "rounds won (%)".to_owned(),
-        bars: bars.collect(),
-    })
 }

@@ -1,13 +1,14 @@
 //! The standings of a Duo tournament.
 
+mod challengers;
 mod figures;
 mod one_table;
 mod pairs;
-mod survey;
 
 use super::document::{Block, Document};
 use super::render::csv::Row;
 use super::units::{self, count, counted};
+use crate::duo::MOST_ROUNDS;
 use crate::record::Run;
 use crate::record::tournament::{Mode, Table, Tournament};
 use crate::tournament::{lacks_deals, restate};
@@ -18,18 +19,20 @@ pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
     let subject = match tournament.mode {
         Mode::Table => units::and_list(&tables[0].names()),
         Mode::Survey => "each strategy against three eager players".to_owned(),
+        Mode::Against => format!("each strategy against {}", tables[0].names()[1]),
         Mode::Pairs => format!("{} strategies, one on one", tournament.paired_names().len()),
     };
     let mut document = Document::new(format!("Duo tournament: {subject}"));
     document.facts = facts(tournament, &tables, run);
     match tournament.mode {
-        Mode::Table => one_table::lay_out(&mut document, &tables[0], tournament.margin),
-        Mode::Survey => survey::lay_out(&mut document, &tables),
-        Mode::Pairs => pairs::lay_out(&mut document, &tables, &tournament.paired_names()),
+        Mode::Table => one_table::lay_out(&mut document, tournament, &tables[0]),
+        Mode::Survey | Mode::Against => challengers::lay_out(&mut document, tournament, &tables),
+        Mode::Pairs => pairs::lay_out(&mut document, tournament, &tables),
     }
-    document
-        .blocks
-        .extend(notes(tournament, &tables).map(Block::Text));
+    // Before any section that a terminal leaves out.
+    let is_section = |block: &Block| matches!(block, Block::LesserSection(_));
+    let at = (document.blocks.iter().position(is_section)).unwrap_or(document.blocks.len());
+    (document.blocks).splice(at..at, notes(tournament, &tables).map(Block::Text));
     let cause = match &tournament.failure {
         Some(failure) => Some(format!("the run is incomplete: {failure}")),
         None => {
@@ -45,11 +48,22 @@ fn facts(tournament: &Tournament, tables: &[Table], run: &Run) -> Vec<String> {
     let total = |of: fn(&Table) -> u64| tables.iter().map(of).fold(0, u64::saturating_add);
     let (rounds, turns) = (total(|table| table.rounds), total(|table| table.turns));
     let seconds: f64 = tables.iter().map(|table| table.seconds).sum();
-    let mut facts = vec![
+    let games = tournament.to.map(|points| {
+        let games = counted(total(Table::contests), "game");
         format!(
-            "{} from {}, seed {}, engine {}, at most {} to a round.",
+            "{games} to {}, of at most {MOST_ROUNDS} rounds each.",
+            counted(points.into(), "point")
+        )
+    });
+    let mut facts = Vec::from_iter(games);
+    facts.extend([
+        format!(
+            "{}{}, seed {}, engine {}, at most {} to a round.",
             counted(rounds, "round"),
-            counted(total(|table| table.deals), "deal"),
+            match tournament.to {
+                Some(_) => String::new(),
+                None => format!(" from {}", counted(total(|table| table.deals), "deal")),
+            },
             tables[0].seed,
             tables[0].engine,
             counted(tournament.max_turns.into(), "turn"),
@@ -61,7 +75,7 @@ fn facts(tournament: &Tournament, tables: &[Table], run: &Run) -> Vec<String> {
             per_second(rounds, seconds),
             per_second(turns, seconds),
         ),
-    ];
+    ]);
     let shard = |shard| format!("This is shard {shard}; `croupier merge` joins it to the others.");
     facts.extend(tournament.shard.map(shard));
     facts.extend(run.host.as_ref().map(units::host));
@@ -70,11 +84,18 @@ fn facts(tournament: &Tournament, tables: &[Table], run: &Run) -> Vec<String> {
 
 fn notes(tournament: &Tournament, tables: &[Table]) -> impl Iterator<Item = String> {
     let unfinished = tables.iter().any(|table| table.unfinished > 0).then(|| {
+        let limit = match tournament.to {
+            Some(_) => format!("Games that reach {MOST_ROUNDS} rounds"),
+            None => format!("Rounds that reach {}", counted(tournament.max_turns.into(), "turn")),
+        };
         format!(
-            "Rounds that reach {} are unfinished, which is ordinary with weak strategies. They stay \
-             in every rate, as won by nobody.",
-            counted(tournament.max_turns.into(), "turn")
+            "{limit} are unfinished, which is ordinary with weak strategies. They stay in every rate, \
+             as won by nobody."
         )
+    });
+    let mut entrants = tables.iter().flat_map(|table| &table.entrants);
+    let retired = entrants.any(|entrant| entrant.retired).then(|| {
+        "A retired entrant kept failing, and has forfeited its later rounds without being asked.".to_owned()
     });
     let planned = |table: &Table| table.planned_deals * table.entrants.len() as u64;
     let (fewest, most) = (
@@ -83,12 +104,13 @@ fn notes(tournament: &Tournament, tables: &[Table]) -> impl Iterator<Item = Stri
     );
     let shortened = fewest.filter(|_| fewest != most).map(|rounds| {
         format!(
-            "searcher is slow, so it was given fewer rounds: {} to a table. Name the strategies \
+            "searcher is slow, so it was given fewer {}s: {} to a table. Name the strategies \
              and give --rounds for more.",
+            tournament.unit(),
             count(rounds)
         )
     });
-    unfinished.into_iter().chain(shortened)
+    unfinished.into_iter().chain(retired).chain(shortened)
 }
 
 pub(super) fn rows(tournament: &Tournament) -> Vec<Row> {
@@ -110,6 +132,14 @@ pub(super) fn rows(tournament: &Tournament) -> Vec<Row> {
                 ("seconds", table.seconds.into()),
                 ("seed", table.seed.into()),
                 ("engine", table.engine.into()),
+                ("games", table.games.into()),
+                ("points_low", entrant.points_interval.map(|it| it[0]).into()),
+                (
+                    "points_high",
+                    entrant.points_interval.map(|it| it[1]).into(),
+                ),
+                ("forfeits", entrant.forfeits.into()),
+                ("retired", entrant.retired.into()),
             ]);
         }
     }

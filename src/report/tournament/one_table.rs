@@ -1,22 +1,24 @@
 //! Entrants that shared one table.
 
-use super::figures::{self, STANDING_HEADER, mean, percent, share};
-use crate::record::tournament::{Difference, Table, Verdict};
+use super::figures::{self, Columns, mean, percent, share};
+use crate::record::tournament::{Difference, Table, Tournament, Verdict};
 use crate::report::document::{self, Block, Document};
 
-pub(super) fn lay_out(document: &mut Document, table: &Table, margin: Option<f64>) {
+pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, table: &Table) {
+    let (margin, columns) = (tournament.margin, Columns::of(tournament));
     let labels = figures::labels(&table.names());
     document.verdicts.push(conclusion(table, &labels, margin));
 
     let entrants = || labels.iter().zip(&table.entrants);
-    let rows = entrants().map(|(label, entrant)| figures::standing(label, entrant, table.rounds));
-    document.push(Block::Table(document::Table::new(STANDING_HEADER, rows)));
+    let rows = entrants().map(|(label, entrant)| columns.standing(label, entrant, table));
+    document.push(columns.table([], rows));
     let bars = entrants().map(|(label, entrant)| figures::bar(label, entrant));
-    document.push(figures::chart("Win rates, with 95% intervals", bars));
+    document.push(columns.chart("Win rates, with 95% intervals", bars));
     document.push(Block::Text(format!(
-        "A round took {} turns on average, and {} of the rounds were unfinished.",
+        "A round took {} turns on average, and {} of the {}s were unfinished.",
         mean(table.turns, table.rounds),
-        share(table.unfinished, table.rounds),
+        share(table.unfinished, table.contests()),
+        columns.unit,
     )));
 
     let row = |difference: &Difference| {

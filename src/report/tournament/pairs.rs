@@ -1,10 +1,13 @@
-//! Every strategy against every other: the ranking and the matrix.
+//! Every strategy against every other: the league table, and behind it the matrix.
 
-use super::figures::{self, mean, percent, share};
-use crate::record::tournament::{Table, Verdict, pairs};
+use super::figures::{self, Columns, mean, percent, share};
+use crate::record::tournament::{Entrant, Table, Tournament, Verdict, pairs};
 use crate::report::chart::Bar;
 use crate::report::document::{self, Block, Document};
 use crate::report::units::{MISSING, count, counted};
+
+/// More stretches of places than this are summed up, to keep the column narrow.
+const MOST_RUNS: usize = 3;
 
 /// One strategy's side of one table.
 #[derive(Clone, Copy)]
@@ -21,13 +24,17 @@ struct Contender<'a> {
     sides: Vec<Option<Side<'a>>>,
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
+    fn own(self) -> &'a Entrant {
+        &self.table.entrants[self.entrant]
+    }
+
     fn is_better(self) -> bool {
         self.table.differences[0].verdict == [Verdict::Better, Verdict::Worse][self.entrant]
     }
 
     fn win_rate(self) -> f64 {
-        self.table.entrants[self.entrant].win_rate
+        self.own().win_rate
     }
 }
 
@@ -40,14 +47,50 @@ impl Contender<'_> {
         self.sides().filter(|side| side.is_better()).count()
     }
 
+    /// The places of those whom it met, and cannot be told apart from.
+    fn level_with(&self, ranking: &[Self]) -> String {
+        let is_level = |(other, _): &(&Self, usize)| {
+            self.sides[other.index]
+                .is_some_and(|it| it.table.differences[0].verdict == Verdict::Undecided)
+        };
+        let places = Vec::from_iter(
+            ranking
+                .iter()
+                .zip(1..)
+                .filter(is_level)
+                .map(|(_, place)| place),
+        );
+        let runs = places.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
+        match Vec::from_iter(runs) {
+            runs if runs.len() <= MOST_RUNS => runs.join(","),
+            _ => format!(
+                "{} of {}-{}",
+                places.len(),
+                places[0],
+                places[places.len() - 1]
+            ),
+        }
+    }
+
+    fn forfeits(&self) -> String {
+        let rounds = self.sides().map(|side| side.own().forfeits).sum();
+        figures::forfeits(rounds, self.sides().any(|side| side.own().retired))
+    }
+
     fn mean_win_rate(&self) -> f64 {
         let sum = self.sides().fold(0.0, |sum, side| sum + side.win_rate());
         sum / self.sides().count().max(1) as f64
     }
 }
 
-pub(super) fn lay_out(document: &mut Document, tables: &[Table], names: &[&str]) {
-    let labels = figures::labels(names);
+pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: &[Table]) {
+    let (labels, columns) = (
+        figures::labels(&tournament.paired_names()),
+        Columns::of(tournament),
+    );
     let ranking = rank(tables, &labels);
     let (best, others) = (ranking[0].label, ranking.len() - 1);
     document.verdicts.push(match ranking[0].beaten() {
@@ -57,23 +100,36 @@ pub(super) fn lay_out(document: &mut Document, tables: &[Table], names: &[&str])
     });
 
     let row = |(place, contender): (usize, &Contender<'_>)| {
-        vec![
+        let mut row = vec![
             format!("{}. {}", place + 1, contender.label),
             format!("{} of {others}", contender.beaten()),
             percent(contender.mean_win_rate()),
-        ]
+            contender.level_with(&ranking),
+        ];
+        row.extend(columns.has_forfeits.then(|| contender.forfeits()));
+        row
     };
-    let header = ["ranking", "better than", "mean win rate"];
+    let header = ["league", "better than", "win rate", "level with"];
+    let header = header
+        .into_iter()
+        .chain(columns.has_forfeits.then_some("forfeits"));
     let rows = ranking.iter().enumerate().map(row);
-    document.push(Block::Table(document::Table::new(header, rows)));
+    document.push(Block::Table(
+        document::Table::new(header, rows).with_lesser(["better than"]),
+    ));
+    document.push(Block::Text(
+        "The win rate is the mean over its opponents. \"Level with\" has the places of those that it \
+         cannot be told apart from, one on one."
+            .to_owned(),
+    ));
     let bars = ranking.iter().map(|contender| Bar {
         label: contender.label.to_owned(),
         value: contender.mean_win_rate() * 100.0,
         interval: None,
     });
-    document.push(figures::chart("Mean win rate, one on one", bars));
+    document.push(columns.chart("Mean win rate, one on one", bars));
 
-    document.push(Block::Section("Every pair"));
+    document.push(Block::LesserSection("Every pair"));
     let heading = "How often each row beats each column; * marks the better of a pair";
     document.push(Block::Heading(heading.to_owned()));
     document.push(Block::Table(matrix(&ranking)));
@@ -132,7 +188,7 @@ fn differences(tables: &[Table], labels: &[String]) -> document::Table {
             interval,
             count(table.rounds),
             mean(table.turns, table.rounds),
-            share(table.unfinished, table.rounds),
+            share(table.unfinished, table.contests()),
         ]
     };
     let header = [

@@ -3,21 +3,26 @@
 //! The integer totals are the data. Rates, intervals and verdicts are saved for other readers, and
 //! croupier works them out afresh.
 
+mod validate;
+
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use std::fmt;
 
-/// The most rounds at one table. With a million turns in each, every total still fits 64 bits.
+/// The most rounds or games at one table. With a million turns in each, every total still fits 64 bits.
 pub(crate) const MAX_ROUNDS: u64 = 1_000_000_000_000;
 pub(crate) const MAX_SHARDS: u64 = 1_000_000;
-/// The points of the whole deck.
-const MAX_POINTS: u64 = 1560;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tournament {
     pub(crate) mode: Mode,
     pub(crate) max_turns: u32,
+    /// With `--to`: whole games were judged, each to this many points.
+    pub(crate) to: Option<u32>,
+    /// With `--forfeit`.
+    #[serde(default)]
+    pub(crate) forfeit: bool,
     /// With `--until-decided`: win rates that differ by less than this count as equal.
     pub(crate) margin: Option<f64>,
     pub(crate) shard: Option<Shard>,
@@ -39,6 +44,8 @@ pub(crate) enum Mode {
     Survey,
     /// Each strategy meets each other, one on one, in the order of [`pairs`].
     Pairs,
+    /// Each strategy meets one baseline, one on one.
+    Against,
 }
 
 /// Slice `index` of `count`, from 1.
@@ -67,6 +74,9 @@ pub(crate) struct Several {
 pub(crate) struct Table {
     pub(crate) engine: u32,
     pub(crate) seed: u64,
+    /// With `--to`. Wins, win rates and `unfinished` are then of games.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) games: Option<u64>,
     pub(crate) rounds: u64,
     pub(crate) turns: u64,
     pub(crate) unfinished: u64,
@@ -79,15 +89,31 @@ pub(crate) struct Table {
     pub(crate) differences: Vec<Difference>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entrant {
     pub(crate) name: String,
+    /// Of a bot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<String>,
+    /// If its author gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) version: Option<String>,
     pub(crate) wins: u64,
     pub(crate) points: u64,
     /// For each entrant, the sum over deals of that one's wins times this one's.
     pub(crate) win_products: Vec<u64>,
     pub(crate) win_rate: f64,
     pub(crate) interval: [f64; 2],
+    /// The sum over deals of its points squared. Older records lack it, and so the interval too.
+    pub(crate) point_squares: Option<u64>,
+    /// Of its points per round, or per game.
+    pub(crate) points_interval: Option<[f64; 2]>,
+    /// In rounds.
+    #[serde(default)]
+    pub(crate) forfeits: u64,
+    /// Whether it was, by the end of this table.
+    #[serde(default)]
+    pub(crate) retired: bool,
 }
 
 /// The win rate of entrant `first` less that of entrant `second`.
@@ -121,7 +147,7 @@ impl Tables {
     pub(crate) fn new(mode: Mode, mut tables: Vec<Table>) -> Self {
         match mode {
             Mode::Table => Self::One(tables.swap_remove(0)),
-            Mode::Survey | Mode::Pairs => Self::Several(Several {
+            Mode::Survey | Mode::Pairs | Mode::Against => Self::Several(Several {
                 engine: tables[0].engine,
                 seed: tables[0].seed,
                 tables,
@@ -166,43 +192,9 @@ impl Tournament {
         entrants.map(|entrant| entrant.name.as_str()).collect()
     }
 
-    /// Says what is wrong with a record whose parts contradict each other.
-    pub(super) fn validate(&self) -> Result<(), String> {
-        let tables = self.tables();
-        require(!tables.is_empty(), "it has no table")?;
-        require(self.threads > 0, "its threads are 0")?;
-        for table in tables {
-            table.validate(self.max_turns)?;
-            require(
-                (table.engine, table.seed) == (tables[0].engine, tables[0].seed),
-                "its tables differ in engine or seed",
-            )?;
-        }
-        let seat = |players| tables.iter().all(|table| table.entrants.len() == players);
-        let fits_mode = match self.mode {
-            Mode::Table => tables.len() == 1,
-            Mode::Survey => seat(4),
-            Mode::Pairs => seat(2) && self.lists_every_pair(),
-        };
-        require(fits_mode, "its tables do not fit its mode")?;
-        require(
-            self.margin.is_none_or(|margin| {
-                (0.0..=1.0).contains(&margin) && self.mode == Mode::Table && seat(2)
-            }),
-            "its margin is not a fraction, or not for two entrants",
-        )?;
-        require(
-            self.shard.is_none_or(|Shard { index, count }| {
-                (1..=count).contains(&index) && count <= MAX_SHARDS && self.margin.is_none()
-            }),
-            "its shard is impossible",
-        )
-    }
-
-    fn lists_every_pair(&self) -> bool {
-        let names = self.paired_names();
-        let listed = self.tables().iter().map(|table| table.names());
-        listed.eq(pairs(names.len()).map(|(first, second)| [names[first], names[second]]))
+    /// What is won or lost: a round or a game.
+    pub(crate) fn unit(&self) -> &'static str {
+        self.to.map_or("round", |_| "game")
     }
 }
 
@@ -211,58 +203,19 @@ impl Table {
         self.entrants.iter().map(|e| e.name.as_str()).collect()
     }
 
-    fn validate(&self, max_turns: u32) -> Result<(), String> {
-        let seats = self.entrants.len() as u64;
-        require((2..=7).contains(&seats), "a table needs 2 to 7 entrants")?;
-        require(
-            self.deals <= self.planned_deals && self.planned_deals <= MAX_ROUNDS.div_ceil(seats),
-            "a table has too many deals",
-        )?;
-        require(
-            self.rounds == self.deals * seats,
-            "the rounds are not the deals times the entrants",
-        )?;
-        let wins: u128 = self.entrants.iter().map(|e| u128::from(e.wins)).sum();
-        require(
-            wins + u128::from(self.unfinished) == self.rounds.into(),
-            "wins and unfinished rounds do not add up to the rounds",
-        )?;
-        require(self.turns >= self.rounds, "it has fewer turns than rounds")?;
-        let most_turns = self.rounds.checked_mul(max_turns.into());
-        require(
-            max_turns <= 1_000_000 && most_turns.is_some_and(|most| self.turns <= most),
-            "the turns exceed their limit",
-        )?;
-        require(
-            (0.0..1e12).contains(&self.seconds),
-            "the time taken is impossible",
-        )?;
-        require(
-            self.entrants
-                .iter()
-                .all(|e| e.points <= e.wins * MAX_POINTS),
-            "an entrant has more points than its wins can score",
-        )?;
-        require(
-            self.products_fit_wins(),
-            "the win_products do not fit the wins",
-        )
-    }
-
-    fn products_fit_wins(&self) -> bool {
-        let (entrants, seats) = (&self.entrants, self.entrants.len());
-        let row_fits = |(own, entrant): (usize, &Entrant)| {
-            let (wins, row) = (u128::from(entrant.wins), &entrant.win_products);
-            // A deal has `seats` wins at most, and a variance cannot be negative.
-            row.len() == seats
-                && row.iter().map(|&p| u128::from(p)).sum::<u128>() <= wins * seats as u128
-                && u128::from(row[own]) * u128::from(self.deals) >= wins * wins
-        };
-        entrants.iter().enumerate().all(row_fits)
-            && pairs(seats).all(|(a, b)| entrants[a].win_products[b] == entrants[b].win_products[a])
+    /// The rounds, or with `--to` the games.
+    pub(crate) fn contests(&self) -> u64 {
+        self.games.unwrap_or(self.rounds)
     }
 }
 
-fn require(holds: bool, complaint: &str) -> Result<(), String> {
-    holds.then_some(()).ok_or_else(|| complaint.to_owned())
+impl Entrant {
+    /// What it is, beyond its name. A version stands for a command, which may differ between machines.
+    pub(crate) fn identity(&self) -> String {
+        match (&self.version, &self.command) {
+            (Some(version), _) => format!("version {version:?}"),
+            (None, Some(command)) => format!("the command {command:?}"),
+            (None, None) => "a strategy with no version".to_owned(),
+        }
+    }
 }

@@ -1,11 +1,12 @@
-//! Each strategy against three `eager` players.
+//! Each strategy at a table of its own, against the same baseline.
 
-use super::figures::{self, STANDING_HEADER, mean, per_second, share};
-use crate::record::tournament::{Table, Verdict};
+use super::figures::{self, Columns, mean, per_second, share};
+use crate::record::tournament::{Table, Tournament, Verdict};
 use crate::report::document::{self, Block, Document};
 use crate::report::units::count;
 
-pub(super) fn lay_out(document: &mut Document, tables: &[Table]) {
+pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: &[Table]) {
+    let baseline = &tables[0].entrants[1].name;
     for (verdict, opening) in [(Verdict::Better, "Better"), (Verdict::Worse, "Worse")] {
         let judged = tables
             .iter()
@@ -15,37 +16,32 @@ pub(super) fn lay_out(document: &mut Document, tables: &[Table]) {
             let names = names.join(", ");
             document
                 .verdicts
-                .push(format!("{opening} than eager: {names}."));
+                .push(format!("{opening} than {baseline}: {names}."));
         }
     }
     if document.verdicts.is_empty() {
-        let verdict = "No strategy is shown to differ from eager.";
-        document.verdicts.push(verdict.to_owned());
+        let verdict = format!("No strategy is shown to differ from {baseline}.");
+        document.verdicts.push(verdict);
     }
 
+    let columns = Columns::of(tournament);
     let standing = |table: &Table| {
         let challenger = &table.entrants[0];
-        let mut row = figures::standing(&challenger.name, challenger, table.rounds);
+        let mut row = columns.standing(&challenger.name, challenger, table);
         row.push(figures::verdict(table.differences[0].verdict).to_owned());
         row
     };
-    let header = STANDING_HEADER.into_iter().chain(["against eager"]);
-    document.push(Block::Table(document::Table::new(
-        header,
-        tables.iter().map(standing),
-    )));
+    let against = [format!("against {baseline}")];
+    document.push(columns.table(against, tables.iter().map(standing)));
     let bar = |table: &Table| figures::bar(&table.entrants[0].name, &table.entrants[0]);
-    document.push(figures::chart(
-        "Win rates, with 95% intervals",
-        tables.iter().map(bar),
-    ));
+    document.push(columns.chart("Win rates, with 95% intervals", tables.iter().map(bar)));
 
     let play = |table: &Table| {
         vec![
             table.entrants[0].name.clone(),
             count(table.rounds),
             mean(table.turns, table.rounds),
-            share(table.unfinished, table.rounds),
+            share(table.unfinished, table.contests()),
             per_second(table.rounds, table.seconds),
             per_second(table.turns, table.seconds),
         ]

@@ -1,0 +1,101 @@
+//! Whoever sits in a seat and is not inlined into the engine: a linked strategy, a bot or a person.
+
+use super::{Entrant, Entry, Tracker};
+use crate::duo::cards::{Card, Cards};
+use crate::duo::engine::{Dice, Event, Move, Offence, View};
+use crate::duo::strategy::Strategy;
+
+/// One seat's player in one round.
+///
+/// It hears of the turns in batches, so a strategy that does not listen costs one call a decision.
+pub(crate) trait Player {
+    /// `news` are the turns since it last heard.
+    fn choose(
+        &mut self,
+        news: &[Event],
+        view: &View<'_>,
+        dice: &mut Dice,
+        marker: Marker<'_>,
+    ) -> Result<Move, Box<Offence>>;
+
+    fn observe(&mut self, news: &[Event], marker: Marker<'_>);
+}
+
+/// Supplies an entrant's players.
+pub(crate) trait Agent: Send + Sync {
+    fn player(&self, place: &Place<'_>) -> Box<dyn Player>;
+
+    /// Its table has been played to the end.
+    fn leave_table(&self) {}
+
+    /// The run is ending, so its players should give up whatever they are waiting for.
+    fn stop(&self) {}
+}
+
+/// Where a player sits. It must learn neither the seed nor the deal's number.
+pub(crate) struct Place<'a> {
+    pub(crate) seed: u64,
+    pub(crate) deal: u64,
+    pub(crate) round: u64,
+    pub(crate) rotation: usize,
+    /// Which of the run's threads plays the round.
+    pub(crate) worker: usize,
+    pub(crate) players: &'a [&'a Entrant],
+    pub(crate) seat: usize,
+    pub(crate) hand: Cards,
+    pub(crate) top: Card,
+}
+
+/// Tells a tracker, if there is one, which of a seat's code is running.
+#[derive(Clone, Copy)]
+pub(crate) struct Marker<'a> {
+    pub(super) tracker: Option<&'a Tracker>,
+    pub(super) seat: usize,
+}
+
+impl Marker<'_> {
+    #[inline(always)]
+    pub(super) fn enter(self, entry: Entry) {
+        if let Some(tracker) = self.tracker {
+            tracker.enter(self.seat, entry);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(self) {
+        if let Some(tracker) = self.tracker {
+            tracker.leave();
+        }
+    }
+}
+
+/// Makes a linked strategy afresh for each round.
+pub(super) struct Factory<F>(pub(super) F);
+
+impl<S: Strategy + 'static, F: Fn() -> S + Send + Sync> Agent for Factory<F> {
+    fn player(&self, _: &Place<'_>) -> Box<dyn Player> {
+        Box::new(Linked(self.0()))
+    }
+}
+
+struct Linked<S>(S);
+
+impl<S: Strategy> Player for Linked<S> {
+    fn choose(
+        &mut self,
+        news: &[Event],
+        view: &View<'_>,
+        dice: &mut Dice,
+        marker: Marker<'_>,
+    ) -> Result<Move, Box<Offence>> {
+        self.observe(news, marker);
+        marker.enter(Entry::Choose);
+        Ok(self.0.choose(view, dice))
+    }
+
+    #[inline]
+    fn observe(&mut self, news: &[Event], marker: Marker<'_>) {
+        marker.enter(Entry::Observe);
+        news.iter().for_each(|event| self.0.observe(event));
+    }
+}

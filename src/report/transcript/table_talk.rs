@@ -1,0 +1,103 @@
+//! A round as a person at the table sees it: their own hand, and what is public.
+
+use super::TranscriptWriter;
+use super::text::{Text, describe, ending, list, paint, paint_card};
+use crate::duo::{Card, Cards, Event, Face, Game, Place, Transcript, View};
+use crate::report::document::printable;
+use crate::report::units::counted;
+use std::io::{self, Write};
+
+/// What to call each seat.
+pub(crate) fn names(names: &[&str], own: usize) -> Vec<String> {
+    let name = |(seat, name): (usize, &&str)| match names.len() {
+        _ if seat == own => "You".to_owned(),
+        2 => printable(name),
+        _ => format!("{} (seat {seat})", printable(name)),
+    };
+    names.iter().enumerate().map(name).collect()
+}
+
+pub(crate) fn opening(place: &Place<'_>, names: &[String]) -> Vec<String> {
+    vec![
+        format!(
+            "Round {}. In seat order: {}.",
+            place.round,
+            names.join(", ")
+        ),
+        format!(
+            "{} is turned up. You hold {}.",
+            paint_card(place.top),
+            list(place.hand)
+        ),
+    ]
+}
+
+pub(crate) fn turn(event: &Event, names: &[String], own: usize) -> String {
+    let deed = describe(event, None);
+    match deed.split_once(' ').unwrap_or((&deed, "")) {
+        (verb, rest) if event.seat == own => {
+            let rest = rest.replace("and names", "and name");
+            format!("You {} {rest}", verb.trim_end_matches('s'))
+        }
+        _ => format!("{} {deed}", names[event.seat]),
+    }
+    .trim_end()
+    .to_owned()
+        + "."
+}
+
+/// The cards that the list offers, in its order.
+pub(crate) fn options(view: &View<'_>) -> impl Iterator<Item = Card> {
+    view.playable().distinct().cards()
+}
+
+pub(crate) fn situation(view: &View<'_>, drawn: Cards, names: &[String]) -> Vec<String> {
+    let mut top = paint_card(view.top());
+    if view.top().face() == Face::Change {
+        top += &format!(", and {} is in force", paint(view.colour(), view.colour()));
+    }
+    let others = (1..view.players()).map(|step| (view.seat() + step) % view.players());
+    let holds = |seat| format!("{} holds {}", names[seat], view.hand_size(seat));
+    let others = Vec::from_iter(others.map(holds)).join(", ");
+    let pass = match (view.pending_draw(), view.pending_pause()) {
+        (0, 0) => "pass: draw a card".to_owned(),
+        (0, pause) => format!("pass: sit out {}", counted(pause.into(), "turn")),
+        (draw, _) => format!("pass: draw {}", counted(draw.into(), "card")),
+    };
+    let options = options(view)
+        .zip(1..)
+        .map(|(card, number)| format!("{number}: {}", paint_card(card)));
+    let options = Vec::from_iter(options.chain([pass])).join(", ");
+    let new = (!drawn.is_empty()).then(|| format!(" (new: {})", list(drawn)));
+    vec![
+        String::new(),
+        format!(
+            "On top is {top}. {others}, and the talon {}.",
+            view.talon_size()
+        ),
+        format!("You hold {}{}.", list(view.hand()), new.unwrap_or_default()),
+        options,
+    ]
+}
+
+/// Writes only how each round ended, since the person has seen the rest.
+pub(crate) struct Endings<W>(pub(crate) Text<W>);
+
+impl<W: Write> TranscriptWriter for Endings<W> {
+    fn round(&mut self, transcript: &Transcript) -> io::Result<()> {
+        if let Ok(outcome) = &transcript.outcome {
+            writeln!(self.0.out)?;
+            self.0.line("", &ending(outcome, &transcript.names))?;
+        }
+        self.0.out.flush()
+    }
+
+    fn scores(&mut self, game: &Game<'_>) -> io::Result<()> {
+        self.0.scores(game)?;
+        self.0.out.flush()
+    }
+
+    fn game_over(&mut self, game: &Game<'_>) -> io::Result<()> {
+        self.0.game_over(game)
+    }
+}

@@ -1,0 +1,225 @@
+//! One process of a bot, and all the ways in which it can fail to answer.
+
+use super::START_TIME;
+use crate::duo::{Cause, Trouble};
+use crate::record::LastLines;
+use crate::sys::piped::Piped;
+use std::borrow::Cow;
+use std::io::{self, ErrorKind, Read, Write};
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// In bytes. No move comes near it.
+const LONGEST_ANSWER: usize = 1024;
+
+/// How often a wait looks for a stop. No more of one such wait is held against the bot, since this
+/// process may have been suspended.
+const TICK: Duration = Duration::from_millis(50);
+
+/// How long a process has to exit, once its input has ended or it has closed its output.
+const EXIT_TIME: Duration = Duration::from_millis(500);
+
+pub(super) struct Process {
+    piped: Piped,
+    has_answered: bool,
+    answer: Vec<u8>,
+    /// The end of its standard error.
+    errors: Vec<u8>,
+}
+
+/// How a wait for a line ended.
+enum Heard {
+    Line,
+    Endless,
+    Closed,
+    Nothing,
+    Stop,
+}
+
+impl Process {
+    pub(super) fn start(words: &[String]) -> Result<Self, Trouble> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        Ok(Self {
+            piped: Piped::start(command).map_err(|error| cannot_start(&words[0], &error))?,
+            has_answered: false,
+            answer: Vec::new(),
+            errors: Vec::new(),
+        })
+    }
+
+    /// Sends a line and returns the answer. After an error the process is of no further use.
+    pub(super) fn ask(
+        &mut self,
+        question: &[u8],
+        move_time: Duration,
+        is_stopped: &AtomicBool,
+    ) -> Result<Cow<'_, str>, Trouble> {
+        let limit = move_time + START_TIME * u32::from(!self.has_answered);
+        let fault = |what: String| Err(Trouble::new(Cause::Fault, what));
+        self.answer.clear();
+        match self.exchange(question, limit, is_stopped) {
+            Heard::Line if self.answer.trim_ascii().contains(&b'\n') => fault(format!(
+                "printed more than one line, from {:?}; anything but the answer belongs on standard error",
+                LastLines::text(
+                    self.answer
+                        .trim_ascii()
+                        .split(|&byte| byte == b'\n')
+                        .next()
+                        .unwrap_or_default()
+                )
+            )),
+            Heard::Line => {
+                self.has_answered = true;
+                Ok(String::from_utf8_lossy(&self.answer))
+            }
+            Heard::Endless => fault(format!("answered with over {LONGEST_ANSWER} bytes")),
+            Heard::Closed => fault(match self.await_exit(Instant::now() + EXIT_TIME) {
+                Some(status) => format!("ended without an answer ({status})"),
+                None => "closed its standard output".to_owned(),
+            }),
+            Heard::Nothing => Err(self.too_late(limit, is_stopped)),
+            Heard::Stop => Err(Trouble::new(Cause::Stop, "was stopped")),
+        }
+    }
+
+    /// Writes `question` and reads a line, and meanwhile keeps standard error from filling up.
+    fn exchange(&mut self, mut question: &[u8], limit: Duration, is_stopped: &AtomicBool) -> Heard {
+        let (mut left, mut last_look) = (limit, Instant::now());
+        while !is_stopped.load(Relaxed) {
+            if let (Some(stdin), [_, ..]) = (&mut self.piped.stdin, question) {
+                question = match stdin.write(question) {
+                    Ok(written) => &question[written..],
+                    Err(error) if error.kind() == ErrorKind::WouldBlock => question,
+                    // It has closed its input, and what it does with its output says why.
+                    Err(_) => &[],
+                };
+            }
+            let ready = self.piped.poll(!question.is_empty(), left.min(TICK));
+            if ready.stderr {
+                self.read_errors();
+            }
+            if let Some(heard) = ready.stdout.then(|| self.read_answer()).flatten() {
+                return match heard {
+                    // It answers without reading, and the rest of the line would garble the next.
+                    Heard::Line if !question.is_empty() => Heard::Nothing,
+                    heard => heard,
+                };
+            }
+            if left.is_zero() {
+                return Heard::Nothing;
+            }
+            let now = Instant::now();
+            (left, last_look) = (left.saturating_sub((now - last_look).min(2 * TICK)), now);
+        }
+        Heard::Stop
+    }
+
+    fn read_answer(&mut self) -> Option<Heard> {
+        let mut bytes = [0; LONGEST_ANSWER + 1];
+        let read = self.piped.stdout.read(&mut bytes).ok()?;
+        self.answer.extend_from_slice(&bytes[..read]);
+        match self.answer.trim_ascii_start() {
+            _ if read == 0 => Some(Heard::Closed),
+            text if text.contains(&b'\n') => Some(Heard::Line),
+            _ if self.answer.len() > LONGEST_ANSWER => Some(Heard::Endless),
+            _ => None,
+        }
+    }
+
+    /// Returns whether there was anything to read.
+    fn read_errors(&mut self) -> bool {
+        const KEPT: usize = LastLines::LINES * LastLines::BYTES;
+        let mut bytes = [0; 16 << 10];
+        match self
+            .piped
+            .stderr
+            .as_mut()
+            .map(|stderr| stderr.read(&mut bytes))
+        {
+            Some(Ok(0)) => self.piped.stderr = None,
+            Some(Ok(read)) => {
+                self.errors.extend_from_slice(&bytes[..read]);
+                self.errors.drain(..self.errors.len().saturating_sub(KEPT));
+                return true;
+            }
+            Some(Err(_)) | None => {}
+        }
+        false
+    }
+
+    /// An answer that was never flushed comes out when the program exits, so it is made to.
+    fn too_late(&mut self, limit: Duration, is_stopped: &AtomicBool) -> Trouble {
+        let limit = humantime::format_duration(limit);
+        let advice = if !self.answer.trim_ascii().is_empty() {
+            ": its answer must end with a line feed, and follow the reading of a whole line"
+        } else if self.has_answered {
+            "; if it is not slow, it may have forgotten to flush its output"
+        } else {
+            self.piped.stdin = None;
+            self.exchange(&[], EXIT_TIME, is_stopped);
+            match self.answer.trim_ascii() {
+                [] => "",
+                _ => {
+                    ", but did once its input was closed: it must flush its output after each line"
+                }
+            }
+        };
+        let cause = match self.has_answered {
+            true => Cause::Late,
+            false => Cause::Mute,
+        };
+        Trouble::new(cause, format!("did not answer within {limit}{advice}"))
+    }
+
+    fn await_exit(&mut self, deadline: Instant) -> Option<ExitStatus> {
+        loop {
+            let was_talking = self.read_errors();
+            match self.piped.status() {
+                None if Instant::now() < deadline && was_talking => {}
+                None if Instant::now() < deadline => thread::sleep(Duration::from_micros(500)),
+                status => return status,
+            }
+        }
+    }
+
+    /// Ends the process, and returns the last that it wrote to standard error.
+    pub(super) fn last_lines(mut self) -> Vec<String> {
+        // A pipe holds 64 KiB, and the process may never stop filling it.
+        _ = (0..8).all(|_| self.read_errors());
+        let lines = self
+            .errors
+            .trim_ascii()
+            .split_inclusive(|&byte| byte == b'\n');
+        let mut lines = Vec::from_iter(lines.rev().take(LastLines::LINES).map(LastLines::text));
+        lines.reverse();
+        lines
+    }
+}
+
+/// Ends their input, which tells them to exit, and kills those that do not.
+pub(super) fn dismiss(mut processes: Vec<Process>) {
+    (processes.iter_mut()).for_each(|process| process.piped.stdin = None);
+    let deadline = Instant::now() + EXIT_TIME;
+    for mut process in processes {
+        process.await_exit(deadline);
+    }
+}
+
+fn cannot_start(program: &str, error: &io::Error) -> Trouble {
+    let (cause, advice) = match error.raw_os_error() {
+        Some(libc::EAGAIN | libc::EMFILE | libc::ENFILE | libc::ENOMEM) => (
+            Cause::Machine,
+            "; raise `ulimit -n` or `ulimit -u`, or try fewer --threads",
+        ),
+        Some(libc::EACCES | libc::ENOEXEC | libc::ENOENT) => (
+            Cause::Fault,
+            "; a script needs `chmod +x` and a sound #! line, or NAME='python3 FILE'",
+        ),
+        _ => (Cause::Fault, ""),
+    };
+    Trouble::new(cause, format!("cannot start {program}: {error}{advice}"))
+}

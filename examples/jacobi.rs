@@ -49,7 +49,8 @@ fn main() {
 fn it_converges_to_a_quarter_at_the_centre_on_any_team() {
     let (done, finished) = std::sync::mpsc::channel();
     thread::spawn(move || {
-        done.send([1, 3, 3, 20].map(|size| solve(&mut Team::new(size), 13, 1e-10)))
+        let plates = [1, 3, 3, 20].map(|size| solve(&mut Team::new(size), 13, 1e-10));
+        done.send(plates).is_ok()
     });
     let plates = finished
         .recv_timeout(std::time::Duration::from_secs(60))

@@ -19,6 +19,16 @@ struct Copy;
 
 impl Strategy for Copy {
     fn choose(&mut self, view: &View, dice: &mut Dice) -> Move {
+        InlinedCopy.choose(view, dice)
+    }
+}
+
+/// The same, with the attribute that the manual advises.
+struct InlinedCopy;
+
+impl Strategy for InlinedCopy {
+    #[inline(always)]
+    fn choose(&mut self, view: &View, dice: &mut Dice) -> Move {
         let playable = view.playable();
         match playable.iter().nth(dice.below(playable.len())) {
             Some(card) => Move::play(card).naming(Colour::ALL[dice.below(4)]),
@@ -30,7 +40,8 @@ impl Strategy for Copy {
 fn main() -> ExitCode {
     let words = Vec::from_iter(env::args().skip(1));
     if words.first().is_some_and(|word| word == "duo-tournament") {
-        return Harness::new().strategy("copy", || Copy).run();
+        let harness = Harness::new().strategy("copy", || Copy);
+        return harness.strategy("inlined", || InlinedCopy).run();
     }
     // `cargo bench` passes `--bench`, and perhaps a filter that is meant for another benchmark.
     if words.is_empty() || !words.iter().all(|word| word == "--bench" || word == "bots") {
@@ -62,9 +73,14 @@ fn main() -> ExitCode {
             record["turns"].as_f64().unwrap() / record["seconds"].as_f64().unwrap()
         }
     };
+    let built_in = ("the built-in one", &turns("eager") as &dyn Fn() -> f64);
     compare(
         ("turns of four linked copies of `eager`", &turns("copy")),
-        ("the built-in one", &turns("eager")),
+        built_in,
+    );
+    compare(
+        ("the same with `#[inline(always)]`", &turns("inlined")),
+        built_in,
     );
     ExitCode::SUCCESS
 }

@@ -8,7 +8,7 @@ command -v jq >/dev/null || { echo "jq is missing: sudo apt-get install jq" >&2 
 
 # Everything is built first, so that nothing compiles during a measurement.
 cargo build --release --locked
-cargo bench --locked --no-run --bench recovery --bench shapes --bench simulation
+cargo bench --locked --no-run --bench bots --bench recovery --bench shapes --bench simulation
 scripts/compare_peers.sh --help >/dev/null
 scripts/with_quota.sh true
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$PATH
@@ -22,6 +22,7 @@ scripts/race_programs.sh >"$scratch/results/programs.md"
 scripts/race_primitives.sh "$scratch/results"
 bench=(cargo bench --locked --quiet --bench)
 "${bench[@]}" recovery >"$scratch/recovery"
+"${bench[@]}" bots >"$scratch/bots"
 "${bench[@]}" simulation >"$scratch/simulation"
 "${bench[@]}" shapes -- --trial-time 100ms >"$scratch/idle"
 "${bench[@]}" shapes -- --busy --trials 40 --trial-time 80ms >"$scratch/busy"
@@ -198,6 +199,10 @@ Four \`eager\` players, 10 million rounds:
 - Two threads: $(figures throughput duo-speed-2.json).
 
 [The strategies' page](../docs/strategies.md) has their win rates.
+
+Bots and linked strategies, from \`cargo bench --bench bots\`: medians of 11 interleaved pairs, on one thread.
+
+$(cat ../bots)
 EOF
 
 rm -rf "$root/results"

@@ -3,7 +3,7 @@
 //! A seat that forfeits cannot win the round. The last seat left wins it at once. Until then a stand-in
 //! plays the cards as `eager` would, but never the last, so that the others' game stays much the same.
 
-use super::player::{Marker, Place, Player};
+use super::player::{Marker, Place, Player, guarded};
 use super::{BuiltinSeats, Entry, Kind, Setup, Turn};
 use crate::duo::cards::Cards;
 use crate::duo::engine::{
@@ -11,8 +11,6 @@ use crate::duo::engine::{
 };
 use crate::duo::strategy::Builtin;
 use crate::sys::cpu::Bits;
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The most turns that a player can be behind with. Most rounds are shorter.
 const MOST_NEWS: usize = 128;
@@ -239,24 +237,4 @@ impl Player for Retired {
     }
 
     fn observe(&mut self, _: &[Event], _: Marker<'_>) {}
-}
-
-/// Calls a player's code, and makes an offence of its panic.
-#[inline(always)]
-fn guarded<T>(
-    marker: Marker<'_>,
-    call: impl FnOnce() -> Result<T, Box<Offence>>,
-) -> Result<T, Box<Offence>> {
-    // A player that was left half-updated is never asked again.
-    let returned = catch_unwind(AssertUnwindSafe(call));
-    marker.leave();
-    returned.unwrap_or_else(|payload| Err(panicked(&*payload)))
-}
-
-#[cold]
-fn panicked(payload: &(dyn Any + Send)) -> Box<Offence> {
-    let message = (payload.downcast_ref::<&str>().copied())
-        .or_else(|| payload.downcast_ref::<String>().map(String::as_str))
-        .unwrap_or("no message");
-    Box::new(Offence::Panicked(message.to_owned()))
 }

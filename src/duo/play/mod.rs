@@ -4,6 +4,7 @@ mod any_seats;
 mod entrant;
 mod error;
 mod game;
+mod linked_seats;
 mod player;
 mod roster;
 mod seats;

@@ -1,9 +1,11 @@
 //! Whoever sits in a seat and is not inlined into the engine: a linked strategy, a bot or a person.
 
-use super::{Entrant, Entry, Tracker};
+use super::{Entrant, Entry, Setup, Tracker, linked_seats};
 use crate::duo::cards::{Card, Cards};
-use crate::duo::engine::{Dice, Event, Move, Offence, View};
+use crate::duo::engine::{Deal, Dice, Event, Fault, Move, Offence, Outcome, View};
 use crate::duo::strategy::Strategy;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// One seat's player in one round.
 ///
@@ -24,6 +26,11 @@ pub(crate) trait Player {
 /// Supplies an entrant's players.
 pub(crate) trait Agent: Send + Sync {
     fn player(&self, place: &Place<'_>) -> Box<dyn Player>;
+
+    /// Plays a whole round against built-in strategies, if it has a faster way than through `player`.
+    fn play_inlined(&self, _: &Setup<'_>, _: &Deal) -> Option<Result<Outcome, Fault>> {
+        None
+    }
 
     /// Its table has been played to the end.
     fn leave_table(&self) {}
@@ -62,6 +69,12 @@ impl Marker<'_> {
     }
 
     #[inline(always)]
+    pub(super) fn enter_seat(&mut self, seat: usize, entry: Entry) {
+        self.seat = seat;
+        self.enter(entry);
+    }
+
+    #[inline(always)]
     pub(super) fn leave(self) {
         if let Some(tracker) = self.tracker {
             tracker.leave();
@@ -75,6 +88,10 @@ pub(super) struct Factory<F>(pub(super) F);
 impl<S: Strategy + 'static, F: Fn() -> S + Send + Sync> Agent for Factory<F> {
     fn player(&self, _: &Place<'_>) -> Box<dyn Player> {
         Box::new(Linked(self.0()))
+    }
+
+    fn play_inlined(&self, setup: &Setup<'_>, deal: &Deal) -> Option<Result<Outcome, Fault>> {
+        Some(linked_seats::play(setup, deal, &self.0))
     }
 }
 
@@ -98,4 +115,24 @@ impl<S: Strategy> Player for Linked<S> {
         marker.enter(Entry::Observe);
         news.iter().for_each(|event| self.0.observe(event));
     }
+}
+
+/// Calls a player's code, and makes an offence of its panic.
+#[inline(always)]
+pub(super) fn guarded<T>(
+    marker: Marker<'_>,
+    call: impl FnOnce() -> Result<T, Box<Offence>>,
+) -> Result<T, Box<Offence>> {
+    // A player that was left half-updated is never asked again.
+    let returned = catch_unwind(AssertUnwindSafe(call));
+    marker.leave();
+    returned.unwrap_or_else(|payload| Err(panicked(&*payload)))
+}
+
+#[cold]
+fn panicked(payload: &(dyn Any + Send)) -> Box<Offence> {
+    let message = (payload.downcast_ref::<&str>().copied())
+        .or_else(|| payload.downcast_ref::<String>().map(String::as_str))
+        .unwrap_or("no message");
+    Box::new(Offence::Panicked(message.to_owned()))
 }

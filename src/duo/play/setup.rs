@@ -74,7 +74,10 @@ impl<'a> Setup<'a> {
             let outcome = cpu::dispatch(Play(self, deal, &mut self.builtins(deal)));
             outcome.map(|outcome| (outcome, Vec::new()))
         } else {
-            self.play_any(deal, None)
+            match self.play_inlined(deal) {
+                Some(outcome) => outcome.map(|outcome| (outcome, Vec::new())),
+                None => self.play_any(deal, None),
+            }
         };
         played.map_err(|fault| self.blame(fault, deal))
     }
@@ -112,6 +115,20 @@ impl<'a> Setup<'a> {
             Err(fault) => transcript.outcome = Err(self.blame(fault, deal)),
         }
         transcript
+    }
+
+    /// `None` unless all who are not built in are one linked strategy, and a fault is an error.
+    fn play_inlined(&self, deal: &Deal) -> Option<Result<Outcome, Fault>> {
+        let mut agents = (self.players.iter()).filter_map(|it| Some((it.is_own(), it.agent()?)));
+        let (is_own, agent) = agents.next()?;
+        let is_alone = agents.all(|(_, other)| std::ptr::addr_eq(agent, other));
+        if !is_own || !is_alone || self.may_forfeit {
+            return None;
+        }
+        if let Some(tracker) = self.tracker {
+            tracker.begin_round(self.round);
+        }
+        agent.play_inlined(self, deal)
     }
 
     fn play_any<'b>(

@@ -218,11 +218,11 @@ impl Hooks for Waiting<'_> {
     #[cold]
     fn deadline_passed(&self, round: u64) {
         if let Some(timed_out) = self.0.watch.overdue(round) {
-            if let mut failure = lock(&self.0.failure)
-                && !failure.has_panics()
-            {
+            let mut failure = lock(&self.0.failure);
+            if !failure.has_panics() {
                 failure.timed_out.get_or_insert(timed_out);
             }
+            drop(failure);
             self.0.tree.poison();
         }
     }

@@ -73,11 +73,11 @@ impl Offers {
         combine: impl Fn(T, T) -> T,
     ) -> Option<T> {
         let place = || lock(&self.places[index]);
-        if let mut place = place()
-            && place.offered_in.is_none()
-        {
-            return place.value()?.take();
+        let mut own = place();
+        if own.offered_in.is_none() {
+            return own.value()?.take();
         }
+        drop(own);
         let mut is_spoilt = lock(&self.is_spoilt);
         if place().offered_in.is_some() && !mem::replace(&mut *is_spoilt, true) {
             self.fold(round, combine);

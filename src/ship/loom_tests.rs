@@ -79,7 +79,7 @@ fn the_earliest_proposal_ends_each_game() {
         stopped_by_the_players::<Mailboxes<Handle<Barrier>>>(2, 2)
     });
     explore_with(0, 2, || stopped_by_the_players::<Ring>(2, 2));
-    explore(0, || stopped_by_the_players::<Ring>(3, 1));
+    explore_with(0, 0, || stopped_by_the_players::<Ring>(3, 1));
 }
 
 /// The smallest game in which the end is learnt late: three seats, of which one asks to stop at once.

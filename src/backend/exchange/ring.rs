@@ -153,7 +153,7 @@ impl Ring {
         let Queue { word, wakes } = &*self.circle.queues[self.seat];
         // Acquire: as in `look`. Release: see the `swap` in `flush`.
         let announce = || self.if_arrived(word.fetch_or(SLEEPING, AcqRel));
-        wakes.sleep_until(|| self.look(), announce, Deadline::NEVER)
+        wakes.sleep_after_looking(|| self.look(), announce, Deadline::NEVER)
     }
 }
 

@@ -28,11 +28,18 @@ impl EventCount {
         announce: impl Fn() -> Option<T>,
         deadline: Deadline,
     ) -> T {
+        // Looking first spares the waker's next turn a wake for nobody.
+        look().unwrap_or_else(|| self.sleep_after_looking(look, announce, deadline))
+    }
+
+    /// `sleep_until`, for a caller that has only just looked.
+    pub(crate) fn sleep_after_looking<T>(
+        &self,
+        look: impl Fn() -> Option<T>,
+        announce: impl Fn() -> Option<T>,
+        deadline: Deadline,
+    ) -> T {
         loop {
-            // Looking first spares the waker's next turn a wake for nobody.
-            if let Some(value) = look() {
-                return value;
-            }
             // Acquire: pairs with the Release in `wake_all`. Whoever counts a wake, and so will not be
             // woken by it, also sees the change that it announced.
             let wakes = self.0.word.load(Acquire);
@@ -40,11 +47,14 @@ impl EventCount {
                 return value;
             }
             self.0.wait(wakes, deadline.time_left());
+            if let Some(value) = look() {
+                return value;
+            }
         }
     }
 
     pub(crate) fn wake_all(&self) {
-        // Release: see `sleep_until`.
+        // Release: see `sleep_after_looking`.
         self.0.word.fetch_add(1, Release);
         self.0.wake_all();
     }

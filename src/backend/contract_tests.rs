@@ -3,8 +3,8 @@
 use super::{Backend, Exchange, FutexBarrier, Mailboxes, Shared, Visitor, built_in};
 use crate::testing::contract::{Plain, ROUNDS, dawdle, keeps_lock_step};
 use crate::testing::on_threads;
+use std::panic;
 use std::sync::Arc;
-use std::{env, panic};
 
 fn barrier_contract<B: Backend>() {
     for threads in [1, 2, 3, 8, 33] {
@@ -38,14 +38,12 @@ fn exchange_contract<E: Exchange>() {
     }
 }
 
-/// Holds contenders to the contract. `CROUPIER_SKIP` names one that a sanitizer cannot judge.
+/// Holds contenders to the contract, and lists those that break it.
 struct Contract(Vec<String>);
 
 impl Contract {
     fn check(&mut self, name: &str, contract: fn()) {
-        if env::var("CROUPIER_SKIP").as_deref() != Ok(name)
-            && panic::catch_unwind(contract).is_err()
-        {
+        if panic::catch_unwind(contract).is_err() {
             self.0.push(name.to_owned());
         }
     }

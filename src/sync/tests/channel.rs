@@ -84,11 +84,9 @@ fn a_receiver_that_leaves_at_any_moment_leaves_no_message_behind() {
         for taken in 0..200 {
             let (message, (mut sender, mut receiver)) = (Arc::new(()), channel::bounded(3));
             thread::scope(|scope| {
-                let sending = scope.spawn(|| while sender.send(Arc::clone(&message)).is_ok() {});
+                scope.spawn(|| while sender.send(Arc::clone(&message)).is_ok() {});
                 assert_eq!(receiver.iter().take(taken).count(), taken);
                 drop(receiver);
-                // The sanitizer does not see a scope's own join.
-                sending.join().unwrap();
             });
             assert_eq!(Arc::strong_count(&message), 1);
         }
@@ -108,9 +106,10 @@ fn a_timeout_runs_its_length_and_any_length_is_valid() {
         }
         sender.send(()).unwrap();
         assert_eq!(receiver.recv_timeout(Duration::ZERO), Ok(()));
-        thread::spawn(move || sender.send(()));
+        let sending = thread::spawn(move || sender.send(()));
         let answers = [(); 2].map(|()| receiver.recv_timeout(Duration::MAX));
         assert_eq!(answers, [Ok(()), Err(RecvTimeoutError::Disconnected)]);
+        assert_eq!(sending.join().unwrap(), Ok(()));
     });
 }
 

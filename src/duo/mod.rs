@@ -25,6 +25,7 @@
 
 mod cards;
 mod engine;
+mod lanes;
 mod play;
 mod position;
 mod strategy;
@@ -37,10 +38,11 @@ pub use play::{Entrant, Error, play_round};
 pub use position::{Impossible, Position, PositionBuilder};
 pub use strategy::{Builtin, Searcher, Strategy};
 
-pub(crate) use engine::{Cause, Deal, Streams, Trouble};
+pub(crate) use engine::{Cause, Deal, State, Streams, Trouble};
+pub(crate) use lanes::{Entry, LANES, Lanes, MOST_TURNS, Rounds};
 pub(crate) use play::{
-    Agent, Call, Forfeit, Game, MOST_ROUNDS, Marker, Origin, Place, Player, Roster, Setup, Tracker,
-    Transcript, check_players, is_plain_name,
+    Agent, BuiltinSeats, Call, Forfeit, Game, MOST_ROUNDS, Marker, Origin, Place, Player, Roster,
+    Setup, Tracker, Transcript, check_players, is_plain_name,
 };
 
 /// Rises whenever the same seed would lead to different play. Opening hands never change.

@@ -18,6 +18,13 @@ impl Circle {
         Self(order)
     }
 
+    #[inline]
+    pub(super) fn seat_of(&self, rotation: usize, entrant: usize) -> usize {
+        let seat = self.0[rotation..].iter().position(|&it| it == entrant);
+        seat.expect("it has a seat")
+    }
+
+    #[inline]
     pub(super) fn entrant(&self, rotation: usize, seat: usize) -> usize {
         self.0[rotation + seat]
     }

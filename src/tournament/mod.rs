@@ -7,6 +7,7 @@
 pub(crate) mod bot;
 mod circle;
 mod conduct;
+mod in_lanes;
 mod interval;
 mod ledger;
 mod merge;
@@ -17,6 +18,7 @@ mod request;
 mod schedule;
 mod scribe;
 mod standings;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod totals;

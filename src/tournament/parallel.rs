@@ -1,12 +1,13 @@
 //! Spreads a range of deals over threads.
 
+use super::in_lanes::{FEWEST_DEALS, InLanes};
 use super::ledger::Ledger;
 use super::referee::Referee;
 use super::schedule::Schedule;
 use super::scribe::{Scribe, TranscriptSink};
 use super::totals::Totals;
 use super::workers::{News, Workers};
-use crate::duo::{self, Agent, Tracker};
+use crate::duo::{self, Agent, Lanes, Tracker};
 use crate::sys::limits::CannotStartThread;
 use crate::trial::Lobby;
 use crossbeam::utils::CachePadded;
@@ -16,9 +17,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-/// How long a batch of deals should take: long enough that claiming it costs nothing, and short
+/// How long a batch of deals should take: long enough that the lanes seldom run dry, and short
 /// enough that threads end together and a stop is prompt.
-const BATCH_TIME: Duration = Duration::from_millis(1);
+const BATCH_TIME: Duration = Duration::from_millis(4);
 
 /// Watches a run, from the thread that started it.
 pub(crate) trait Monitor {
@@ -145,6 +146,7 @@ struct Job {
     lobby: Lobby,
     queue: CachePadded<Queue>,
     scribe: Option<Scribe>,
+    in_lanes: Option<InLanes>,
     ledger: Mutex<Ledger>,
     /// For each thread, the first deal of its batch and what it has played of that batch.
     in_hand: Vec<CachePadded<Mutex<(u64, Totals)>>>,
@@ -166,6 +168,9 @@ impl Job {
                 next: AtomicU64::new(deals.start),
                 end: deals.end,
             }),
+            in_lanes: Lanes::best()
+                .filter(|_| transcripts.is_none())
+                .and_then(|lanes| InLanes::new(lanes, &schedule.entrants)),
             scribe: transcripts.map(|sink| Scribe::new(sink, deals.start)),
             ledger: Mutex::default(),
             in_hand: (0..threads).map(|_| CachePadded::default()).collect(),
@@ -214,6 +219,11 @@ impl Job {
 
     /// None if a stop has made a player give up.
     fn play(&self, deals: Range<u64>, referee: &mut Referee<'_>) -> Result<Option<Totals>, Failed> {
+        if let Some(in_lanes) = &self.in_lanes
+            && deals.end - deals.start >= FEWEST_DEALS
+        {
+            return Ok(Some(in_lanes.play(&self.schedule, deals)));
+        }
         let mut totals = Totals::default();
         for deal in deals {
             let failure = match (referee.play_deal(deal, &mut totals), &self.scribe) {

@@ -2,7 +2,8 @@
 
 use super::schedule::{Schedule, Seating};
 use super::scribe::TranscriptSink;
-use super::totals::{PerEntrant, Totals};
+use super::tally::Tally;
+use super::totals::Totals;
 use crate::duo::{self, Deal, Forfeit, Outcome, Setup, Tracker};
 
 /// One thread's part in a table.
@@ -18,45 +19,30 @@ pub(super) struct Referee<'a> {
 impl Referee<'_> {
     /// After an error, `totals` holds part of the deal.
     pub(super) fn play_deal(&mut self, number: u64, totals: &mut Totals) -> Result<(), duo::Error> {
-        let (schedule, seats) = (self.schedule, self.schedule.entrants.len());
-        let seating = schedule.seating(number);
-        let (mut wins, mut points) = (PerEntrant::default(), PerEntrant::default());
-        let cards = schedule.rules.target.is_none().then(|| seating.cards());
+        let (seating, mut tally) = (self.schedule.seating(number), Tally::default());
+        let cards = seating.game().is_none().then(|| seating.cards());
         self.text.clear();
-        for rotation in 0..seats {
-            let entrant = |seat| seating.circle.entrant(rotation, seat);
+        for rotation in 0..self.schedule.entrants.len() {
             let mut first = seating.setup(rotation, self.tracker);
             first.worker = self.worker;
             let mut round = |setup: &mut Setup<'_>, deal: &Deal| {
                 let outcome = self.play_round(&seating, setup, deal, totals)?;
-                if let Some(seat) = outcome.winner {
-                    points[entrant(seat)] += u64::from(outcome.points);
-                }
+                tally.add_round(&seating, rotation, outcome, totals);
                 Ok::<_, duo::Error>(outcome)
             };
             let winner = match &cards {
                 Some(cards) => round(&mut first, cards)?.winner,
                 None => {
-                    let mut game = seating.game(first).expect("there is a target");
+                    let mut game = seating.game().expect("there is a target");
                     while let Some(deal) = game.deal() {
-                        let outcome = round(&mut game.next, &deal)?;
-                        game.score(outcome);
+                        game.score(round(&mut game.next(first), &deal)?);
                     }
                     game.winner()
                 }
             };
-            let Some(winner) = winner.map(entrant) else {
-                totals.unfinished += 1;
-                continue;
-            };
-            wins[winner] += 1;
-            if (schedule.loser.as_ref())
-                .is_some_and(|name| name != schedule.entrants[winner].name())
-            {
-                totals.examples.add_loss(seating.contest(rotation));
-            }
+            tally.add_contest(&seating, rotation, winner, totals);
         }
-        totals.add_deal(&wins[..seats], &points[..seats]);
+        tally.close(&seating, totals);
         Ok(())
     }
 
@@ -87,8 +73,6 @@ impl Referee<'_> {
                 (transcript.outcome?, transcript.forfeits)
             }
         };
-        totals.rounds += 1;
-        totals.turns += u64::from(outcome.turns);
         for seat in watched {
             let forfeit = forfeits.iter().find(|forfeit| forfeit.seat == seat);
             schedule.conduct[entrant(seat)].note(forfeit.map(|forfeit| &forfeit.offence));

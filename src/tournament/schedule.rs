@@ -37,7 +37,7 @@ pub(crate) struct Schedule {
 
 /// One deal's seating.
 pub(crate) struct Seating<'a> {
-    schedule: &'a Schedule,
+    pub(super) schedule: &'a Schedule,
     pub(super) deal: u64,
     pub(super) circle: Circle,
     entrants: [&'a Entrant; 2 * MAX_PLAYERS],
@@ -108,15 +108,19 @@ impl Seating<'_> {
         self.deal * self.schedule.seats() + rotation as u64 + 1
     }
 
-    /// The cards of a contest that is one round.
+    /// The cards of a contest's first round.
+    #[inline(always)]
     pub(crate) fn cards(&self) -> Deal {
-        let Schedule {
-            rules, entrants, ..
-        } = self.schedule;
-        Deal::new(rules.seed, self.deal, entrants.len())
+        let schedule = self.schedule;
+        Deal::new(
+            schedule.rules.seed,
+            self.deal * schedule.rounds_each(),
+            schedule.entrants.len(),
+        )
     }
 
     /// A contest's first round.
+    #[inline(always)]
     pub(crate) fn setup<'a>(&'a self, rotation: usize, tracker: Option<&'a Tracker>) -> Setup<'a> {
         let Schedule {
             rules, entrants, ..
@@ -133,10 +137,14 @@ impl Seating<'_> {
         }
     }
 
-    /// The game that starts with `first`, if whole games are played.
-    pub(crate) fn game<'a>(&self, first: Setup<'a>) -> Option<Game<'a>> {
+    /// A contest's game, if whole games are played.
+    #[inline]
+    pub(crate) fn game(&self) -> Option<Game> {
         let Rules { seed, target, .. } = self.schedule.rules;
-        let cards = (seed, self.deal * MOST_ROUNDS);
-        Some(Game::new(first, cards, target?, MOST_ROUNDS))
+        let (players, cards) = (
+            self.schedule.entrants.len(),
+            (seed, self.deal * MOST_ROUNDS),
+        );
+        Some(Game::new(players, cards, target?, MOST_ROUNDS))
     }
 }

@@ -83,7 +83,10 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
             let explain = &explain;
             let show = Show { printer, explain };
             match to {
-                Some(target) => show.game(Game::new(setup, (seed, 0), target, max_rounds)),
+                Some(target) => show.game(
+                    Game::new(players.len(), (seed, 0), target, max_rounds),
+                    setup,
+                ),
                 None => show
                     .round(&setup, &Deal::new(seed, 0, players.len()))
                     .map(drop),

@@ -23,12 +23,12 @@ impl Show<'_> {
         }
     }
 
-    pub(super) fn game(&self, mut game: Game<'_>) -> anyhow::Result<()> {
+    pub(super) fn game(&self, mut game: Game, first: Setup<'_>) -> anyhow::Result<()> {
         while let Some(deal) = game.deal() {
-            let outcome = self.round(&game.next, &deal)?;
+            let outcome = self.round(&game.next(first), &deal)?;
             game.score(outcome);
-            self.printer.writer().scores(&game)?;
+            self.printer.writer().scores(&game, first.players)?;
         }
-        Ok(self.printer.writer().game_over(&game)?)
+        Ok(self.printer.writer().game_over(&game, first.players)?)
     }
 }

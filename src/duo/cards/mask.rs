@@ -18,7 +18,7 @@ impl Mask {
     pub(crate) const CHANGES: Self = Self::face(Face::Change);
     /// The cards that fit on anything.
     pub(crate) const WILD: Self = Self(Self::JOKERS.0 | Self::BLOCKS.0);
-    const NUMBERS: Self = Self(0x03ff_03ff_03ff_03ff);
+    pub(crate) const NUMBERS: Self = Self(0x03ff_03ff_03ff_03ff);
 
     #[inline(always)]
     pub(crate) const fn card(card: Card) -> Self {

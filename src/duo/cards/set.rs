@@ -21,6 +21,12 @@ impl Cards {
         twice: Mask::ALL,
     };
 
+    /// `twice` must be a subset of `once`.
+    #[inline(always)]
+    pub(crate) const fn of(once: Mask, twice: Mask) -> Self {
+        Self { once, twice }
+    }
+
     /// How many cards there are, counting both copies.
     #[inline(always)]
     pub const fn len(self) -> usize {

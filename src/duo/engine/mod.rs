@@ -20,11 +20,11 @@ pub use view::View;
 pub(crate) use deal::Deal;
 pub(crate) use dice::Streams;
 pub(crate) use offence::{Cause, Trouble};
+pub(crate) use state::State;
 
 pub(super) use deal::HAND_SIZE;
 pub(super) use layout::{Layout, PerSeat};
 pub(super) use offence::Fault;
 pub(super) use round::{Players, Round};
-pub(super) use state::State;
 pub(super) use talon::Talon;
 pub(super) use top::Top;

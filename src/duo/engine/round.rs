@@ -1,4 +1,4 @@
-//! The rules of a round. Every game, transcript and playout goes through this one loop.
+//! The rules of a round, one round at a time. `lanes/` plays the same rules in many at once.
 
 use std::hint::select_unpredictable;
 
@@ -133,7 +133,7 @@ impl Round<'_> {
         let draws = card.is_empty();
         state.top = select_unpredictable(draws, state.top, Top::played(card, wish));
         let drawn = Mask::card(layout.talon.peek()).only_if(draws);
-        layout.talon.advance_if(draws);
+        layout.talon.advance(usize::from(draws));
         layout.hands[state.seat].remove(card);
         layout.hands[state.seat].add(drawn);
         layout.discards.add(card);
@@ -158,33 +158,17 @@ impl Round<'_> {
             (0, _) => (Action::Pause, 0),
             (penalty, _) => (Action::Penalty, penalty),
         };
-        let mut drawn = Cards::default();
-        for _ in 0..due {
-            if self.layout.talon.len() == 0 {
-                event.reshuffled |= self.reshuffle();
-            }
-            // With no card left anywhere, the rest of the draw is forgiven.
-            let Some(card) = self.layout.talon.draw() else {
-                break;
-            };
-            self.layout.hands[state.seat].add(Mask::card(card));
-            drawn.add(Mask::card(card));
-        }
+        let Layout {
+            talon,
+            discards,
+            hands,
+            ..
+        } = self.layout;
+        let drawn;
+        (drawn, event.reshuffled) = talon.draw_several(due, discards, Mask::card(state.top.card()));
+        hands[state.seat] = hands[state.seat].with(drawn);
         event.forgiven = due as usize - drawn.len();
         drawn
-    }
-
-    /// Makes a talon of the discard pile but its top card, and tells whether any card moved.
-    #[inline(always)]
-    fn reshuffle(&mut self) -> bool {
-        let top = Cards::gather([self.state.top.card()]);
-        let buried = self.layout.discards.without(top);
-        if buried.is_empty() {
-            return false;
-        }
-        self.layout.discards = top;
-        self.layout.talon.refill(buried);
-        true
     }
 }
 

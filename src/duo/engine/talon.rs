@@ -1,7 +1,7 @@
 //! The face-down pile, shuffled only as far down as it is drawn.
 
 use super::Dice;
-use crate::duo::cards::{Card, Cards};
+use crate::duo::cards::{Card, Cards, Mask};
 
 /// A power of two above the deck's size, so that indexing needs a mask and no check.
 const SLOTS: usize = 128;
@@ -77,10 +77,48 @@ impl Talon {
         self.slots[self.next % SLOTS]
     }
 
-    /// Removes the card that `peek` showed, or not, without a branch.
+    /// The next cards, and how many of them there are.
     #[inline(always)]
-    pub(crate) fn advance_if(&mut self, taken: bool) {
-        self.next += usize::from(taken);
+    pub(crate) fn peek_several(&mut self) -> ([Card; 8], usize) {
+        if self.shuffled < self.end.min(self.next + 8) {
+            self.prepare(BATCH);
+        }
+        let cards = self.slots[self.next.min(SLOTS - 8)..].first_chunk();
+        (*cards.expect("there is room"), self.len().min(8))
+    }
+
+    /// Removes cards that a peek has shown.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, cards: usize) {
+        self.next += cards;
+    }
+
+    /// Leaves the dice as if that many talons of one card had been shuffled.
+    #[inline(always)]
+    pub(crate) fn skip_shuffles(&mut self, count: u64) {
+        self.dice.skip(count);
+    }
+
+    /// Draws up to `due` cards. When it runs out, it is made anew from the `discards` below the `top` one,
+    /// and if there are none, the rest is forgiven. Also tells whether any card moved that way.
+    #[inline(always)]
+    pub(crate) fn draw_several(
+        &mut self,
+        due: u32,
+        discards: &mut Cards,
+        top: Mask,
+    ) -> (Cards, bool) {
+        let (mut drawn, mut reshuffled, top) =
+            (Cards::default(), false, Cards::of(top, Mask::NONE));
+        for _ in 0..due {
+            if self.len() == 0 && *discards != top {
+                self.refill(std::mem::replace(discards, top).without(top));
+                reshuffled = true;
+            }
+            let Some(card) = self.draw() else { break };
+            drawn.add(Mask::card(card));
+        }
+        (drawn, reshuffled)
     }
 
     #[inline(always)]

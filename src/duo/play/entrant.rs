@@ -82,6 +82,14 @@ impl Entrant {
         }
     }
 
+    #[inline]
+    pub(crate) fn as_builtin(&self) -> Option<Builtin> {
+        match self.kind {
+            Kind::Builtin(builtin) => Some(builtin),
+            Kind::Agent(_) => None,
+        }
+    }
+
     pub(crate) fn agent(&self) -> Option<&dyn Agent> {
         match &self.kind {
             Kind::Agent(agent) => Some(&**agent),

@@ -1,25 +1,31 @@
 //! The seats when every strategy is a [`Builtin`] and nobody watches: the fast case.
 
-use super::{Entrant, Kind};
+use super::Entrant;
 use crate::duo::engine::{Dice, Fault, Move, PerSeat, Players, Streams, View};
 use crate::duo::strategy::Builtin;
 use crate::sys::cpu::Bits;
 
 pub(crate) struct BuiltinSeats {
-    builtins: PerSeat<Builtin>,
-    pub(super) dice: PerSeat<Dice>,
+    pub(in crate::duo) builtins: PerSeat<Builtin>,
+    pub(in crate::duo) dice: PerSeat<Dice>,
 }
 
 impl BuiltinSeats {
+    /// With dice that are fit only for a strategy that rolls none.
+    #[inline(always)]
+    pub(crate) fn all(builtin: Builtin) -> Self {
+        Self {
+            builtins: PerSeat([builtin; _]),
+            dice: PerSeat(std::array::from_fn(|_| Dice::new(0))),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn new(entrants: &[&Entrant], streams: Streams, rotation: usize) -> Self {
-        let mut seats = Self {
-            builtins: PerSeat([Builtin::Sleepy; _]),
-            dice: PerSeat(std::array::from_fn(|_| Dice::new(0))),
-        };
+        let mut seats = Self::all(Builtin::Sleepy);
         for (seat, entrant) in entrants.iter().enumerate() {
             seats.dice[seat] = streams.strategy(rotation, seat);
-            if let Kind::Builtin(builtin) = entrant.kind {
+            if let Some(builtin) = entrant.as_builtin() {
                 seats.builtins[seat] = builtin;
             }
         }

@@ -1,6 +1,7 @@
 //! The trait that users implement, and the built-in strategies.
 
 mod belief;
+mod playouts;
 mod searcher;
 mod simple;
 mod tactician;

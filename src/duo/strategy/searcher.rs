@@ -7,16 +7,16 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use super::Strategy;
 use super::belief::Belief;
-use super::{Strategy, tactician};
-use crate::duo::cards::{Cards, Colour, Face, Mask};
-use crate::duo::engine::{Dice, Event, Fault, Layout, Move, PerSeat, Players, Round, Talon, View};
+use super::playouts::{Candidate, Playouts};
+use crate::duo::cards::{Colour, Face, Mask};
+use crate::duo::engine::{Dice, Event, Move, PerSeat, View};
+use crate::duo::lanes::Lanes;
 use crate::sys::cpu::{self, Bits, Job};
 
 /// The budget for one decision.
 const PLAYOUTS: usize = 1300;
-/// A playout that lasts this many turns counts as lost.
-const HORIZON: u32 = 300;
 /// 14 cards of the colour, 3 of the number, 6 more wild ones, and 3 more colours for the change.
 const MAX_MOVES: usize = 26;
 
@@ -34,11 +34,7 @@ impl fmt::Debug for Searcher {
 
 impl Strategy for Searcher {
     fn choose(&mut self, view: &View<'_>, dice: &mut Dice) -> Move {
-        cpu::dispatch(Search {
-            beliefs: &self.beliefs,
-            view,
-            dice,
-        })
+        self.search(view, dice, Lanes::best())
     }
 
     fn observe(&mut self, event: &Event) {
@@ -46,17 +42,28 @@ impl Strategy for Searcher {
     }
 }
 
-/// One decision.
-struct Search<'a> {
-    beliefs: &'a PerSeat<Belief>,
-    view: &'a View<'a>,
-    dice: &'a mut Dice,
+impl Searcher {
+    pub(in crate::duo) fn search(
+        &self,
+        view: &View<'_>,
+        dice: &mut Dice,
+        lanes: Option<Lanes>,
+    ) -> Move {
+        cpu::dispatch(Search {
+            beliefs: &self.beliefs,
+            view,
+            dice,
+            lanes,
+        })
+    }
 }
 
-#[derive(Clone, Copy)]
-struct Candidate {
-    choice: Move,
-    wins: u32,
+/// One decision.
+pub(super) struct Search<'a> {
+    pub(super) beliefs: &'a PerSeat<Belief>,
+    pub(super) view: &'a View<'a>,
+    pub(super) dice: &'a mut Dice,
+    pub(super) lanes: Option<Lanes>,
 }
 
 impl Job for Search<'_> {
@@ -76,44 +83,13 @@ impl Job for Search<'_> {
 
         let stages = alive.next_power_of_two().ilog2() as usize;
         for _ in 0..stages {
-            for _ in 0..PLAYOUTS / stages / alive {
-                let world = self.guess(bits);
-                for candidate in &mut candidates[..alive] {
-                    candidate.wins += u32::from(self.wins(candidate.choice, world.clone(), bits));
-                }
-            }
+            let worlds = PLAYOUTS / stages / alive;
+            Playouts::new(&mut self, &mut candidates[..alive], worlds, bits).play();
             // Stable, so that ties fall the same way in every version of the standard library.
             candidates[..alive].sort_by_key(|candidate| Reverse(candidate.wins));
             alive = alive.div_ceil(2);
         }
         candidates[0].choice
-    }
-}
-
-impl Search<'_> {
-    /// Deals the unseen cards to the other hands and the talon.
-    #[inline(always)]
-    fn guess(&mut self, bits: impl Bits) -> Layout {
-        let view = self.view;
-        let mut pool = view.unseen();
-        let mut hands = PerSeat::<Cards>::default();
-        for seat in 0..view.players() {
-            hands[seat] = if seat == view.seat() {
-                view.hand()
-            } else {
-                self.beliefs[seat].sample(view.hand_size(seat), &mut pool, self.dice, bits)
-            };
-        }
-        view.imagine(hands, Talon::of(pool, Dice::new(self.dice.roll())))
-    }
-
-    #[inline(always)]
-    fn wins(&self, first: Move, mut world: Layout, bits: impl Bits) -> bool {
-        let mut state = self.view.state();
-        state.max_turns = state.max_turns.min(state.turns + HORIZON);
-        let layout = &mut world;
-        let outcome = Round { state, layout }.play_out(&mut Playout(Some(first)), bits);
-        outcome.is_ok_and(|outcome| outcome.winner == Some(state.seat))
     }
 }
 
@@ -127,17 +103,4 @@ fn moves(view: &View<'_>) -> impl Iterator<Item = Move> {
     });
     let may_save = !playable.meets(!(Mask::WILD | Mask::CHANGES)) && view.hand().len() > 1;
     plays.chain(may_save.then_some(Move::PASS))
-}
-
-/// Makes the move under test, and then plays as `tactician` in every seat.
-struct Playout(Option<Move>);
-
-impl Players for Playout {
-    #[inline(always)]
-    fn choose(&mut self, view: View<'_>, _: impl Bits) -> Result<Move, Fault> {
-        Ok(match self.0.take() {
-            Some(first) => first,
-            None => tactician::choose(&view),
-        })
-    }
 }

@@ -253,10 +253,10 @@ fn a_card_that_is_not_held_or_does_not_fit_is_refused() {
 fn a_game_passes_the_deal_on_until_somebody_has_the_points() {
     let eager = Entrant::builtin("eager").unwrap();
     let players = [&eager; 3];
-    let mut game = Game::new(Setup::new(&players, 1000), (1, 0), 500, 200);
+    let mut game = Game::new(3, (1, 0), 500, 200);
     let (mut scores, mut dealer) = ([0; 3], 0);
     while let Some(deal) = game.deal() {
-        let round = game.next.transcribe(&deal);
+        let round = game.next(Setup::new(&players, 1000)).transcribe(&deal);
         game.score(round.outcome.clone().unwrap());
         assert!(scores.iter().all(|&score| score < 500));
         assert_eq!(round.dealer, dealer);

@@ -1,7 +1,7 @@
 //! A round as JSON Lines.
 
 use super::TranscriptWriter;
-use crate::duo::{Card, Cards, Colour, Forfeit, Game, Transcript};
+use crate::duo::{Card, Cards, Colour, Entrant, Forfeit, Game, Transcript};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -103,14 +103,14 @@ impl<W: Write> TranscriptWriter for JsonLines<W> {
         self.out.flush()
     }
 
-    fn scores(&mut self, game: &Game<'_>) -> io::Result<()> {
+    fn scores(&mut self, game: &Game, _: &[&Entrant]) -> io::Result<()> {
         self.write(&Line::Scores {
             round: game.rounds(),
             scores: game.scores(),
         })
     }
 
-    fn game_over(&mut self, game: &Game<'_>) -> io::Result<()> {
+    fn game_over(&mut self, game: &Game, _: &[&Entrant]) -> io::Result<()> {
         self.write(&Line::GameOver {
             winner: game.winner(),
             rounds: game.rounds(),

@@ -6,7 +6,7 @@ mod text;
 
 pub(crate) use {json::JsonLines, text::Text};
 
-use crate::duo::{Game, Transcript};
+use crate::duo::{Entrant, Game, Transcript};
 use std::io;
 
 /// One way to write rounds down.
@@ -14,6 +14,6 @@ pub(crate) trait TranscriptWriter {
     /// After a misplay, it writes the turns that led up to it.
     fn round(&mut self, transcript: &Transcript) -> io::Result<()>;
     /// The scores after a round of a game.
-    fn scores(&mut self, game: &Game<'_>) -> io::Result<()>;
-    fn game_over(&mut self, game: &Game<'_>) -> io::Result<()>;
+    fn scores(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()>;
+    fn game_over(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()>;
 }

@@ -2,7 +2,7 @@
 
 use super::TranscriptWriter;
 use super::text::{Text, describe, ending, list, paint, paint_card};
-use crate::duo::{Card, Cards, Event, Face, Game, Place, Transcript, View};
+use crate::duo::{Card, Cards, Entrant, Event, Face, Game, Place, Transcript, View};
 use crate::report::document::printable;
 use crate::report::units::counted;
 use std::io::{self, Write};
@@ -92,12 +92,12 @@ impl<W: Write> TranscriptWriter for Endings<W> {
         self.0.out.flush()
     }
 
-    fn scores(&mut self, game: &Game<'_>) -> io::Result<()> {
-        self.0.scores(game)?;
+    fn scores(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()> {
+        self.0.scores(game, players)?;
         self.0.out.flush()
     }
 
-    fn game_over(&mut self, game: &Game<'_>) -> io::Result<()> {
-        self.0.game_over(game)
+    fn game_over(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()> {
+        self.0.game_over(game, players)
     }
 }

@@ -1,7 +1,7 @@
 //! A round for people, with every card shown.
 
 use super::TranscriptWriter;
-use crate::duo::{Action, Card, Cards, Colour, Event, Forfeit, Game, Outcome, Transcript};
+use crate::duo::{Action, Card, Cards, Colour, Entrant, Event, Forfeit, Game, Outcome, Transcript};
 use crate::report::document::printable;
 use crate::report::render::terminal::Width;
 use crate::report::units::counted;
@@ -67,19 +67,20 @@ impl<W: Write> TranscriptWriter for Text<W> {
         self.out.flush()
     }
 
-    fn scores(&mut self, game: &Game<'_>) -> io::Result<()> {
-        let score = |(seat, score)| format!("{} (seat {seat}) {score}", game.name(seat));
+    fn scores(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()> {
+        let score =
+            |(seat, score): (usize, _)| format!("{} (seat {seat}) {score}", players[seat].name());
         let scores: Vec<_> = game.scores().iter().enumerate().map(score).collect();
         self.line("Scores: ", &(scores.join(", ") + "."))?;
         writeln!(self.out)
     }
 
-    fn game_over(&mut self, game: &Game<'_>) -> io::Result<()> {
+    fn game_over(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()> {
         let rounds = counted(game.rounds(), "round");
         let result = match game.winner() {
             Some(seat) => {
                 let points = counted(game.scores()[seat].into(), "point");
-                let name = game.name(seat);
+                let name = players[seat].name();
                 format!("{name} (seat {seat}) wins the game with {points} after {rounds}.")
             }
             None => format!("Nobody wins the game: it has reached its limit of {rounds}."),

@@ -1,0 +1,118 @@
+//! Many rounds side by side in vector lanes, with exactly the results of one at a time.
+//!
+//! Every turn, paused or not, moves on one seat. So each round is turned to put its seats in *columns*,
+//! and all lanes take the turn of the same column together. `turn.rs` has the rules.
+//!
+//! Only inlined code is compiled for the vectors that are found at run time, so nearly all of it is.
+
+mod cards;
+mod dice;
+mod strategy;
+mod table;
+mod talons;
+mod turn;
+mod vector;
+
+use super::engine::{Layout, Outcome, State};
+use super::play::BuiltinSeats;
+use super::strategy::Builtin;
+use fearless_simd::{Level, Simd};
+use table::Table;
+
+pub(crate) use vector::LANES;
+
+/// A lane counts in 16 bits, so it ends a round as unfinished after this many turns.
+pub(crate) const MOST_TURNS: u32 = 60_000;
+
+/// The fewest turns between two looks for rounds that have ended.
+const STRIDE: usize = 6;
+
+/// A round that is ready for its next turn.
+pub(crate) struct Entry<'a> {
+    pub(crate) state: State,
+    pub(crate) layout: &'a Layout,
+    pub(crate) seats: &'a BuiltinSeats,
+    /// The seat that goes in the first column. While a penalty is pending, it must be the one to move.
+    pub(crate) anchor: usize,
+}
+
+/// Supplies rounds, and hears how they end, in any order.
+pub(crate) trait Rounds {
+    /// The round for a lane that is free.
+    fn next(&mut self, lane: usize) -> Option<Entry<'_>>;
+
+    /// The outcome has only the turns that were taken in the lane.
+    fn end(&mut self, lane: usize, outcome: Outcome);
+}
+
+/// Proof that the processor has vectors with which lanes pay.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Lanes {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::x86::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::x86::Avx2),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Neon(fearless_simd::aarch64::Neon),
+}
+
+impl Lanes {
+    /// Each kind that this processor has, the best first.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        let level = Level::new();
+        let kinds = [
+            #[cfg(target_arch = "x86_64")]
+            level.as_avx512().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            level.as_avx2().map(Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            level.as_neon().map(Self::Neon),
+        ];
+        kinds.into_iter().flatten()
+    }
+
+    pub(crate) fn best() -> Option<Self> {
+        Self::all().next()
+    }
+
+    /// Plays all the `rounds`. `columns` has, for each player, the strategies that can be in that column.
+    /// Each of them is asked in every lane, so the dearest is best kept to the first.
+    pub(crate) fn play(self, columns: &[&[Builtin]], rounds: &mut impl Rounds) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => play(simd, columns, rounds),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => play(simd, columns, rounds),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Self::Neon(simd) => play(simd, columns, rounds),
+        }
+    }
+}
+
+fn play<S: Simd>(simd: S, columns: &[&[Builtin]], rounds: &mut impl Rounds) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let mut table = Table::new(simd, columns.len());
+            while table.replace_ended(rounds) {
+                take_turns(&mut table, columns);
+            }
+        },
+    );
+}
+
+/// Whole circles of the table. It is not inlined, so that all kinds of `Rounds` share it.
+#[inline(never)]
+fn take_turns<S: Simd>(table: &mut Table<S>, columns: &[&[Builtin]]) {
+    table.simd.vectorize(
+        #[inline(always)]
+        || {
+            table.talons.top_up();
+            for _ in 0..STRIDE.div_ceil(columns.len()) {
+                for (column, strategies) in columns.iter().enumerate() {
+                    table.take_turn(column, strategies);
+                }
+            }
+        },
+    );
+}

@@ -41,8 +41,8 @@ pub use strategy::{Builtin, Searcher, Strategy};
 pub(crate) use engine::{Cause, Deal, State, Streams, Trouble};
 pub(crate) use lanes::{Entry, LANES, Lanes, MOST_TURNS, Rounds};
 pub(crate) use play::{
-    Agent, BuiltinSeats, Call, Forfeit, Game, MOST_ROUNDS, Marker, Origin, Place, Player, Roster,
-    Setup, Tracker, Transcript, check_players, is_plain_name,
+    Agent, Call, Forfeit, Game, MOST_ROUNDS, Marker, Origin, Place, Player, Roster, Setup, Tracker,
+    Transcript, check_players, is_plain_name,
 };
 
 /// Rises whenever the same seed would lead to different play. Opening hands never change.

@@ -4,63 +4,62 @@ use super::schedule::{Schedule, Seating};
 use super::tally::Tally;
 use super::totals::Totals;
 use crate::duo::{
-    Builtin, BuiltinSeats, Deal, Entrant, Entry, Game, LANES, Lanes, MOST_TURNS, Outcome, Rounds,
+    Builtin, Deal, Entrant, Entry, Game, LANES, Lanes, MAX_PLAYERS, MOST_TURNS, Outcome, Rounds,
     Setup, State,
 };
 use std::ops::Range;
-use std::slice;
 
 /// Idle lanes cost as much as busy ones, so fewer deals than this are quicker one at a time.
 pub(super) const FEWEST_DEALS: u64 = 8;
 
-/// How a table's strategies are spread over the lanes' columns.
+/// A table whose strategies can all be played in lanes.
 pub(super) struct InLanes {
     lanes: Lanes,
-    /// The entrant that always has the first column, unless all play alike, and its strategy.
-    anchor: Option<usize>,
-    first: Builtin,
-    /// The strategies of the rest, with no repeats.
+    /// By entrant.
+    strategies: Vec<Builtin>,
+    /// The entrant that always has the first column, and the strategies of the rest, with no repeats.
+    anchor: usize,
     others: Vec<Builtin>,
 }
 
 impl InLanes {
-    /// None unless every entrant is a [`Builtin`].
     pub(super) fn new(lanes: Lanes, entrants: &[Entrant]) -> Option<Self> {
-        let mut others: Vec<_> = entrants
+        let strategies: Vec<_> = entrants
             .iter()
             .map(Entrant::as_builtin)
             .collect::<Option<_>>()?;
         // The dearest strategy that would then be in no other column.
         let saving = |&entrant: &usize| {
-            let own = others[entrant];
-            let is_alone = others.iter().filter(|&&it| it == own).count() == 1;
+            let own = strategies[entrant];
+            let is_alone = strategies.iter().filter(|&&it| it == own).count() == 1;
             (
                 is_alone,
                 own == Builtin::Tactician,
                 matches!(own, Builtin::Eager | Builtin::Random),
             )
         };
-        let anchor = (0..others.len()).max_by_key(saving)?;
-        let first = others.remove(anchor);
+        let anchor = (0..strategies.len()).max_by_key(saving)?;
+        let mut others = strategies.clone();
+        others.remove(anchor);
         others.sort_by_key(|&it| it as u8);
         others.dedup();
         Some(Self {
             lanes,
-            anchor: (others != [first]).then_some(anchor),
-            first,
+            strategies,
+            anchor,
             others,
         })
     }
 
     pub(super) fn play(&self, schedule: &Schedule, deals: Range<u64>) -> Totals {
-        let mut columns = vec![&self.others[..]; schedule.entrants.len()];
-        columns[0] = slice::from_ref(&self.first);
+        let mut columns = vec![&self.others[..]; self.strategies.len()];
+        columns[0] = &self.strategies[self.anchor..=self.anchor];
         let mut deals = Deals {
             schedule,
-            anchor: self.anchor,
+            strategies: &self.strategies,
+            anchor: (columns[0] != columns[1]).then_some(self.anchor),
             to_come: deals,
             lanes: [const { None }; LANES],
-            seats: BuiltinSeats::all(self.first),
             totals: Totals::default(),
         };
         self.lanes.play(&columns, &mut deals);
@@ -70,17 +69,19 @@ impl InLanes {
 
 struct Deals<'a> {
     schedule: &'a Schedule,
+    strategies: &'a [Builtin],
+    /// None if all play alike. The dealer then has the first column, and need not wait for its turn.
     anchor: Option<usize>,
     to_come: Range<u64>,
     lanes: [Option<Lane<'a>>; LANES],
-    /// Those of the round that was handed out last.
-    seats: BuiltinSeats,
     totals: Totals,
 }
 
 /// A deal that is under way.
 struct Lane<'a> {
     seating: Seating<'a>,
+    /// In the order of the circle.
+    strategies: [Builtin; 2 * MAX_PLAYERS],
     rotation: usize,
     game: Option<Game>,
     cards: Deal,
@@ -92,16 +93,31 @@ impl Rounds for Deals<'_> {
     fn next(&mut self, lane: usize) -> Option<Entry<'_>> {
         let lane = match &mut self.lanes[lane] {
             Some(lane) => lane,
-            free => free.insert(Lane::new(self.schedule.seating(self.to_come.next()?))),
+            free => {
+                let seating = self.schedule.seating(self.to_come.next()?);
+                free.insert(Lane {
+                    strategies: seating.circle.0.map(|entrant| self.strategies[entrant]),
+                    rotation: 0,
+                    game: seating.game(),
+                    cards: seating.cards(),
+                    tally: Tally::default(),
+                    seating,
+                })
+            }
         };
-        let setup = lane.setup();
-        self.seats = setup.builtins(&lane.cards);
-        let seat_of = |entrant| lane.seating.circle.seat_of(lane.rotation, entrant);
+        let Setup {
+            dealer,
+            max_turns,
+            rotation,
+            ..
+        } = lane.setup();
+        let seat_of = |entrant| lane.seating.circle.seat_of(rotation, entrant);
         Some(Entry {
-            state: State::opening(lane.cards.top, setup.dealer, setup.max_turns),
+            state: State::opening(lane.cards.top, dealer, max_turns),
             layout: &lane.cards.layout,
-            seats: &self.seats,
-            anchor: self.anchor.map_or(setup.dealer, seat_of),
+            strategies: &lane.strategies[rotation..],
+            dice: Some((lane.cards.streams, rotation)),
+            anchor: self.anchor.map_or(dealer, seat_of),
         })
     }
 
@@ -119,18 +135,7 @@ impl Rounds for Deals<'_> {
     }
 }
 
-impl<'a> Lane<'a> {
-    #[inline(always)]
-    fn new(seating: Seating<'a>) -> Self {
-        Self {
-            rotation: 0,
-            game: seating.game(),
-            cards: seating.cards(),
-            tally: Tally::default(),
-            seating,
-        }
-    }
-
+impl Lane<'_> {
     #[inline(always)]
     fn setup(&self) -> Setup<'_> {
         let first = self.seating.setup(self.rotation, None);
@@ -155,6 +160,7 @@ impl<'a> Lane<'a> {
             game,
             cards,
             tally,
+            ..
         } = self;
         tally.add_round(seating, *rotation, outcome, totals);
         let mut winner = outcome.winner;

@@ -77,14 +77,18 @@ impl Talon {
         self.slots[self.next % SLOTS]
     }
 
-    /// The next cards, and how many of them there are.
+    /// How many of the next cards are shuffled.
     #[inline(always)]
-    pub(crate) fn peek_several(&mut self) -> ([Card; 8], usize) {
-        if self.shuffled < self.end.min(self.next + 8) {
-            self.prepare(BATCH);
-        }
-        let cards = self.slots[self.next.min(SLOTS - 8)..].first_chunk();
-        (*cards.expect("there is room"), self.len().min(8))
+    pub(crate) fn ready(&self) -> usize {
+        self.shuffled - self.next
+    }
+
+    /// The indexes of the eight cards after the next `skip`, a byte to each and the first lowest.
+    /// Those that are not `ready` mean nothing.
+    #[inline(always)]
+    pub(crate) fn peek_several(&self, skip: usize) -> u64 {
+        let cards = self.slots[(self.next + skip).min(SLOTS - 8)..].first_chunk();
+        u64::from_le_bytes(cards.expect("there is room").map(|card| card.index() as u8))
     }
 
     /// Removes cards that a peek has shown.

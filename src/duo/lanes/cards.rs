@@ -1,6 +1,6 @@
 //! A card, a set and a heap for each lane: `Card`, `Mask` and `Cards`, with a vector to each colour.
 
-use super::vector::{Each, EachExt, Which, four};
+use super::vector::{Each, EachExt, Which, four, one_in};
 use crate::duo::cards::{self, Cards, Mask};
 use fearless_simd::prelude::*;
 use std::ops::BitAnd;
@@ -24,7 +24,7 @@ impl<S: Simd> Card<S> {
     #[inline(always)]
     pub(super) fn from_index(index: Each<S>, present: Which<S>) -> Self {
         Self {
-            face: super::vector::one_in(present) << (index & 15),
+            face: (index & 15).power_of_two().only_in(present),
             colour: index >> 4,
         }
     }
@@ -182,10 +182,15 @@ impl<S: Simd> Heap<S> {
             is_low.select(faces[0], faces[2]),
             is_low.select(faces[1], faces[3]),
         );
-        for lower_half in [0x00ff, 0x0f0f, 0x3333, 0x5555] {
+        for lower_half in [0x00ff, 0x0f0f] {
             let lower = face & lower_half;
             face = is_among(&mut rank, lower.count_ones()).select(lower, face ^ lower);
         }
+        // Four faces are left, and stepping over them is quicker than halving.
+        for step in 0..3 {
+            face &= face - one_in(Each::splat(face.simd, step).is_below(rank));
+        }
+        let face = face.lowest_bit();
         let (two, one) = (Each::splat(face.simd, 2), Each::splat(face.simd, 1));
         Card {
             face,

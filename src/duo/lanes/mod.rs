@@ -13,8 +13,7 @@ mod talons;
 mod turn;
 mod vector;
 
-use super::engine::{Layout, Outcome, State};
-use super::play::BuiltinSeats;
+use super::engine::{Layout, Outcome, State, Streams};
 use super::strategy::Builtin;
 use fearless_simd::{Level, Simd};
 use table::Table;
@@ -25,13 +24,16 @@ pub(crate) use vector::LANES;
 pub(crate) const MOST_TURNS: u32 = 60_000;
 
 /// The fewest turns between two looks for rounds that have ended.
-const STRIDE: usize = 6;
+const STRIDE: usize = 8;
 
 /// A round that is ready for its next turn.
 pub(crate) struct Entry<'a> {
     pub(crate) state: State,
     pub(crate) layout: &'a Layout,
-    pub(crate) seats: &'a BuiltinSeats,
+    /// By seat.
+    pub(crate) strategies: &'a [Builtin],
+    /// The deal's streams and the rotation, unless none of the strategies rolls dice.
+    pub(crate) dice: Option<(Streams, usize)>,
     /// The seat that goes in the first column. While a penalty is pending, it must be the one to move.
     pub(crate) anchor: usize,
 }

@@ -103,7 +103,8 @@ impl<S: Simd> Table<S> {
         let &Entry {
             state,
             layout,
-            seats,
+            strategies,
+            dice,
             anchor,
         } = entry;
         // The seats that come before the one to move sit out a turn, which is not counted.
@@ -115,8 +116,10 @@ impl<S: Simd> Table<S> {
             column.hand.put(lane, layout.hands[seat]);
             column.pauses[lane] =
                 layout.pauses[seat].min(MOST_TURNS) as u16 + u16::from(index < wait);
-            column.strategy[lane] = seats.builtins[seat] as u16;
-            column.dice.0[lane] = seats.dice[seat].key();
+            column.strategy[lane] = strategies[seat] as u16;
+            if let Some((streams, rotation)) = dice {
+                column.dice.0[lane] = streams.strategy(rotation, seat).key();
+            }
         }
         self.middle.discards.put(lane, layout.discards);
         self.middle.top.put(lane, state.top.card());

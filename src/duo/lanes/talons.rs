@@ -3,37 +3,38 @@
 use super::cards::{Card, Heap};
 use super::table::Middle;
 use super::vector::{Each, EachExt, LANES, Which, Wide, four, list, one_in};
-use crate::duo::cards::Cards;
 use crate::duo::engine::{Dice, Talon};
 use fearless_simd::prelude::*;
 
+/// The cards that a queue holds.
+const QUEUE: u16 = u64::BITS as u16 / 8;
+
 pub(super) struct Talons<S: Simd> {
-    /// Cards' indexes, a byte to each and the first lowest.
-    queue: Wide<S>,
-    /// How many cards the queue was given, and how many of them have been drawn. The talon still has all.
-    queued: Each<S>,
-    taken: Each<S>,
-    /// How many cards the talon had when the queue was filled.
+    /// They are told of what was drawn only when they have to draw themselves.
+    talons: [Talon; LANES],
+    /// How many cards each has, how many of those are shuffled, and how many have been drawn.
     stock: Each<S>,
+    ready: Each<S>,
+    taken: Each<S>,
+    /// Cards' indexes, a byte to each and the first lowest, and how many were taken before them.
+    queue: Wide<S>,
+    before_queue: Each<S>,
     /// Shuffles of a single card, each of which owes the talon's dice a roll.
     skipped: Each<S>,
-    talons: [Talon; LANES],
 }
 
 impl<S: Simd> Talons<S> {
     #[inline(always)]
     pub(super) fn new(simd: S) -> Self {
-        let (zero, empty) = (
-            Each::splat(simd, 0),
-            Talon::of(Cards::default(), Dice::new(0)),
-        );
+        let zero = Each::splat(simd, 0);
         Self {
-            queue: Wide::of(zero),
-            queued: zero,
-            taken: zero,
+            talons: std::array::from_fn(|_| Talon::full(Dice::new(0))),
             stock: zero,
+            ready: zero,
+            taken: zero,
+            queue: Wide::of(zero),
+            before_queue: zero,
             skipped: zero,
-            talons: std::array::from_fn(|_| empty.clone()),
         }
     }
 
@@ -41,30 +42,38 @@ impl<S: Simd> Talons<S> {
     #[inline(always)]
     pub(super) fn put(&mut self, lane: usize, talon: &Talon) {
         self.talons[lane].clone_from(talon);
-        (self.taken[lane], self.skipped[lane]) = (0, 0);
+        self.take_stock(lane);
     }
 
     #[inline(always)]
+    fn take_stock(&mut self, lane: usize) {
+        let talon = &self.talons[lane];
+        (self.stock[lane], self.ready[lane]) = (talon.len() as u16, talon.ready() as u16);
+        (self.taken[lane], self.skipped[lane]) = (0, 0);
+    }
+
+    /// Fills all the queues.
+    #[inline(always)]
     pub(super) fn top_up(&mut self) {
+        self.before_queue = self.taken;
+        for lane in list(self.ready.is_below(self.queue_end())) {
+            self.talons[lane].prepare(2 * usize::from(QUEUE));
+            self.ready[lane] = self.talons[lane].ready() as u16;
+        }
         for lane in 0..LANES {
-            self.talons[lane].advance(self.taken[lane].into());
-            self.fill_queue(lane);
+            self.queue[lane] = self.talons[lane].peek_several(self.taken[lane].into());
         }
     }
 
     #[inline(always)]
-    fn fill_queue(&mut self, lane: usize) {
-        let talon = &mut self.talons[lane];
-        let (cards, count) = talon.peek_several();
-        self.queue[lane] = u64::from_le_bytes(cards.map(|card| card.index() as u8));
-        (self.queued[lane], self.taken[lane], self.stock[lane]) =
-            (count as u16, 0, talon.len() as u16);
+    fn queue_end(&self) -> Each<S> {
+        self.stock.min(self.before_queue + QUEUE)
     }
 
     #[inline(always)]
     pub(super) fn draw(&mut self, mut due: Each<S>, hand: &mut Heap<S>, middle: &mut Middle<S>) {
         loop {
-            let count = due.min(self.queued - self.taken).min(2);
+            let count = due.min(self.queue_end() - self.taken).min(2);
             if count.is_zero().all_true() {
                 break;
             }
@@ -84,8 +93,8 @@ impl<S: Simd> Talons<S> {
     /// Up to two cards, since a single card and the penalty for one double are nearly all the draws.
     #[inline(always)]
     fn draw_from_queue(&mut self, count: Each<S>, hand: &mut Heap<S>) {
-        let (Wide(queue), Wide(gone)) = (self.queue, Wide::of(self.taken * 8 & 63));
-        let [next_two, ..] = Wide(four!(|part| queue[part] >> gone[part])).quarters();
+        let gone = Wide::of((self.taken - self.before_queue) * 8 & 63);
+        let [next_two, ..] = Wide(four!(|part| self.queue.0[part] >> gone.0[part])).quarters();
         hand.add(Card::from_index(next_two & 0xff, !count.is_zero()).alone());
         hand.add(Card::from_index(next_two >> 8, count.simd_eq(2)).alone());
         self.taken += count;
@@ -115,10 +124,12 @@ impl<S: Simd> Talons<S> {
     fn draw_in_lane(&mut self, lane: usize, due: u16, hand: &mut Heap<S>, middle: &mut Middle<S>) {
         let (talon, mut discards) = (&mut self.talons[lane], middle.discards.get(lane));
         talon.advance(self.taken[lane].into());
-        talon.skip_shuffles(std::mem::take(&mut self.skipped[lane]).into());
+        talon.skip_shuffles(self.skipped[lane].into());
         let (drawn, _) = talon.draw_several(due.into(), &mut discards, middle.top.get(lane));
         hand.put(lane, hand.get(lane).with(drawn));
         middle.discards.put(lane, discards);
-        self.fill_queue(lane);
+        talon.prepare(usize::from(QUEUE).saturating_sub(talon.ready()));
+        (self.queue[lane], self.before_queue[lane]) = (talon.peek_several(0), 0);
+        self.take_stock(lane);
     }
 }

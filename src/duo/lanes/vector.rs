@@ -1,6 +1,6 @@
 //! Numbers and conditions with an element for each lane.
 
-use fearless_simd::{mask16x32, prelude::*, u16x32, u64x8};
+use fearless_simd::{mask16x32, prelude::*, u8x16, u8x64, u16x32, u64x8};
 use std::ops::{Index, IndexMut};
 
 pub(crate) const LANES: usize = 32;
@@ -21,6 +21,8 @@ pub(super) trait EachExt<S: Simd> {
     /// `fallback` where it is zero.
     fn or(self, fallback: Self) -> Self;
     fn lowest_bit(self) -> Self;
+    /// For numbers below 16.
+    fn power_of_two(self) -> Self;
 }
 
 impl<S: Simd> EachExt<S> for Each<S> {
@@ -52,6 +54,19 @@ impl<S: Simd> EachExt<S> for Each<S> {
     #[inline(always)]
     fn lowest_bit(self) -> Self {
         self & !(self - 1)
+    }
+
+    #[inline(always)]
+    fn power_of_two(self) -> Self {
+        // AVX2 cannot shift 16-bit lanes by different counts, so each byte is looked up.
+        let powers = u8x16::load_array(
+            self.simd,
+            [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0],
+        );
+        let indexes = (self * 0x0101 ^ 0x0800).to_bytes();
+        u8x64::block_splat(powers)
+            .swizzle_dyn_within_blocks(indexes)
+            .bitcast()
     }
 }
 

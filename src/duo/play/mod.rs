@@ -21,13 +21,13 @@ pub(crate) use entrant::Origin;
 pub(crate) use game::{Game, MOST_ROUNDS};
 pub(crate) use player::{Agent, Marker, Place, Player};
 pub(crate) use roster::{Roster, is_plain_name};
-pub(crate) use seats::BuiltinSeats;
 pub(crate) use setup::{Setup, check_players};
 pub(crate) use tracker::{Call, Tracker};
 pub(crate) use transcript::{Transcript, Turn};
 
 use any_seats::AnySeats;
 use entrant::Kind;
+use seats::BuiltinSeats;
 #[cfg(test)]
 pub(super) use setup::Play;
 use tracker::Entry;

@@ -1,6 +1,6 @@
 //! Deals one round and has it played.
 
-use super::{AnySeats, BuiltinSeats, Entrant, Error, Forfeit, Tracker, Transcript, Turn};
+use super::{AnySeats, BuiltinSeats, Entrant, Error, Forfeit, Kind, Tracker, Transcript, Turn};
 use crate::duo::engine::{Deal, Fault, Outcome, PerSeat, Players, Round, State};
 use crate::duo::{MAX_PLAYERS, MAX_TURNS, MIN_PLAYERS};
 use crate::sys::cpu::{self, Bits, Job};
@@ -69,7 +69,7 @@ impl<'a> Setup<'a> {
     }
 
     pub(crate) fn play(&self, deal: &Deal) -> Result<(Outcome, Vec<Forfeit>), Error> {
-        let is_builtin = |entrant: &&Entrant| entrant.as_builtin().is_some();
+        let is_builtin = |entrant: &&Entrant| matches!(entrant.kind, Kind::Builtin(_));
         let played = if self.players.iter().all(is_builtin) {
             let outcome = cpu::dispatch(Play(self, deal, &mut self.builtins(deal)));
             outcome.map(|outcome| (outcome, Vec::new()))

@@ -8,7 +8,6 @@ use crate::duo::engine::{
     Dice, Fault, Layout, Move, Outcome, PerSeat, Players, Round, State, Talon, View,
 };
 use crate::duo::lanes::{Entry, LANES, Rounds};
-use crate::duo::play::BuiltinSeats;
 use crate::sys::cpu::Bits;
 
 /// A playout that lasts this many turns counts as lost.
@@ -33,7 +32,6 @@ pub(super) struct Playouts<'a, 'b, B> {
     next: usize,
     /// That world after the move that was handed out last.
     after: Layout,
-    seats: BuiltinSeats,
     /// The candidate in each lane.
     lanes: [usize; LANES],
 }
@@ -58,7 +56,6 @@ impl<'a, 'b, B: Bits> Playouts<'a, 'b, B> {
             worlds_left: worlds,
             world: blank.clone(),
             after: blank,
-            seats: BuiltinSeats::all(Builtin::Tactician),
             lanes: [0; LANES],
         }
     }
@@ -129,7 +126,8 @@ impl<B: Bits> Rounds for Playouts<'_, '_, B> {
                 return Some(Entry {
                     state,
                     layout: &self.after,
-                    seats: &self.seats,
+                    strategies: &[Builtin::Tactician; MAX_PLAYERS],
+                    dice: None,
                     anchor: state.seat,
                 });
             }

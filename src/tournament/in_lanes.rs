@@ -4,8 +4,8 @@ use super::schedule::{Schedule, Seating};
 use super::tally::Tally;
 use super::totals::Totals;
 use crate::duo::{
-    Builtin, Deal, Entrant, Entry, Game, LANES, Lanes, MAX_PLAYERS, MOST_TURNS, Outcome, Rounds,
-    Setup, State,
+    Builtin, Deal, Entrant, Entry, Game, Lanes, MAX_PLAYERS, MOST_LANES, MOST_TURNS, Outcome,
+    Rounds, Setup, State,
 };
 use std::ops::Range;
 
@@ -59,7 +59,7 @@ impl InLanes {
             strategies: &self.strategies,
             anchor: (columns[0] != columns[1]).then_some(self.anchor),
             to_come: deals,
-            lanes: [const { None }; LANES],
+            lanes: [const { None }; MOST_LANES],
             totals: Totals::default(),
         };
         self.lanes.play(&columns, &mut deals);
@@ -73,7 +73,7 @@ struct Deals<'a> {
     /// None if all play alike. The dealer then has the first column, and need not wait for its turn.
     anchor: Option<usize>,
     to_come: Range<u64>,
-    lanes: [Option<Lane<'a>>; LANES],
+    lanes: [Option<Lane<'a>>; MOST_LANES],
     totals: Totals,
 }
 

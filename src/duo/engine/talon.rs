@@ -51,10 +51,13 @@ impl Talon {
     /// Replaces the content with `cards`.
     #[inline(never)]
     pub(crate) fn refill(&mut self, cards: Cards) {
-        for (slot, card) in self.slots.iter_mut().zip(cards.iter()) {
-            *slot = card;
+        let mut end = 0;
+        for card in cards.distinct().cards() {
+            // Each is written twice, and the next one overwrites a copy that is not there.
+            (self.slots[end % SLOTS], self.slots[(end + 1) % SLOTS]) = (card, card);
+            end += 1 + usize::from(cards.pairs().meets(Mask::card(card)));
         }
-        (self.next, self.shuffled, self.end) = (0, 0, cards.len());
+        (self.next, self.shuffled, self.end) = (0, 0, end);
     }
 
     #[inline(always)]

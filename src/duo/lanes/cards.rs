@@ -1,9 +1,9 @@
 //! A card, a set and a heap for each lane: `Card`, `Mask` and `Cards`, with a vector to each colour.
 
-use super::vector::{Each, EachExt, Which, four, one_in};
+use super::vector::{Conditions, Each, Numbers, Which, four};
 use crate::duo::cards::{self, Cards, Mask};
 use fearless_simd::prelude::*;
-use std::ops::BitAnd;
+use std::ops::{Add, BitAnd};
 
 /// Faces, as the bits of any one colour.
 pub(super) const ALL: u16 = Mask::ALL.0 as u16;
@@ -109,7 +109,7 @@ pub(super) struct Heap<S: Simd> {
 impl<S: Simd> Heap<S> {
     #[inline(always)]
     pub(super) fn empty(simd: S) -> Self {
-        let none = Set([Each::splat(simd, 0); 4]);
+        let none = Set([Each::<S>::splat(simd, 0); 4]);
         Self {
             once: none,
             twice: none,
@@ -188,26 +188,29 @@ impl<S: Simd> Heap<S> {
         }
         // Four faces are left, and stepping over them is quicker than halving.
         for step in 0..3 {
-            face &= face - one_in(Each::splat(face.simd, step).is_below(rank));
+            face &= face - Each::<S>::splat(face.token(), step).is_below(rank).to_one();
         }
         let face = face.lowest_bit();
-        let (two, one) = (Each::splat(face.simd, 2), Each::splat(face.simd, 1));
+        let (two, one) = (
+            Each::<S>::splat(face.token(), 2),
+            Each::<S>::splat(face.token(), 1),
+        );
         Card {
             face,
-            colour: two.except_in(is_low) | one.except_in(is_even),
+            colour: two.only_in(!is_low) | one.only_in(!is_even),
         }
     }
 }
 
 /// Whether `rank` is among the first `count`. If not, it becomes the rank among the rest.
 #[inline(always)]
-fn is_among<S: Simd>(rank: &mut Each<S>, count: Each<S>) -> Which<S> {
+fn is_among<S: Simd, V: Numbers<S>>(rank: &mut V, count: V) -> V::Mask {
     let is_among = rank.is_below(count);
     *rank = rank.min(*rank - count);
     is_among
 }
 
 #[inline(always)]
-pub(super) fn sum<S: Simd>([a, b, c, d]: [Each<S>; 4]) -> Each<S> {
+pub(super) fn sum<V: Add<Output = V>>([a, b, c, d]: [V; 4]) -> V {
     a + b + (c + d)
 }

@@ -1,8 +1,8 @@
 //! The dice of one seat in each lane. They roll the very numbers that `Dice` does.
 
-use super::vector::{Each, Which, Wide, four, one_in};
+use super::vector::{Conditions, Each, Long, Which, Wide, four};
 use crate::duo::engine;
-use fearless_simd::{prelude::*, u64x8};
+use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dice<S: Simd>(pub(super) Wide<S>);
@@ -15,18 +15,13 @@ impl<S: Simd> Dice<S> {
     /// The other lanes keep their dice as they were.
     #[inline(always)]
     pub(super) fn roll(&mut self, lanes: Which<S>) -> Roll<S> {
-        let (Wide(keys), Wide(rolls)) = (self.0, Wide::of(one_in(lanes)));
+        let (Wide(keys), Wide(rolls)) = (self.0, Wide::<S>::of(lanes.to_one()));
         let next = four!(|part| keys[part] + engine::Dice::STEP);
         self.0 = Wide(four!(|part| rolls[part]
             .simd_eq(0)
             .select(keys[part], next[part])));
-        Roll(
-            Wide(four!(|part| folded_product(
-                next[part],
-                next[part] ^ engine::Dice::MIX
-            )))
-            .quarters(),
-        )
+        let bits = four!(|part| folded_product::<S>(next[part], next[part] ^ engine::Dice::MIX));
+        Roll(Wide::<S>(bits).quarters())
     }
 }
 
@@ -50,7 +45,7 @@ impl<S: Simd> Roll<S> {
 
 /// The two halves of the 128-bit product, xored. Vectors multiply only 32 bits by 32.
 #[inline(always)]
-fn folded_product<S: Simd>(a: u64x8<S>, b: u64x8<S>) -> u64x8<S> {
+fn folded_product<S: Simd>(a: Long<S>, b: Long<S>) -> Long<S> {
     const LOW: u64 = 0xffff_ffff;
     let ([a_low, a_high], [b_low, b_high]) = ([a & LOW, a >> 32], [b & LOW, b >> 32]);
     let bottom = a_low * b_low;

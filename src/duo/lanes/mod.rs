@@ -18,7 +18,7 @@ use super::strategy::Builtin;
 use fearless_simd::{Level, Simd};
 use table::Table;
 
-pub(crate) use vector::LANES;
+pub(crate) use vector::MOST_LANES;
 
 /// A lane counts in 16 bits, so it ends a round as unfinished after this many turns.
 pub(crate) const MOST_TURNS: u32 = 60_000;

@@ -2,7 +2,7 @@
 
 use super::cards::{BLOCK, CHANGE, Card, DOUBLE, Heap, NUMBERS, Set, WILD, sum};
 use super::dice::Dice;
-use super::vector::{Each, EachExt, Which, four, one_in};
+use super::vector::{Conditions, Each, Numbers, Which, four};
 use crate::duo::strategy::Builtin;
 use fearless_simd::prelude::*;
 
@@ -22,7 +22,7 @@ pub(super) struct View<'a, S: Simd> {
 impl<S: Simd> Move<S> {
     #[inline(always)]
     pub(super) fn pass(simd: S) -> Self {
-        let none = Each::splat(simd, 0);
+        let none = Each::<S>::splat(simd, 0);
         Self {
             card: Card {
                 face: none,
@@ -76,8 +76,9 @@ fn malicious<S: Simd>(view: &View<'_, S>) -> Card<S> {
     let playable = view.hand.once & view.fits;
     let face = (playable.faces() & DOUBLE).or(playable.faces() & BLOCK);
     let lacks = four!(|c| (playable.0[c] & face).is_zero());
-    let colour =
-        one_in(lacks[0]) + one_in(lacks[0] & lacks[1]) + one_in(lacks[0] & lacks[1] & lacks[2]);
+    let colour = lacks[0].to_one()
+        + (lacks[0] & lacks[1]).to_one()
+        + (lacks[0] & lacks[1] & lacks[2]).to_one();
     Card { face, colour }
 }
 
@@ -90,8 +91,11 @@ fn tactician<S: Simd>(
         discards,
     }: &View<'_, S>,
 ) -> Move<S> {
-    let simd = fits.0[0].simd;
-    let (change, tame_faces) = (Each::splat(simd, CHANGE), Each::splat(simd, !WILD));
+    let simd = fits.0[0].token();
+    let (change, tame_faces) = (
+        Each::<S>::splat(simd, CHANGE),
+        Each::<S>::splat(simd, !WILD),
+    );
     let tame = hand.within(Set([tame_faces; 4])).len_by_colour();
     let mut cards = hand.once & fits;
 
@@ -103,19 +107,19 @@ fn tactician<S: Simd>(
     let has_no_pair = pairs.faces().is_zero();
     cards = Set(four!(|c| has_no_pair.select(cards.0[c], pairs.0[c])));
     // 4. A block before a joker.
-    cards = cards & Set([prefer(cards.faces(), Each::splat(simd, BLOCK)); 4]);
+    cards = cards & Set([prefer(cards.faces(), Each::<S>::splat(simd, BLOCK)); 4]);
     // 5. The colour with the best edge.
     let discarded = discards.len_by_colour();
-    let edges = four!(|c| (tame[c] * 2 + discarded[c] + 1).except_in(cards.0[c].is_zero()));
+    let edges = four!(|c| (tame[c] * 2 + discarded[c] + 1).only_in(!cards.0[c].is_zero()));
     let colour = best_colour(edges);
     // 6 and 7. A double, and then a number that has been played in another colour.
-    let elsewhere = Set(four!(
-        |c| discards.once.0[c].except_in(colour.simd_eq(c as u16))
+    let elsewhere = Set::<S>(four!(
+        |c| discards.once.0[c].only_in(!colour.simd_eq(c as u16))
     ));
-    let faces = prefer(cards.of_colour(colour), Each::splat(simd, DOUBLE));
+    let faces = prefer(cards.of_colour(colour), Each::<S>::splat(simd, DOUBLE));
     let face = prefer(faces, elsewhere.faces() & NUMBERS).lowest_bit();
     // 8. A change names the colour with the most cards left.
-    let wish = best_colour(four!(|c| tame[c] - one_in(colour.simd_eq(c as u16))));
+    let wish = best_colour(four!(|c| tame[c] - colour.simd_eq(c as u16).to_one()));
     Move {
         card: Card { face, colour },
         wish,
@@ -124,13 +128,13 @@ fn tactician<S: Simd>(
 
 /// The `preferred` ones among `faces`, or all of `faces` if there is none.
 #[inline(always)]
-fn prefer<S: Simd>(faces: Each<S>, preferred: Each<S>) -> Each<S> {
+fn prefer<S: Simd, V: Numbers<S>>(faces: V, preferred: V) -> V {
     (faces & preferred).or(faces)
 }
 
 /// The colour with the highest score, and of equals the last.
 #[inline(always)]
-fn best_colour<S: Simd>(scores: [Each<S>; 4]) -> Each<S> {
+fn best_colour<S: Simd, V: Numbers<S>>(scores: [V; 4]) -> V {
     let [a, b, c, d] = four!(|c| scores[c] << 2 | c as u16);
     a.max(b).max(c.max(d)) & 3
 }

@@ -3,7 +3,7 @@
 use super::cards::{Card, Heap};
 use super::dice::Dice;
 use super::talons::Talons;
-use super::vector::{Each, LANES, Wide, list};
+use super::vector::{Conditions, Each, MOST_LANES, Wide};
 use super::{Entry, MOST_TURNS, Rounds};
 use crate::duo::MAX_PLAYERS;
 use crate::duo::engine::Outcome;
@@ -23,7 +23,7 @@ pub(super) struct Table<S: Simd> {
     pub(super) limit: Each<S>,
     pub(super) winner: Each<S>,
     /// The seat in each lane's first column, unless the lane is free.
-    anchors: [Option<u8>; LANES],
+    anchors: [Option<u8>; MOST_LANES],
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ pub(super) struct Middle<S: Simd> {
 impl<S: Simd> Table<S> {
     #[inline(always)]
     pub(super) fn new(simd: S, players: usize) -> Self {
-        let (zero, empty) = (Each::splat(simd, 0), Heap::empty(simd));
+        let (zero, empty) = (Each::<S>::splat(simd, 0), Heap::empty(simd));
         let seat = Seat {
             hand: empty,
             pauses: zero,
@@ -73,7 +73,7 @@ impl<S: Simd> Table<S> {
             turns: zero,
             limit: zero,
             winner: zero,
-            anchors: [None; LANES],
+            anchors: [None; MOST_LANES],
         }
     }
 
@@ -86,7 +86,7 @@ impl<S: Simd> Table<S> {
             held.add(seat.hand.twice);
         }
         let mut free = 0;
-        for lane in list(self.turns.simd_eq(self.limit)) {
+        for lane in self.turns.simd_eq(self.limit).list() {
             if let Some(anchor) = self.anchors[lane].take() {
                 rounds.end(lane, self.outcome(lane, anchor.into(), &held));
             }
@@ -95,7 +95,7 @@ impl<S: Simd> Table<S> {
                 None => free += 1,
             }
         }
-        free < LANES
+        free < Each::<S>::LEN
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::cards::{Card, Heap};
 use super::table::Middle;
-use super::vector::{Each, EachExt, LANES, Which, Wide, four, list, one_in};
+use super::vector::{Conditions, Each, MOST_LANES, Numbers, Which, Wide, four};
 use crate::duo::engine::{Dice, Talon};
 use fearless_simd::prelude::*;
 
@@ -11,7 +11,7 @@ const QUEUE: u16 = u64::BITS as u16 / 8;
 
 pub(super) struct Talons<S: Simd> {
     /// They are told of what was drawn only when they have to draw themselves.
-    talons: [Talon; LANES],
+    talons: [Talon; MOST_LANES],
     /// How many cards each has, how many of those are shuffled, and how many have been drawn.
     stock: Each<S>,
     ready: Each<S>,
@@ -26,7 +26,7 @@ pub(super) struct Talons<S: Simd> {
 impl<S: Simd> Talons<S> {
     #[inline(always)]
     pub(super) fn new(simd: S) -> Self {
-        let zero = Each::splat(simd, 0);
+        let zero = Each::<S>::splat(simd, 0);
         Self {
             talons: std::array::from_fn(|_| Talon::full(Dice::new(0))),
             stock: zero,
@@ -56,11 +56,11 @@ impl<S: Simd> Talons<S> {
     #[inline(always)]
     pub(super) fn top_up(&mut self) {
         self.before_queue = self.taken;
-        for lane in list(self.ready.is_below(self.queue_end())) {
+        for lane in self.ready.is_below(self.queue_end()).list() {
             self.talons[lane].prepare(2 * usize::from(QUEUE));
             self.ready[lane] = self.talons[lane].ready() as u16;
         }
-        for lane in 0..LANES {
+        for lane in 0..Each::<S>::LEN {
             self.queue[lane] = self.talons[lane].peek_several(self.taken[lane].into());
         }
     }
@@ -85,7 +85,7 @@ impl<S: Simd> Talons<S> {
         }
         let is_due = !due.is_zero();
         let is_served = self.draw_last_card(is_due, hand, middle);
-        for lane in list(is_due & !is_served) {
+        for lane in (is_due & !is_served).list() {
             self.draw_in_lane(lane, due[lane], hand, middle);
         }
     }
@@ -93,8 +93,8 @@ impl<S: Simd> Talons<S> {
     /// Up to two cards, since a single card and the penalty for one double are nearly all the draws.
     #[inline(always)]
     fn draw_from_queue(&mut self, count: Each<S>, hand: &mut Heap<S>) {
-        let gone = Wide::of((self.taken - self.before_queue) * 8 & 63);
-        let [next_two, ..] = Wide(four!(|part| self.queue.0[part] >> gone.0[part])).quarters();
+        let gone = Wide::<S>::of((self.taken - self.before_queue) * 8 & 63);
+        let [next_two, ..] = Wide::<S>(four!(|part| self.queue.0[part] >> gone.0[part])).quarters();
         hand.add(Card::from_index(next_two & 0xff, !count.is_zero()).alone());
         hand.add(Card::from_index(next_two >> 8, count.simd_eq(2)).alone());
         self.taken += count;
@@ -115,7 +115,7 @@ impl<S: Simd> Talons<S> {
         buried.remove(middle.top.alone());
         hand.add(buried.once.only_in(lanes));
         middle.discards.remove(buried.once.only_in(lanes));
-        self.skipped += one_in(lanes & discarded.simd_eq(2));
+        self.skipped += (lanes & discarded.simd_eq(2)).to_one();
         lanes
     }
 

@@ -4,7 +4,7 @@
 use super::cards::{ALL, BLOCK, CHANGE, DOUBLE, NUMBERS, Set, WILD};
 use super::strategy::{Move, View};
 use super::table::{Middle, Seat, Table};
-use super::vector::{Each, EachExt, Which, one_in};
+use super::vector::{Conditions, Each, Numbers, Which};
 use crate::duo::strategy::Builtin;
 use fearless_simd::prelude::*;
 
@@ -32,9 +32,9 @@ impl<S: Simd> Table<S> {
         play(seat, middle, choice, !has_no_card);
 
         let has_won = seat.hand.once.faces().is_zero() & !has_no_card;
-        self.turns += one_in(is_playing);
+        self.turns += is_playing.to_one();
         self.limit = has_won.select(self.turns, self.limit);
-        self.winner = has_won.select(Each::splat(self.simd, column as u16), self.winner);
+        self.winner = has_won.select(Each::<S>::splat(self.simd, column as u16), self.winner);
         self.talons.draw(due, &mut seat.hand, middle);
     }
 }
@@ -44,7 +44,10 @@ impl<S: Simd> Middle<S> {
     #[inline(always)]
     fn fits(&self) -> Set<S> {
         let (top, is_calm) = (self.top.face, self.attacks.is_zero());
-        let in_force = Set::in_colour(Each::splat(top.simd, ALL).only_in(is_calm), self.colour);
+        let in_force = Set::in_colour(
+            Each::<S>::splat(top.token(), ALL).only_in(is_calm),
+            self.colour,
+        );
         in_force.with_faces(is_calm.select(top & NUMBERS | WILD, top))
     }
 }
@@ -56,8 +59,8 @@ fn pass<S: Simd>(seat: &mut Seat<S>, middle: &mut Middle<S>, passes: Which<S>) -
     let doubles = served.only_in(middle.top.face.simd_eq(DOUBLE));
     let pause = seat.pauses.saturating_add(served - doubles);
     middle.attacks -= served;
-    seat.pauses = pause.saturating_sub(one_in(passes));
-    (doubles * 2).max(one_in(passes & pause.is_zero()))
+    seat.pauses = pause.saturating_sub(passes.to_one());
+    (doubles * 2).max((passes & pause.is_zero()).to_one())
 }
 
 #[inline(always)]

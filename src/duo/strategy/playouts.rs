@@ -7,7 +7,7 @@ use crate::duo::cards::Cards;
 use crate::duo::engine::{
     Dice, Fault, Layout, Move, Outcome, PerSeat, Players, Round, State, Talon, View,
 };
-use crate::duo::lanes::{Entry, LANES, Rounds};
+use crate::duo::lanes::{Entry, MOST_LANES, Rounds};
 use crate::sys::cpu::Bits;
 
 /// A playout that lasts this many turns counts as lost.
@@ -33,7 +33,7 @@ pub(super) struct Playouts<'a, 'b, B> {
     /// That world after the move that was handed out last.
     after: Layout,
     /// The candidate in each lane.
-    lanes: [usize; LANES],
+    lanes: [usize; MOST_LANES],
 }
 
 impl<'a, 'b, B: Bits> Playouts<'a, 'b, B> {
@@ -56,7 +56,7 @@ impl<'a, 'b, B: Bits> Playouts<'a, 'b, B> {
             worlds_left: worlds,
             world: blank.clone(),
             after: blank,
-            lanes: [0; LANES],
+            lanes: [0; MOST_LANES],
         }
     }
 

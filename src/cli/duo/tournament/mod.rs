@@ -160,8 +160,8 @@ fn replay(args: &Args, plan: &Plan, contest: u64) -> anyhow::Result<Status> {
             let (deal, rotation) = own.deal_and_rotation(contest);
             let (seating, explain) = (own.seating(deal), &explain);
             let (setup, show) = (seating.setup(rotation, tracker), Show { printer, explain });
-            match seating.game(setup) {
-                Some(game) => show.game(game),
+            match seating.game() {
+                Some(game) => show.game(game, setup),
                 None => show.round(&setup, &seating.cards()).map(drop),
             }
         },

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # With the oldest supported Rust: checks the harness for this machine, checks the library for macOS
-# and Windows, and runs its tests for 64-bit Arm under emulation. `--all` adds FreeBSD and musl.
+# and Windows, and runs its tests for 64-bit Arm under emulation. `--all` adds FreeBSD, musl
+# and Duo's lanes on Arm.
 # It needs an x86-64 host with micromamba, qemu-aarch64 and aarch64-linux-gnu-gcc.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
@@ -31,6 +32,9 @@ if [[ $* == --all ]]; then
     # conda-forge has no std for these, and building it from source is too slow for CI.
     RUSTC_BOOTSTRAP=1 cargo check "${library[@]}" --target=x86_64-unknown-{freebsd,linux-musl} -Zbuild-std=std
 fi
-CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
-    CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
-    cargo test "${library[@]}" --test released --target "$arm"
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu"
+cargo test "${library[@]}" --test released --target "$arm"
+if [[ $* == --all ]]; then
+    cargo test --locked --lib --target "$arm" lanes
+fi

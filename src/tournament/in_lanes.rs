@@ -4,8 +4,8 @@ use super::schedule::{Schedule, Seating};
 use super::tally::Tally;
 use super::totals::Totals;
 use crate::duo::{
-    Builtin, Deal, Entrant, Entry, Game, Lanes, MAX_PLAYERS, MOST_LANES, MOST_TURNS, Outcome,
-    Rounds, Setup, State,
+    Builtin, Deal, Entrant, Entry, Exit, Game, LONGEST_ROUND, Lanes, MAX_PLAYERS, MOST_LANES,
+    Outcome, Rounds, Setup, State,
 };
 use std::ops::Range;
 
@@ -122,12 +122,12 @@ impl Rounds for Deals<'_> {
     }
 
     #[inline(always)]
-    fn end(&mut self, lane: usize, outcome: Outcome) {
+    fn end(&mut self, lane: usize, exit: Exit) {
         let slot = &mut self.lanes[lane];
         let lane = slot.as_mut().expect("the round came from there");
-        let outcome = match outcome.turns {
-            MOST_TURNS => lane.replay(),
-            _ => outcome,
+        let outcome = match exit.turns {
+            LONGEST_ROUND => lane.replay(),
+            _ => exit.outcome(),
         };
         if !lane.go_on(outcome, &mut self.totals) {
             *slot = None;
@@ -182,5 +182,80 @@ impl Lane<'_> {
             (*game, *cards) = (seating.game(), seating.cards());
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tournament::referee::Referee;
+    use crate::tournament::schedule::Rules;
+
+    /// Returns the totals, which are the same whichever engine plays.
+    fn play(names: &str, deals: Range<u64>, max_turns: u32, target: Option<u32>) -> Totals {
+        let entrants = Vec::from_iter(names.split(' ').map(|name| Entrant::builtin(name).unwrap()));
+        let schedule = &Schedule {
+            conduct: Vec::new(),
+            loser: Some(entrants[0].name().to_owned()),
+            entrants,
+            rules: Rules {
+                seed: 5,
+                max_turns,
+                target,
+                may_forfeit: false,
+            },
+            offset: 0,
+        };
+        let mut referee = Referee {
+            schedule,
+            worker: 0,
+            tracker: None,
+            sink: None,
+            text: Vec::new(),
+        };
+        let mut totals = Totals::default();
+        for deal in deals.clone() {
+            referee.play_deal(deal, &mut totals).unwrap();
+        }
+        for lanes in Lanes::all() {
+            let in_lanes = InLanes::new(lanes, &schedule.entrants).unwrap();
+            assert_eq!(
+                in_lanes.play(schedule, deals.clone()),
+                totals,
+                "{names}, {lanes:?}"
+            );
+        }
+        totals
+    }
+
+    #[test]
+    fn rounds_and_games_are_counted_as_the_referee_counts_them() {
+        for names in [
+            "eager eager",
+            "eager tactician eager",
+            "malicious eager random eager sleepy tactician tactician",
+        ] {
+            let rounds = play(names, 3..80, 60, None);
+            assert!(rounds.unfinished > 0 && rounds.unfinished < rounds.rounds);
+            let games = play(names, 1000..1037, 1000, Some(300));
+            assert!(games.rounds > games.wins.iter().sum());
+        }
+        assert!(
+            !play("eager tactician", 0..40, 1000, None)
+                .examples
+                .losses
+                .is_empty()
+        );
+        assert_eq!(play("sleepy malicious", 0..2, 9, Some(1)).rounds, 800);
+    }
+
+    #[test]
+    fn a_round_may_outlast_what_a_lane_can_count() {
+        for max_turns in [LONGEST_ROUND, LONGEST_ROUND + 1, 70_000] {
+            assert_eq!(
+                play("sleepy malicious", 0..1, max_turns, None).turns,
+                2 * u64::from(max_turns)
+            );
+        }
     }
 }

@@ -30,7 +30,7 @@ impl<S: Simd> Roll<S> {
     #[inline(always)]
     pub(super) fn below(self, bound: Each<S>) -> Each<S> {
         let [_, _, low, high] = self.0;
-        let mut scaled = (low & 0xff) * bound >> 8;
+        let mut scaled = ((low & 0xff) * bound) >> 8;
         for byte in [low >> 8, high & 0xff, high >> 8] {
             scaled = (scaled + byte * bound) >> 8;
         }

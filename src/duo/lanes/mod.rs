@@ -5,6 +5,11 @@
 //!
 //! Only inlined code is compiled for the vectors that are found at run time, so nearly all of it is.
 
+#![cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    allow(unused)
+)]
+
 mod cards;
 mod dice;
 mod strategy;
@@ -13,6 +18,7 @@ mod talons;
 mod turn;
 mod vector;
 
+use super::cards::Cards;
 use super::engine::{Layout, Outcome, State, Streams};
 use super::strategy::Builtin;
 use fearless_simd::{Level, Simd};
@@ -21,7 +27,7 @@ use table::Table;
 pub(crate) use vector::MOST_LANES;
 
 /// A lane counts in 16 bits, so it ends a round as unfinished after this many turns.
-pub(crate) const MOST_TURNS: u32 = 60_000;
+pub(crate) const LONGEST_ROUND: u32 = 60_000;
 
 /// The fewest turns between two looks for rounds that have ended.
 const STRIDE: usize = 8;
@@ -38,13 +44,33 @@ pub(crate) struct Entry<'a> {
     pub(crate) anchor: usize,
 }
 
+/// How a round stood when it left its lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Exit {
+    pub(crate) winner: Option<usize>,
+    /// Only those that were taken in the lane.
+    pub(crate) turns: u32,
+    /// All the hands together.
+    pub(crate) held: Cards,
+}
+
+impl Exit {
+    #[inline(always)]
+    pub(crate) fn outcome(self) -> Outcome {
+        Outcome {
+            winner: self.winner,
+            points: self.winner.map_or(0, |_| self.held.points()),
+            turns: self.turns,
+        }
+    }
+}
+
 /// Supplies rounds, and hears how they end, in any order.
 pub(crate) trait Rounds {
     /// The round for a lane that is free.
     fn next(&mut self, lane: usize) -> Option<Entry<'_>>;
 
-    /// The outcome has only the turns that were taken in the lane.
-    fn end(&mut self, lane: usize, outcome: Outcome);
+    fn end(&mut self, lane: usize, exit: Exit);
 }
 
 /// Proof that the processor has vectors with which lanes pay.
@@ -61,14 +87,13 @@ pub(crate) enum Lanes {
 impl Lanes {
     /// Each kind that this processor has, the best first.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        let level = Level::new();
-        let kinds = [
+        let kinds: [Option<Self>; _] = [
             #[cfg(target_arch = "x86_64")]
-            level.as_avx512().map(Self::Avx512),
+            Level::new().as_avx512().map(Self::Avx512),
             #[cfg(target_arch = "x86_64")]
-            level.as_avx2().map(Self::Avx2),
+            Level::new().as_avx2().map(Self::Avx2),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            level.as_neon().map(Self::Neon),
+            Level::new().as_neon().map(Self::Neon),
         ];
         kinds.into_iter().flatten()
     }

@@ -4,9 +4,8 @@ use super::cards::{Card, Heap};
 use super::dice::Dice;
 use super::talons::Talons;
 use super::vector::{Conditions, Each, MOST_LANES, Wide};
-use super::{Entry, MOST_TURNS, Rounds};
+use super::{Entry, Exit, LONGEST_ROUND, Rounds};
 use crate::duo::MAX_PLAYERS;
-use crate::duo::engine::Outcome;
 use fearless_simd::prelude::*;
 
 /// In place of the winner's column.
@@ -88,7 +87,7 @@ impl<S: Simd> Table<S> {
         let mut free = 0;
         for lane in self.turns.simd_eq(self.limit).list() {
             if let Some(anchor) = self.anchors[lane].take() {
-                rounds.end(lane, self.outcome(lane, anchor.into(), &held));
+                rounds.end(lane, self.exit(lane, anchor.into(), &held));
             }
             match rounds.next(lane) {
                 Some(entry) => self.enter(lane, &entry),
@@ -115,7 +114,7 @@ impl<S: Simd> Table<S> {
             let seat = wrap(anchor + index, players);
             column.hand.put(lane, layout.hands[seat]);
             column.pauses[lane] =
-                layout.pauses[seat].min(MOST_TURNS) as u16 + u16::from(index < wait);
+                layout.pauses[seat].min(LONGEST_ROUND) as u16 + u16::from(index < wait);
             column.strategy[lane] = strategies[seat] as u16;
             if let Some((streams, rotation)) = dice {
                 column.dice.0[lane] = streams.strategy(rotation, seat).key();
@@ -127,21 +126,17 @@ impl<S: Simd> Table<S> {
         self.middle.attacks[lane] = (state.pending_draw() / 2 + state.pending_pause()) as u16;
         self.talons.put(lane, &layout.talon);
         self.turns[lane] = (wait as u16).wrapping_neg();
-        self.limit[lane] = (state.max_turns - state.turns).min(MOST_TURNS) as u16;
+        self.limit[lane] = (state.max_turns - state.turns).min(LONGEST_ROUND) as u16;
         (self.winner[lane], self.anchors[lane]) = (NOBODY, Some(anchor as u8));
     }
 
     #[inline(always)]
-    fn outcome(&self, lane: usize, anchor: usize, held: &Heap<S>) -> Outcome {
+    fn exit(&self, lane: usize, anchor: usize, held: &Heap<S>) -> Exit {
         let column = Some(self.winner[lane]).filter(|&column| column != NOBODY);
-        Outcome {
+        Exit {
             winner: column.map(|column| wrap(anchor + usize::from(column), self.players)),
-            points: if column.is_some() {
-                held.get(lane).points()
-            } else {
-                0
-            },
             turns: self.turns[lane].into(),
+            held: held.get(lane),
         }
     }
 }

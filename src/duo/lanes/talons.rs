@@ -71,15 +71,8 @@ impl<S: Simd> Talons<S> {
     }
 
     #[inline(always)]
-    pub(super) fn draw(&mut self, mut due: Each<S>, hand: &mut Heap<S>, middle: &mut Middle<S>) {
-        loop {
-            let count = due.min(self.queue_end() - self.taken).min(2);
-            if count.is_zero().all_true() {
-                break;
-            }
-            self.draw_from_queue(count, hand);
-            due -= count;
-        }
+    pub(super) fn draw(&mut self, due: Each<S>, hand: &mut Heap<S>, middle: &mut Middle<S>) {
+        let due = due - self.draw_from_queue(due, hand);
         if due.is_zero().all_true() {
             return;
         }
@@ -91,13 +84,16 @@ impl<S: Simd> Talons<S> {
     }
 
     /// Up to two cards, since a single card and the penalty for one double are nearly all the draws.
+    /// Returns how many.
     #[inline(always)]
-    fn draw_from_queue(&mut self, count: Each<S>, hand: &mut Heap<S>) {
-        let gone = Wide::<S>::of((self.taken - self.before_queue) * 8 & 63);
+    fn draw_from_queue(&mut self, due: Each<S>, hand: &mut Heap<S>) -> Each<S> {
+        let count = due.min(self.queue_end() - self.taken).min(2);
+        let gone = Wide::<S>::of((self.taken - self.before_queue) << 3 & 63);
         let [next_two, ..] = Wide::<S>(four!(|part| self.queue.0[part] >> gone.0[part])).quarters();
         hand.add(Card::from_index(next_two & 0xff, !count.is_zero()).alone());
         hand.add(Card::from_index(next_two >> 8, count.simd_eq(2)).alone());
         self.taken += count;
+        count
     }
 
     /// Weak strategies hoard the deck, and then most draws find one buried card or none. That needs no
@@ -119,7 +115,7 @@ impl<S: Simd> Talons<S> {
         lanes
     }
 
-    /// Goes past the queue, or reshuffles.
+    /// For a long penalty, a queue that has run out, or a reshuffle.
     #[inline(always)]
     fn draw_in_lane(&mut self, lane: usize, due: u16, hand: &mut Heap<S>, middle: &mut Middle<S>) {
         let (talon, mut discards) = (&mut self.talons[lane], middle.discards.get(lane));

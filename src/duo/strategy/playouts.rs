@@ -4,10 +4,8 @@ use super::searcher::Search;
 use super::{Builtin, tactician};
 use crate::duo::MAX_PLAYERS;
 use crate::duo::cards::Cards;
-use crate::duo::engine::{
-    Dice, Fault, Layout, Move, Outcome, PerSeat, Players, Round, State, Talon, View,
-};
-use crate::duo::lanes::{Entry, MOST_LANES, Rounds};
+use crate::duo::engine::{Dice, Fault, Layout, Move, PerSeat, Players, Round, State, Talon, View};
+use crate::duo::lanes::{Entry, Exit, MOST_LANES, Rounds};
 use crate::sys::cpu::Bits;
 
 /// A playout that lasts this many turns counts as lost.
@@ -73,8 +71,13 @@ impl<'a, 'b, B: Bits> Playouts<'a, 'b, B> {
                 layout: &mut self.after,
             };
             let outcome = round.play_out(&mut Tacticians, self.bits);
-            self.end(0, outcome.expect("built-in moves are legal"));
+            self.count(0, outcome.expect("built-in moves are legal").winner);
         }
+    }
+
+    #[inline(always)]
+    fn count(&mut self, lane: usize, winner: Option<usize>) {
+        self.candidates[self.lanes[lane]].wins += u32::from(winner == Some(self.state.seat));
     }
 
     /// Deals the unseen cards to the other hands and the talon.
@@ -136,9 +139,8 @@ impl<B: Bits> Rounds for Playouts<'_, '_, B> {
     }
 
     #[inline(always)]
-    fn end(&mut self, lane: usize, outcome: Outcome) {
-        self.candidates[self.lanes[lane]].wins +=
-            u32::from(outcome.winner == Some(self.state.seat));
+    fn end(&mut self, lane: usize, exit: Exit) {
+        self.count(lane, exit.winner);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests that need to arrange the cards. Those that go through the command line are in `tests/`.
 
 mod fairness;
+mod lanes;
 mod properties;
 mod rules;
 mod strategies;

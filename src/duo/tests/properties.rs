@@ -7,7 +7,7 @@ use crate::sys::cpu::{Bits, Job, Portable};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-fn config() -> Config {
+pub(super) fn config() -> Config {
     Config {
         cases: 200,
         rng_seed: RngSeed::Fixed(1),
@@ -16,7 +16,7 @@ fn config() -> Config {
     }
 }
 
-fn tables() -> impl Strategy<Value = Vec<Entrant>> {
+pub(super) fn tables() -> impl Strategy<Value = Vec<Entrant>> {
     let quick = Entrant::builtins().into_iter().filter(|e| !e.is_slow());
     prop::collection::vec(prop::sample::select(quick.collect::<Vec<_>>()), 2..=7)
 }

@@ -1,6 +1,9 @@
 //! What it costs to be an author: bots against a bare line echo, and a linked strategy against the
 //! built-in one that it copies. Each figure is the median of interleaved pairs, on one thread.
 
+mod common;
+
+use common::compare;
 use croupier::Harness;
 use croupier::duo::{Colour, Dice, Move, Strategy, View};
 use serde_json::Value;
@@ -8,8 +11,6 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 use std::{env, fs};
-
-const PAIRS: usize = 11;
 
 const ECHO: &str = "#include <stdio.h>
 int main(void) { char line[64]; while (fgets(line, 64, stdin)) fputs(line, stdout), fflush(stdout); }";
@@ -38,13 +39,11 @@ impl Strategy for InlinedCopy {
 }
 
 fn main() -> ExitCode {
-    let words = Vec::from_iter(env::args().skip(1));
-    if words.first().is_some_and(|word| word == "duo-tournament") {
+    if env::args().nth(1).as_deref() == Some("duo-tournament") {
         let harness = Harness::new().strategy("copy", || Copy);
         return harness.strategy("inlined", || InlinedCopy).run();
     }
-    // `cargo bench` passes `--bench`, and perhaps a filter that is meant for another benchmark.
-    if words.is_empty() || !words.iter().all(|word| word == "--bench" || word == "bots") {
+    if !common::is_wanted("bots") {
         return ExitCode::SUCCESS;
     }
     let examples = format!("{}/examples/bots", env!("CARGO_MANIFEST_DIR"));
@@ -58,9 +57,7 @@ fn main() -> ExitCode {
         assert!(built.is_ok_and(|status| status.success()), "cc failed");
     }
 
-    println!(
-        "| what | a second | against | a second | ratio |\n| --- | ---: | --- | ---: | ---: |"
-    );
+    common::print_header();
     let echo = ("a bare line echo", &echoes as &dyn Fn() -> f64);
     compare(("decisions of `bot.c`", &decisions("bot=./bot")), echo);
     if Command::new("python3").arg("-V").output().is_ok() {
@@ -73,7 +70,10 @@ fn main() -> ExitCode {
             record["turns"].as_f64().unwrap() / record["seconds"].as_f64().unwrap()
         }
     };
-    let built_in = ("the built-in one", &turns("eager") as &dyn Fn() -> f64);
+    let built_in = (
+        "the built-in one, a round at a time",
+        &turns("eager") as &dyn Fn() -> f64,
+    );
     compare(
         ("turns of four linked copies of `eager`", &turns("copy")),
         built_in,
@@ -85,25 +85,10 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-type Rate<'a> = (&'a str, &'a dyn Fn() -> f64);
-
-fn compare((ours, own): Rate, (theirs, other): Rate) {
-    let pairs = [(); PAIRS].map(|()| (own(), other()));
-    let median = |of: fn((f64, f64)) -> f64| {
-        let mut values = pairs.map(of);
-        values.sort_by(f64::total_cmp);
-        values[PAIRS / 2]
-    };
-    let [own, other] = [median(|it| it.0), median(|it| it.1)].map(|rate| (rate / 1e3).round());
-    println!(
-        "| {ours} | {own}k | {theirs} | {other}k | {:.2}x |",
-        median(|it| it.0 / it.1)
-    );
-}
-
 fn tournament(args: &[&str]) -> String {
     let mut command = Command::new(env::current_exe().expect("it is running"));
     command.args(["duo-tournament", "--seed", "1", "--threads", "1"]);
+    command.env("CROUPIER_VECTORS", "none");
     let output = command.args(args).output().expect("it starts");
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).expect("it prints JSON")

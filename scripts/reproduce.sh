@@ -8,7 +8,7 @@ command -v jq >/dev/null || { echo "jq is missing: sudo apt-get install jq" >&2 
 
 # Everything is built first, so that nothing compiles during a measurement.
 cargo build --release --locked
-cargo bench --locked --no-run --bench bots --bench recovery --bench shapes --bench simulation
+cargo bench --locked --no-run --bench bots --bench lanes --bench recovery --bench shapes --bench simulation
 scripts/compare_peers.sh --help >/dev/null
 scripts/with_quota.sh true
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$PATH
@@ -23,6 +23,7 @@ scripts/race_primitives.sh "$scratch/results"
 bench=(cargo bench --locked --quiet --bench)
 "${bench[@]}" recovery >"$scratch/recovery"
 "${bench[@]}" bots >"$scratch/bots"
+"${bench[@]}" lanes >"$scratch/lanes"
 "${bench[@]}" simulation >"$scratch/simulation"
 "${bench[@]}" shapes -- --trial-time 100ms >"$scratch/idle"
 "${bench[@]}" shapes -- --busy --trials 40 --trial-time 80ms >"$scratch/busy"
@@ -193,14 +194,19 @@ $(figures arrivals --slurp storm-million-?.json storm-bare-?.json)
 
 ## Duo
 
-Four \`eager\` players, 10 million rounds:
+$(figures '"This section was measured on \(.host.cpus | length) cores of \(.host.cpu)."' duo-speed-1.json) Four \`eager\` players, 10 million rounds:
 
 - One thread: $(figures throughput duo-speed-1.json).
 - Two threads: $(figures throughput duo-speed-2.json).
 
 [The strategies' page](../docs/strategies.md) has their win rates.
 
-Bots and linked strategies, from \`cargo bench --bench bots\`: medians of 11 interleaved pairs, on one thread.
+The tables are medians of 11 interleaved pairs, on one thread unless they say otherwise.
+[Vector lanes](../docs/duo.md#vector-lanes), from \`cargo bench --bench lanes\`:
+
+$(cat ../lanes)
+
+Bots and linked strategies, from \`cargo bench --bench bots\`:
 
 $(cat ../bots)
 EOF

@@ -7,6 +7,7 @@ use crate::duo::{
     Builtin, Deal, Entrant, Entry, Exit, Game, LONGEST_ROUND, Lanes, MAX_PLAYERS, MOST_LANES,
     Outcome, Rounds, Setup, State,
 };
+use crate::sys::cpu::Vectors;
 use std::ops::Range;
 
 /// Idle lanes cost as much as busy ones, so fewer deals than this are quicker one at a time.
@@ -14,7 +15,7 @@ pub(super) const FEWEST_DEALS: u64 = 8;
 
 /// A table whose strategies can all be played in lanes.
 pub(super) struct InLanes {
-    lanes: Lanes,
+    vectors: Vectors,
     /// By entrant.
     strategies: Vec<Builtin>,
     /// The entrant that always has the first column, and the strategies of the rest, with no repeats.
@@ -23,7 +24,7 @@ pub(super) struct InLanes {
 }
 
 impl InLanes {
-    pub(super) fn new(lanes: Lanes, entrants: &[Entrant]) -> Option<Self> {
+    pub(super) fn new(vectors: Vectors, entrants: &[Entrant]) -> Option<Self> {
         let strategies: Vec<_> = entrants
             .iter()
             .map(Entrant::as_builtin)
@@ -44,7 +45,7 @@ impl InLanes {
         others.sort_by_key(|&it| it as u8);
         others.dedup();
         Some(Self {
-            lanes,
+            vectors,
             strategies,
             anchor,
             others,
@@ -62,7 +63,10 @@ impl InLanes {
             lanes: [const { None }; MOST_LANES],
             totals: Totals::default(),
         };
-        self.lanes.play(&columns, &mut deals);
+        self.vectors.run(Lanes {
+            columns: &columns,
+            rounds: &mut deals,
+        });
         deals.totals
     }
 }
@@ -217,12 +221,12 @@ mod tests {
         for deal in deals.clone() {
             referee.play_deal(deal, &mut totals).unwrap();
         }
-        for lanes in Lanes::all() {
-            let in_lanes = InLanes::new(lanes, &schedule.entrants).unwrap();
+        for (kind, vectors) in Vectors::all() {
+            let in_lanes = InLanes::new(vectors, &schedule.entrants).unwrap();
             assert_eq!(
                 in_lanes.play(schedule, deals.clone()),
                 totals,
-                "{names}, {lanes:?}"
+                "{names}, {kind}"
             );
         }
         totals

@@ -7,7 +7,8 @@ use super::schedule::Schedule;
 use super::scribe::{Scribe, TranscriptSink};
 use super::totals::Totals;
 use super::workers::{News, Workers};
-use crate::duo::{self, Agent, Lanes, Tracker};
+use crate::duo::{self, Agent, Tracker};
+use crate::sys::cpu::Vectors;
 use crate::sys::limits::CannotStartThread;
 use crate::trial::Lobby;
 use crossbeam::utils::CachePadded;
@@ -168,9 +169,9 @@ impl Job {
                 next: AtomicU64::new(deals.start),
                 end: deals.end,
             }),
-            in_lanes: Lanes::best()
+            in_lanes: Vectors::chosen()
                 .filter(|_| transcripts.is_none())
-                .and_then(|lanes| InLanes::new(lanes, &schedule.entrants)),
+                .and_then(|vectors| InLanes::new(vectors, &schedule.entrants)),
             scribe: transcripts.map(|sink| Scribe::new(sink, deals.start)),
             ledger: Mutex::default(),
             in_hand: (0..threads).map(|_| CachePadded::default()).collect(),

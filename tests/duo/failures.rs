@@ -43,6 +43,15 @@ fn assert_is_prefix(folder: &Path, table: &Value) {
 }
 
 #[test]
+fn a_run_that_fails_in_its_first_deal_shows_only_the_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let ended = run_in(folder.path(), "duo-tournament quitter=false eager --json r").exits(1);
+    assert!(error(&ended).contains("quitter"), "{}", ended.stderr);
+    assert_eq!(ended.stdout, "");
+    assert_eq!(read_json(folder.path().join("r"))["complete"], false);
+}
+
+#[test]
 fn a_misplay_keeps_the_finished_tables_and_every_deal_before_it() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();

@@ -24,6 +24,24 @@ fn counts_do_not_depend_on_threads() {
 }
 
 #[test]
+fn counts_do_not_depend_on_vectors() {
+    let with = |vectors, args: &str| {
+        let mut command = croupier(&format!("duo-tournament {args} --seed 4 --json -"));
+        Running::start(command.env("CROUPIER_VECTORS", vectors)).finish()
+    };
+    for args in [
+        "--pairs eager random tactician malicious --rounds 3k --max-turns 200",
+        "tactician eager eager --to 200 --games 1000 --lost-by tactician",
+        "searcher eager --rounds 4",
+    ] {
+        let [best, none] =
+            ["", " None"].map(|vectors| results(with(vectors, args).exits(0).json()));
+        assert_eq!(best, none, "{args}");
+    }
+    with("mmx", "eager eager").refuses(2, &["CROUPIER_VECTORS", "mmx", "none"]);
+}
+
+#[test]
 fn the_record_has_whole_deals_and_keeps_unfinished_rounds_in_the_rates() {
     let record = tournament("sleepy eager random --rounds 1000 --max-turns 60 --seed 1");
     assert_eq!(

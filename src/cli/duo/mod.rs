@@ -11,8 +11,9 @@ mod transcripts;
 mod watched;
 
 use super::Harness;
-use super::status::Status;
+use super::status::{Status, usage};
 use crate::duo::{Entrant, Roster, Strategy};
+use crate::sys::cpu::Vectors;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -25,6 +26,7 @@ pub(super) enum Command {
 }
 
 pub(super) fn run(command: Command, roster: &Roster) -> anyhow::Result<Status> {
+    Vectors::asked_for().map_err(usage)?;
     match command {
         Command::Duo(args) => round::run(&args, roster),
         Command::DuoTournament(args) => tournament::run(&args, roster),

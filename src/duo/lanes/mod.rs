@@ -5,11 +5,6 @@
 //!
 //! Only inlined code is compiled for the vectors that are found at run time, so nearly all of it is.
 
-#![cfg_attr(
-    not(any(target_arch = "x86_64", target_arch = "aarch64")),
-    allow(unused)
-)]
-
 mod cards;
 mod dice;
 mod strategy;
@@ -21,7 +16,8 @@ mod vector;
 use super::cards::Cards;
 use super::engine::{Layout, Outcome, State, Streams};
 use super::strategy::Builtin;
-use fearless_simd::{Level, Simd};
+use crate::sys::cpu::VectorJob;
+use fearless_simd::Simd;
 use table::Table;
 
 pub(crate) use vector::MOST_LANES;
@@ -73,59 +69,26 @@ pub(crate) trait Rounds {
     fn end(&mut self, lane: usize, exit: Exit);
 }
 
-/// Proof that the processor has vectors with which lanes pay.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Lanes {
-    #[cfg(target_arch = "x86_64")]
-    Avx512(fearless_simd::x86::Avx512),
-    #[cfg(target_arch = "x86_64")]
-    Avx2(fearless_simd::x86::Avx2),
-    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-    Neon(fearless_simd::aarch64::Neon),
+/// Plays all the `rounds`.
+pub(crate) struct Lanes<'a, R> {
+    /// For each player, the strategies that can be in that column. Each of them is asked in every lane,
+    /// so the dearest is best kept to one column.
+    pub(crate) columns: &'a [&'a [Builtin]],
+    pub(crate) rounds: &'a mut R,
 }
 
-impl Lanes {
-    /// Each kind that this processor has, the best first.
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
-        let kinds: [Option<Self>; _] = [
-            #[cfg(target_arch = "x86_64")]
-            Level::new().as_avx512().map(Self::Avx512),
-            #[cfg(target_arch = "x86_64")]
-            Level::new().as_avx2().map(Self::Avx2),
-            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            Level::new().as_neon().map(Self::Neon),
-        ];
-        kinds.into_iter().flatten()
+impl<R: Rounds> VectorJob for Lanes<'_, R> {
+    fn run(self, simd: impl Simd) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut table = Table::new(simd, self.columns.len());
+                while table.replace_ended(self.rounds) {
+                    take_turns(&mut table, self.columns);
+                }
+            },
+        );
     }
-
-    pub(crate) fn best() -> Option<Self> {
-        Self::all().next()
-    }
-
-    /// Plays all the `rounds`. `columns` has, for each player, the strategies that can be in that column.
-    /// Each of them is asked in every lane, so the dearest is best kept to the first.
-    pub(crate) fn play(self, columns: &[&[Builtin]], rounds: &mut impl Rounds) {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(simd) => play(simd, columns, rounds),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => play(simd, columns, rounds),
-            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            Self::Neon(simd) => play(simd, columns, rounds),
-        }
-    }
-}
-
-fn play<S: Simd>(simd: S, columns: &[&[Builtin]], rounds: &mut impl Rounds) {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let mut table = Table::new(simd, columns.len());
-            while table.replace_ended(rounds) {
-                take_turns(&mut table, columns);
-            }
-        },
-    );
 }
 
 /// Whole circles of the table. It is not inlined, so that all kinds of `Rounds` share it.

@@ -74,6 +74,7 @@ impl<'a> Setup<'a> {
             let outcome = cpu::dispatch(Play(self, deal, &mut self.builtins(deal)));
             outcome.map(|outcome| (outcome, Vec::new()))
         } else {
+            self.begin();
             match self.play_inlined(deal) {
                 Some(outcome) => outcome.map(|outcome| (outcome, Vec::new())),
                 None => self.play_any(deal, None),
@@ -102,6 +103,7 @@ impl<'a> Setup<'a> {
         if let Some(tracker) = self.tracker {
             tracker.begin_draft(transcript.clone());
         }
+        self.begin();
         let mut add = |turn: Turn| {
             if let Some(tracker) = self.tracker {
                 tracker.add_to_draft(turn.clone());
@@ -117,6 +119,12 @@ impl<'a> Setup<'a> {
         transcript
     }
 
+    fn begin(&self) {
+        if let Some(tracker) = self.tracker {
+            tracker.begin_round(self.round);
+        }
+    }
+
     /// `None` unless all who are not built in are one linked strategy, and a fault is an error.
     fn play_inlined(&self, deal: &Deal) -> Option<Result<Outcome, Fault>> {
         let mut agents = (self.players.iter()).filter_map(|it| Some((it.is_own(), it.agent()?)));
@@ -124,9 +132,6 @@ impl<'a> Setup<'a> {
         let is_alone = agents.all(|(_, other)| std::ptr::addr_eq(agent, other));
         if !is_own || !is_alone || self.may_forfeit {
             return None;
-        }
-        if let Some(tracker) = self.tracker {
-            tracker.begin_round(self.round);
         }
         agent.play_inlined(self, deal)
     }
@@ -136,9 +141,6 @@ impl<'a> Setup<'a> {
         deal: &Deal,
         transcribe: Option<&'b mut dyn FnMut(Turn)>,
     ) -> Result<(Outcome, Vec<Forfeit>), Fault> {
-        if let Some(tracker) = self.tracker {
-            tracker.begin_round(self.round);
-        }
         let mut seats = AnySeats::new(self, deal, transcribe);
         let outcome = seats
             .fill(deal)

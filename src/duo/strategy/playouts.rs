@@ -5,7 +5,7 @@ use super::{Builtin, tactician};
 use crate::duo::MAX_PLAYERS;
 use crate::duo::cards::Cards;
 use crate::duo::engine::{Dice, Fault, Layout, Move, PerSeat, Players, Round, State, Talon, View};
-use crate::duo::lanes::{Entry, Exit, MOST_LANES, Rounds};
+use crate::duo::lanes::{Entry, Exit, Lanes, MOST_LANES, Rounds};
 use crate::sys::cpu::Bits;
 
 /// A playout that lasts this many turns counts as lost.
@@ -61,9 +61,12 @@ impl<'a, 'b, B: Bits> Playouts<'a, 'b, B> {
     /// Adds each candidate's wins to it.
     #[inline(always)]
     pub(super) fn play(mut self) {
-        if let Some(lanes) = self.search.lanes {
-            let columns = [&[Builtin::Tactician][..]; MAX_PLAYERS];
-            return lanes.play(&columns[..self.world.players], &mut self);
+        if let Some(vectors) = self.search.vectors {
+            let columns = &[&[Builtin::Tactician][..]; MAX_PLAYERS][..self.world.players];
+            return vectors.run(Lanes {
+                columns,
+                rounds: &mut self,
+            });
         }
         while let Some(Entry { state, .. }) = self.next(0) {
             let round = Round {

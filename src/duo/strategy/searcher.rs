@@ -12,8 +12,7 @@ use super::belief::Belief;
 use super::playouts::{Candidate, Playouts};
 use crate::duo::cards::{Colour, Face, Mask};
 use crate::duo::engine::{Dice, Event, Move, PerSeat, View};
-use crate::duo::lanes::Lanes;
-use crate::sys::cpu::{self, Bits, Job};
+use crate::sys::cpu::{self, Bits, Job, Vectors};
 
 /// The budget for one decision.
 const PLAYOUTS: usize = 1300;
@@ -34,7 +33,7 @@ impl fmt::Debug for Searcher {
 
 impl Strategy for Searcher {
     fn choose(&mut self, view: &View<'_>, dice: &mut Dice) -> Move {
-        self.search(view, dice, Lanes::best())
+        self.search(view, dice, Vectors::chosen())
     }
 
     fn observe(&mut self, event: &Event) {
@@ -47,13 +46,13 @@ impl Searcher {
         &self,
         view: &View<'_>,
         dice: &mut Dice,
-        lanes: Option<Lanes>,
+        vectors: Option<Vectors>,
     ) -> Move {
         cpu::dispatch(Search {
             beliefs: &self.beliefs,
             view,
             dice,
-            lanes,
+            vectors,
         })
     }
 }
@@ -63,7 +62,7 @@ pub(super) struct Search<'a> {
     pub(super) beliefs: &'a PerSeat<Belief>,
     pub(super) view: &'a View<'a>,
     pub(super) dice: &'a mut Dice,
-    pub(super) lanes: Option<Lanes>,
+    pub(super) vectors: Option<Vectors>,
 }
 
 impl Job for Search<'_> {

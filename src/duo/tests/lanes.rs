@@ -6,7 +6,7 @@ use crate::duo::lanes::{Entry, Exit, LONGEST_ROUND, Lanes, MOST_LANES, Rounds};
 use crate::duo::{
     Builtin, Deal, Dice, Entrant, Event, Move, Searcher, Setup, Streams, View, play_round,
 };
-use crate::sys::cpu::Portable;
+use crate::sys::cpu::{Portable, Vectors};
 use proptest::prelude::*;
 
 /// A round part of the way through, and how the other engine ends it.
@@ -96,18 +96,22 @@ fn assert_the_engines_agree(cases: &[Case]) {
     let mut distinct = strategies.to_vec();
     distinct.sort_by_key(|&it| it as u8);
     distinct.dedup();
-    for lanes in Lanes::all() {
+    let columns = &vec![&distinct[..]; strategies.len()];
+    for (kind, vectors) in Vectors::all() {
         let mut rounds = Cases {
             cases,
             lanes: [0; _],
             exits: Vec::new(),
         };
-        lanes.play(&vec![&distinct[..]; strategies.len()], &mut rounds);
+        vectors.run(Lanes {
+            columns,
+            rounds: &mut rounds,
+        });
         for (number, case) in cases.iter().enumerate() {
             assert_eq!(
                 rounds.exits[number],
                 Some(case.expected),
-                "round {number}, {lanes:?}"
+                "round {number}, {kind}"
             );
         }
     }
@@ -171,9 +175,9 @@ impl crate::duo::Strategy for Twice {
     fn choose(&mut self, view: &View<'_>, dice: &mut Dice) -> Move {
         let before = dice.clone();
         let choice = self.0.search(view, dice, None);
-        for lanes in Lanes::all() {
+        for (_, vectors) in Vectors::all() {
             let mut own = before.clone();
-            assert_eq!(self.0.search(view, &mut own, Some(lanes)), choice);
+            assert_eq!(self.0.search(view, &mut own, Some(vectors)), choice);
             assert_eq!(own.key(), dice.key());
         }
         choice

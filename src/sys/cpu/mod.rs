@@ -5,6 +5,13 @@
 
 #[cfg(target_arch = "x86_64")]
 mod bmi2;
+#[cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    allow(unused)
+)]
+mod vectors;
+
+pub(crate) use vectors::{VectorJob, Vectors};
 
 /// The operations that the compiler cannot map to a special instruction by itself.
 pub(crate) trait Bits: Copy {

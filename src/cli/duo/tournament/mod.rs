@@ -75,9 +75,10 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
         notes,
     } = plan.run(threads, &watch);
     watch.bar.finish_and_clear();
+    let is_empty = tournament.tables().iter().all(|table| table.deals == 0);
     // An older record is not replaced by that of a run that could not begin.
     if let Some(failure @ Failure::Spawn(_)) = &notes.failure
-        && tournament.tables().iter().all(|table| table.deals == 0)
+        && is_empty
     {
         return Err(watch.aftermath.explain(failure));
     }
@@ -98,6 +99,8 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
             output::warn(&report::document(&record));
             publisher.save(&record)
         }
+        // A table of dashes would only bury the error.
+        false if is_empty && notes.failure.is_some() => publisher.save(&record),
         false => publisher.publish(&record),
     };
     if let Some(losses) = losses {

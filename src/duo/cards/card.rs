@@ -64,6 +64,7 @@ impl Face {
     ];
 
     /// The face's place within a colour.
+    #[inline]
     pub(crate) const fn rank(self) -> u8 {
         match self {
             Self::Number(number) => number - 1,
@@ -98,6 +99,7 @@ impl Card {
     /// # Panics
     ///
     /// If the face is a number outside 1 to 10.
+    #[inline]
     pub const fn new(colour: Colour, face: Face) -> Self {
         assert!(
             !matches!(face, Face::Number(0 | 11..)),

@@ -183,12 +183,19 @@ impl Iterator for CardsIter {
         (self.0.len(), Some(self.0.len()))
     }
 
-    /// Strategies pick a random card this way, so the usual few steps take no branch to mispredict.
+    /// Strategies pick a random card this way, so `n` comes late and cannot be predicted. The usual few
+    /// steps are taken without waiting for it, and the branch for having no card does not wait either.
     #[inline]
     fn nth(&mut self, n: usize) -> Option<Card> {
         const USUAL: usize = 3;
+        if self.0.is_empty() {
+            return None;
+        }
+        let mut ahead = self.0;
         for step in 0..USUAL {
-            self.0.remove(self.0.once.lowest().only_if(step < n));
+            ahead.remove(ahead.once.lowest());
+            self.0.once = select_unpredictable(step < n, ahead.once, self.0.once);
+            self.0.twice = select_unpredictable(step < n, ahead.twice, self.0.twice);
         }
         for _ in USUAL..n.min(Cards::DECK.len()) {
             self.0.remove(self.0.once.lowest());

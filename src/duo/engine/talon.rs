@@ -115,17 +115,27 @@ impl Talon {
         discards: &mut Cards,
         top: Mask,
     ) -> (Cards, bool) {
-        let (mut drawn, mut reshuffled, top) =
-            (Cards::default(), false, Cards::of(top, Mask::NONE));
+        let (mut drawn, mut reshuffled) = (Cards::default(), false);
         for _ in 0..due {
-            if self.len() == 0 && *discards != top {
-                self.refill(std::mem::replace(discards, top).without(top));
-                reshuffled = true;
+            if self.len() == 0 {
+                reshuffled |= self.reshuffle(discards, top);
             }
             let Some(card) = self.draw() else { break };
             drawn.add(Mask::card(card));
         }
         (drawn, reshuffled)
+    }
+
+    #[inline(always)]
+    fn reshuffle(&mut self, discards: &mut Cards, top: Mask) -> bool {
+        let mut buried = *discards;
+        buried.remove(top);
+        if buried.is_empty() {
+            return false;
+        }
+        *discards = Cards::of(top, Mask::NONE);
+        self.refill(buried);
+        true
     }
 
     #[inline(always)]

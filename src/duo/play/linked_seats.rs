@@ -80,14 +80,13 @@ impl<S: Strategy> Players for LinkedSeats<'_, S> {
 
     #[inline(always)]
     fn observe(&mut self, event: Event, _: Cards, after: &Layout) -> Result<(), Fault> {
-        // A strategy without state is the same in every seat, so if it hangs, it hangs in the first.
+        // A strategy without state is the same in every seat, so if it fails, it fails in the first.
         // Not telling the tracker of the others lets an empty `observe` compile to nothing.
         self.marker.enter_seat(self.first, Entry::Observe);
         for seat in self.first..after.players {
             if let Some(strategy) = &mut self.linked[seat] {
-                self.marker.seat = seat;
                 if size_of::<S>() > 0 {
-                    self.marker.enter(Entry::Observe);
+                    self.marker.enter_seat(seat, Entry::Observe);
                 }
                 strategy.observe(&event);
             }

@@ -158,15 +158,19 @@ impl Round<'_> {
             (0, _) => (Action::Pause, 0),
             (penalty, _) => (Action::Penalty, penalty),
         };
-        let Layout {
-            talon,
-            discards,
-            hands,
-            ..
-        } = self.layout;
-        let drawn;
-        (drawn, event.reshuffled) = talon.draw_several(due, discards, Mask::card(state.top.card()));
-        hands[state.seat] = hands[state.seat].with(drawn);
+        let mut drawn = Cards::default();
+        for _ in 0..due {
+            if self.layout.talon.len() == 0 {
+                event.reshuffled |= (self.layout.talon)
+                    .reshuffle(&mut self.layout.discards, Mask::card(state.top.card()));
+            }
+            // With no card left anywhere, the rest of the draw is forgiven.
+            let Some(card) = self.layout.talon.draw() else {
+                break;
+            };
+            self.layout.hands[state.seat].add(Mask::card(card));
+            drawn.add(Mask::card(card));
+        }
         event.forgiven = due as usize - drawn.len();
         drawn
     }

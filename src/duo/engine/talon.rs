@@ -106,28 +106,9 @@ impl Talon {
         self.dice.skip(count);
     }
 
-    /// Draws up to `due` cards. When it runs out, it is made anew from the `discards` below the `top` one,
-    /// and if there are none, the rest is forgiven. Also tells whether any card moved that way.
+    /// Makes the talon anew from the `discards` below the `top` one, and tells whether there was any.
     #[inline(always)]
-    pub(crate) fn draw_several(
-        &mut self,
-        due: u32,
-        discards: &mut Cards,
-        top: Mask,
-    ) -> (Cards, bool) {
-        let (mut drawn, mut reshuffled) = (Cards::default(), false);
-        for _ in 0..due {
-            if self.len() == 0 {
-                reshuffled |= self.reshuffle(discards, top);
-            }
-            let Some(card) = self.draw() else { break };
-            drawn.add(Mask::card(card));
-        }
-        (drawn, reshuffled)
-    }
-
-    #[inline(always)]
-    fn reshuffle(&mut self, discards: &mut Cards, top: Mask) -> bool {
+    pub(crate) fn reshuffle(&mut self, discards: &mut Cards, top: Mask) -> bool {
         let mut buried = *discards;
         buried.remove(top);
         if buried.is_empty() {

@@ -3,6 +3,7 @@
 use super::cards::{Card, Heap};
 use super::table::Middle;
 use super::vector::{Conditions, Each, MOST_LANES, Numbers, Which, Wide, four};
+use crate::duo::cards::Mask;
 use crate::duo::engine::{Dice, Talon};
 use fearless_simd::prelude::*;
 
@@ -121,8 +122,15 @@ impl<S: Simd> Talons<S> {
         let (talon, mut discards) = (&mut self.talons[lane], middle.discards.get(lane));
         talon.advance(self.taken[lane].into());
         talon.skip_shuffles(self.skipped[lane].into());
-        let (drawn, _) = talon.draw_several(due.into(), &mut discards, middle.top.get(lane));
-        hand.put(lane, hand.get(lane).with(drawn));
+        let mut cards = hand.get(lane);
+        for _ in 0..due {
+            if talon.len() == 0 {
+                talon.reshuffle(&mut discards, middle.top.get(lane));
+            }
+            let Some(card) = talon.draw() else { break };
+            cards.add(Mask::card(card));
+        }
+        hand.put(lane, cards);
         middle.discards.put(lane, discards);
         talon.prepare(usize::from(QUEUE).saturating_sub(talon.ready()));
         (self.queue[lane], self.before_queue[lane]) = (talon.peek_several(0), 0);

@@ -77,12 +77,18 @@ impl Builtin {
     /// The engine inlines this into its loop.
     #[inline(always)]
     pub(crate) fn decide(self, view: &View<'_>, dice: &mut Dice, bits: impl Bits) -> Move {
+        // Two small matches become plain branches. One of five is a jump table, which some processors
+        // mispredict so often that a mixed table plays a third slower.
+        if self as u8 >= Self::Eager as u8 {
+            return match self {
+                Self::Eager => simple::eager(view, dice, bits),
+                _ => tactician::choose(view),
+            };
+        }
         match self {
             Self::Random => simple::random(view, dice, bits),
-            Self::Sleepy => Move::PASS,
             Self::Malicious => simple::malicious(view),
-            Self::Eager => simple::eager(view, dice, bits),
-            Self::Tactician => tactician::choose(view),
+            _ => Move::PASS,
         }
     }
 }

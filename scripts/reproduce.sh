@@ -202,7 +202,7 @@ $(figures '"This section was measured on \(.host.cpus | length) cores of \(.host
 [The strategies' page](../docs/strategies.md) has their win rates.
 
 The tables are medians of 11 interleaved pairs, on one thread unless they say otherwise.
-[Vector lanes](../docs/duo.md#vector-lanes), from \`cargo bench --bench lanes\`:
+[Vector lanes](../docs/engines.md#vector-lanes), from \`cargo bench --bench lanes\`:
 
 $(cat ../lanes)
 

@@ -30,7 +30,7 @@ pub(crate) fn machine() -> Machine {
     Machine {
         cpus: CPUS,
         cores: CPUS,
-        is_rationed: false,
+        has_quota: false,
     }
 }
 

@@ -13,6 +13,6 @@ pub(crate) mod workload;
 
 pub(crate) use contender::Contender;
 pub(crate) use plan::Plan;
-pub(crate) use request::{MAX_THREADS, MAX_TRIALS, Machine, Request, UntilDecided};
+pub(crate) use request::{Allowance, MAX_THREADS, MAX_TRIALS, Request, UntilDecided};
 pub(crate) use session::{MOST_SUSPENSIONS, run};
 pub(crate) use stopwatch::Stopwatch;

@@ -72,12 +72,12 @@ impl Request {
 }
 
 /// The cores that a run has.
-pub(crate) struct Machine {
+pub(crate) struct Allowance {
     pub(crate) cpus: Vec<usize>,
     pub(crate) quota: Option<Quota>,
 }
 
-impl Machine {
+impl Allowance {
     pub(crate) fn current() -> io::Result<Self> {
         Ok(Self {
             cpus: affinity::main_thread_cpus()?,

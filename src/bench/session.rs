@@ -2,10 +2,10 @@
 
 use super::cut::{Cause, Cut};
 use super::meter::Measurement;
-use super::plan::{Block, Race, Sequel};
+use super::plan::{Block, ExtraTrials, Race};
 use super::stopwatch::Stopwatch;
 use super::tally::Tally;
-use super::{Machine, Plan};
+use super::{Allowance, Plan};
 use crate::random::Stream;
 use crate::record::bench::{Bench, Situation};
 use crate::signals::Latch;
@@ -39,12 +39,14 @@ pub(crate) fn run(
         progress,
     };
     let mut tallies: Vec<_> = plan.races.iter().map(Tally::new).collect();
-    let outcome = session.run_plan(&mut tallies, plan.sequel);
+    let outcome = session.run_plan(&mut tallies, plan.extra_trials);
     session.stopwatch.end_lap();
     let mut bench = Bench {
         seed,
         pinned,
-        margin: plan.sequel.and_then(|sequel| sequel.test.margin),
+        margin: plan
+            .extra_trials
+            .and_then(|extra_trials| extra_trials.test.margin),
         foreign_load: session.stopwatch.foreign_load(),
         notes: plan.notes.clone(),
         cells: tallies.into_iter().flat_map(Tally::into_cells).collect(),
@@ -64,7 +66,7 @@ pub(crate) fn run(
 }
 
 struct Session<'a> {
-    machine: &'a Machine,
+    machine: &'a Allowance,
     pins: Vec<usize>,
     deadline: Option<Duration>,
     stopwatch: Stopwatch<'a>,
@@ -81,29 +83,31 @@ impl Session<'_> {
     fn run_plan<'a>(
         &mut self,
         tallies: &mut [Tally<'a>],
-        sequel: Option<Sequel>,
+        extra_trials: Option<ExtraTrials>,
     ) -> Result<(), Cut<'a>> {
         for tally in &mut *tallies {
             let mut blocks = tally.race.blocks();
             self.run_race(tally, |_, _| blocks.next())?;
         }
-        sequel.map_or(Ok(()), |sequel| self.run_until_decided(tallies, sequel))
+        extra_trials.map_or(Ok(()), |extra_trials| {
+            self.run_until_decided(tallies, extra_trials)
+        })
     }
 
     /// Gives each undecided race an equal share of the time that is left, again and again.
     fn run_until_decided<'a>(
         &mut self,
         tallies: &mut [Tally<'a>],
-        sequel: Sequel,
+        extra_trials: ExtraTrials,
     ) -> Result<(), Cut<'a>> {
         let goes_on = |tally: &Tally, elapsed: Duration, end: Duration| {
             elapsed + tally.race.block_time() <= end
-                && tally.trials() < sequel.most_trials
-                && !tally.is_decided(sequel.test)
+                && tally.trials() < extra_trials.most_trials
+                && !tally.is_decided(extra_trials.test)
         };
         loop {
             let start = self.stopwatch.elapsed();
-            let is_open = |tally: &&mut Tally| goes_on(tally, start, sequel.cap);
+            let is_open = |tally: &&mut Tally| goes_on(tally, start, extra_trials.cap);
             let mut open: Vec<_> = tallies.iter_mut().filter(is_open).collect();
             if open.is_empty() {
                 return Ok(());
@@ -112,8 +116,9 @@ impl Session<'_> {
             open.sort_by_key(|tally| tally.race.situation.load);
             for (left, tally) in (1..=open.len() as u32).rev().zip(open) {
                 let now = self.stopwatch.elapsed();
-                let share = (sequel.cap.saturating_sub(now) / left).max(tally.race.block_time());
-                let end = sequel.cap.min(now + share);
+                let share =
+                    (extra_trials.cap.saturating_sub(now) / left).max(tally.race.block_time());
+                let end = extra_trials.cap.min(now + share);
                 if goes_on(tally, now, end) {
                     self.run_race(tally, |tally, now| {
                         goes_on(tally, now, end).then_some(Block::Timed)

@@ -45,7 +45,7 @@ impl<'a> Tally<'a> {
 
     /// Whether more trials would settle nothing more.
     pub(super) fn is_decided(&self, test: Test) -> bool {
-        Role::FIELDS.into_iter().all(|field| {
+        Role::RANKED_GROUPS.into_iter().all(|field| {
             let times: Vec<Vec<_>> = (self.race.contenders.iter().zip(&self.measured))
                 .filter(|(contender, _)| field(contender.role))
                 .map(|(_, own)| own.trials.iter().map(Trial::ns_per_round).collect())

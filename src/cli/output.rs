@@ -42,7 +42,7 @@ pub(super) fn fitted(message: &str, width: Width) -> String {
 /// Prints a result. A closed pipe is no error, so that the exit status still tells what was found.
 pub(super) fn print(text: &str) -> anyhow::Result<()> {
     match stream(text) {
-        Err(error) if is_closed_pipe(&error) || is_lost_terminal(&error) => Ok(()),
+        Err(error) if is_closed_pipe(&error) || has_stdout_hung_up(&error) => Ok(()),
         written => written.context("cannot write to standard output"),
     }
 }
@@ -59,8 +59,8 @@ pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
 }
 
 /// A terminal that has hung up fails every write with EIO, and no longer admits to being one.
-fn is_lost_terminal(error: &io::Error) -> bool {
-    error.raw_os_error() == Some(libc::EIO)
+fn has_stdout_hung_up(error: &io::Error) -> bool {
+    super::status::is_lost_terminal(error)
         && fs::metadata("/proc/self/fd/1").is_ok_and(|out| out.file_type().is_char_device())
 }
 

@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::survey::Survey;
 use super::{Backend, Failure};
-use crate::bench::{MAX_TRIALS, Machine, UntilDecided};
+use crate::bench::{Allowance, MAX_TRIALS, UntilDecided};
 use crate::stats::{MIN_TRIALS, Test};
 use std::ffi::OsString;
 use std::time::Duration;
@@ -27,7 +27,7 @@ pub(crate) struct Request {
     pub(crate) until_decided: Option<UntilDecided>,
     pub(crate) same_output: bool,
     pub(crate) seed: u64,
-    pub(crate) machine: Machine,
+    pub(crate) machine: Allowance,
     pub(crate) input: Input,
 }
 
@@ -60,7 +60,7 @@ impl Request {
     }
 
     /// How long a run may take beside `load`, if the first took `first`.
-    pub(super) fn patience(&self, first: Duration, load: usize) -> Duration {
+    pub(super) fn timeout(&self, first: Duration, load: usize) -> Duration {
         let crowding = load.div_ceil(self.machine.cores()).max(1) as u32;
         LEAST_PATIENCE.max(first * PATIENCE * crowding)
     }

@@ -70,7 +70,7 @@ impl<'a> Session<'a> {
         let mut runner = Runner::new(&request.input, request.same_output, interrupt)?;
         let untouched = launch::on(Backend::Pthread, &request.words, false)?;
         let first = Duration::from_secs_f64(runner.run(untouched, FOR_EVER, "untouched")?.seconds);
-        let survey = Survey::take(&mut runner, &request.words, request.patience(first, 0))?;
+        let survey = Survey::take(&mut runner, &request.words, request.timeout(first, 0))?;
         let backends = request.backends_for(&survey)?;
         record.profile_seconds = Some(survey.run.seconds);
         record.barriers = survey.barriers;
@@ -154,7 +154,7 @@ impl<'a> Session<'a> {
     /// One trial of each backend, in their order. A suspension stops the busy threads and not the
     /// program, so it starts the block again.
     fn run_block(&mut self, load: usize) -> Result<Vec<Trial>, Failure> {
-        let patience = self.request.patience(self.first, load);
+        let timeout = self.request.timeout(self.first, load);
         let mut order = Vec::from_iter(0..self.backends.len());
         self.random.shuffle(&mut order);
         'block: for _ in 0..MOST_SUSPENSIONS {
@@ -163,7 +163,7 @@ impl<'a> Session<'a> {
                 let backend = *self.current.insert(self.backends[index]);
                 let command = launch::on(backend, &self.request.words, self.races_openmp())?;
                 let how = format!("on {}", backend.name());
-                trials[index] = Some(self.runner.run(command, patience, &how)?);
+                trials[index] = Some(self.runner.run(command, timeout, &how)?);
                 if self.stopwatch.restart_if_suspended() {
                     continue 'block;
                 }

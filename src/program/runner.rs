@@ -14,7 +14,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-/// The patience for a run of which nothing is known yet.
+/// The timeout for a run of which nothing is known yet.
 pub(super) const FOR_EVER: Duration = Duration::from_hours(24 * 365);
 
 /// How often a run's time and output are looked at.
@@ -47,11 +47,11 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// A run that outlasts `patience` is stopped. A failure says `how` the program was run.
+    /// A run that outlasts `timeout` is stopped. A failure says `how` the program was run.
     pub(super) fn run(
         &mut self,
         mut command: Command,
-        patience: Duration,
+        timeout: Duration,
         how: &str,
     ) -> Result<Trial, Failure> {
         let name = command.get_program().display().to_string();
@@ -60,14 +60,14 @@ impl<'a> Runner<'a> {
         let (cpu_before, started) = (usage::children_cpu_time(), Instant::now());
         let child = Child::start(command, Job::Unattended)
             .map_err(|error| Failure::Start(name.clone(), error))?;
-        let exited = self.await_exit(&child, &output, started + patience);
+        let exited = self.await_exit(&child, &output, started + timeout);
         let has_orphans = self.orphans.any_alive();
         let status = child.end();
         self.orphans.end_all()?;
         let (exited, has_orphans, status) = (exited?, has_orphans?, status?);
         let trial = Trial {
             seconds: exited
-                .map_or(patience, |exited| exited - started)
+                .map_or(timeout, |exited| exited - started)
                 .as_secs_f64(),
             cpu_seconds: (usage::children_cpu_time() - cpu_before).as_secs_f64(),
             stopped: exited.is_none(),

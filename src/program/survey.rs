@@ -30,7 +30,7 @@ impl Survey {
     pub(super) fn take(
         runner: &mut Runner,
         words: &[OsString],
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Self, Failure> {
         let file =
             tempfile::NamedTempFile::with_prefix("croupier-profile-").map_err(Failure::Scratch)?;
@@ -39,7 +39,7 @@ impl Survey {
         let mut command = launch::on(Backend::Pthread, words, true)?;
         launch::preload(&mut command, Some(&Library::Profiler.install()?));
         command.env(profile::VARIABLE, std::path::absolute(file.path())?);
-        let run = runner.run(command, patience, "with the profiler preloaded");
+        let run = runner.run(command, timeout, "with the profiler preloaded");
 
         let programs = [PathBuf::from(&words[0])]
             .into_iter()
@@ -53,7 +53,7 @@ impl Survey {
             },
         )?;
         if run.stopped {
-            return Err(Failure::ProfileStopped(patience.as_secs()));
+            return Err(Failure::ProfileStopped(timeout.as_secs()));
         }
         Ok(Self {
             run,

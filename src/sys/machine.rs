@@ -8,5 +8,5 @@ pub(crate) struct Machine {
     /// How many threads of this process can run all the time. At least 1.
     pub(crate) cores: usize,
     /// Whether it is a quota that limits `cores`, so that time spent spinning is taken from work.
-    pub(crate) is_rationed: bool,
+    pub(crate) has_quota: bool,
 }

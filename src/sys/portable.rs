@@ -15,7 +15,7 @@ pub(crate) fn survey() -> Machine {
     Machine {
         cpus: cores,
         cores,
-        is_rationed: false,
+        has_quota: false,
     }
 }
 

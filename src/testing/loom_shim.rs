@@ -35,7 +35,7 @@ pub(crate) fn machine() -> Machine {
     Machine {
         cpus: 2,
         cores: 2,
-        is_rationed: false,
+        has_quota: false,
     }
 }
 

@@ -11,6 +11,7 @@ mod in_lanes;
 mod interval;
 mod ledger;
 mod merge;
+mod monitor;
 mod parallel;
 mod plan;
 mod referee;
@@ -25,7 +26,7 @@ mod totals;
 mod workers;
 
 pub(crate) use merge::{Part, merge};
-pub(crate) use parallel::{Failure, Misplay, Monitor};
+pub(crate) use monitor::{Failure, Misplay, Monitor};
 pub(crate) use plan::{Ending, Notes, Plan, lacks_deals};
 pub(crate) use request::{Format, Request, SLOW_ROUNDS};
 pub(crate) use schedule::Rules;

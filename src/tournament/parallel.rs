@@ -2,69 +2,25 @@
 
 use super::in_lanes::{FEWEST_DEALS, InLanes};
 use super::ledger::Ledger;
+use super::monitor::{Failure, Monitor};
 use super::referee::Referee;
 use super::schedule::Schedule;
 use super::scribe::{Scribe, TranscriptSink};
 use super::totals::Totals;
 use super::workers::{News, Workers};
-use crate::duo::{self, Agent, Tracker};
+use crate::duo::{Agent, Tracker};
 use crate::sys::cpu::Vectors;
-use crate::sys::limits::CannotStartThread;
 use crate::trial::Lobby;
 use crossbeam::utils::CachePadded;
+use std::mem;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
-use std::{io, mem};
 
 /// How long a batch of deals should take: long enough that the lanes seldom run dry, and short
 /// enough that threads end together and a stop is prompt.
 const BATCH_TIME: Duration = Duration::from_millis(4);
-
-/// Watches a run, from the thread that started it.
-pub(crate) trait Monitor {
-    /// A table is about to play.
-    fn begin(&self, names: &[&str]);
-    fn advance(&self, rounds: u64);
-    /// A strategy is taking long over one call, and is still waited for.
-    fn warn(&self, stall: &Misplay);
-    fn should_stop(&self) -> bool;
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Failure {
-    #[error("{}", .0.error)]
-    Misplay(Box<Misplay>),
-    #[error("{0}; or try fewer --threads")]
-    Spawn(CannotStartThread),
-    #[error("cannot write the transcripts: {0}")]
-    Transcripts(io::Error),
-}
-
-/// A strategy's fault, with what it takes to replay it.
-#[derive(Debug)]
-pub(crate) struct Misplay {
-    pub(crate) error: duo::Error,
-    /// The entrants of the table, as the command line enters them.
-    pub(crate) table: Vec<String>,
-    /// The number of its round or game at that table.
-    pub(crate) contest: u64,
-}
-
-impl Schedule {
-    pub(super) fn misplay(&self, error: duo::Error) -> Misplay {
-        let round = match error {
-            duo::Error::Misplay { round, .. } => round,
-            _ => unreachable!("the plan has checked the table"),
-        };
-        Misplay {
-            table: self.arguments(),
-            contest: self.contest_of(round),
-            error,
-        }
-    }
-}
 
 /// The first deals of a range, up to any stop or failure.
 pub(super) struct Played {

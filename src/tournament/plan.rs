@@ -1,6 +1,7 @@
 //! Which tables play which deals, and the run itself.
 
-use super::parallel::{self, Failure, Misplay, Monitor};
+use super::monitor::{Failure, Misplay, Monitor};
+use super::parallel;
 use super::request::Request;
 use super::schedule::Schedule;
 use super::scribe::TranscriptSink;

@@ -10,7 +10,7 @@
 use super::Exchange;
 use crate::sync::shim::atomic::AtomicU64;
 use crate::sync::shim::{MODEL, current_cpu, machine};
-use crate::sync::wait::{Deadline, EventCount, Policy, Turn};
+use crate::sync::wait::{Deadline, EventCount, Policy, Yielded};
 use crate::trial::{Launch, launch_threads};
 use crossbeam::utils::CachePadded;
 use std::sync::Arc;
@@ -137,13 +137,13 @@ impl Ring {
             cpus[self.seat].store(cpu, Relaxed);
         }
         let in_the_way = || !MODEL && self.circle.should_give_way(self.seat, cpu);
-        match policy.give_way(Some(cpu), || self.look(), in_the_way) {
-            Turn::Ready(word) => word,
-            Turn::Alone => policy
+        match policy.yield_while_wanted(Some(cpu), || self.look(), in_the_way) {
+            Yielded::Ready(word) => word,
+            Yielded::Spin => policy
                 .spin(|| self.look())
                 .0
                 .unwrap_or_else(|| self.sleep()),
-            Turn::MakeRoom | Turn::GaveUp => self.sleep(),
+            Yielded::SleepForTeammate | Yielded::Sleep => self.sleep(),
         }
     }
 

@@ -1,7 +1,11 @@
 //! Which cells to run, how often and for how long.
 
+mod race;
+
+pub(super) use race::{Block, Race};
+
 use super::workload::Workload;
-use super::{Contender, MAX_THREADS, MAX_TRIALS, Machine, Request};
+use super::{Allowance, Contender, MAX_THREADS, MAX_TRIALS, Request};
 use crate::record::bench::{Kind, Role, Situation, grouped_by};
 use crate::stats::{MIN_TRIALS, Test};
 use crate::trial::real_time::{self, Refusal};
@@ -25,49 +29,9 @@ const PROBES: [u64; 3] = [1, 10, 100];
 /// Trials to a probe, and to each race before `--until-decided` first looks.
 const FEW_TRIALS: usize = 10;
 
-/// One situation's race.
-#[derive(Clone)]
-pub(super) struct Race {
-    pub(super) situation: Situation,
-    pub(super) contenders: Vec<Contender>,
-    pub(super) trials: usize,
-    pub(super) trial_time: Duration,
-}
-
-/// One trial of each contender, in shuffled order.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Block {
-    WarmUp,
-    Latency,
-    Timed,
-}
-
-impl Race {
-    /// Latency blocks are spread among the timed ones, so that a run cut short has both.
-    pub(super) fn blocks(&self) -> impl Iterator<Item = Block> {
-        let blocks = |trial| {
-            [
-                (trial % 10 == 0).then_some(Block::Latency),
-                Some(Block::Timed),
-            ]
-        };
-        [Block::WarmUp]
-            .into_iter()
-            .chain((0..self.trials).flat_map(blocks).flatten())
-    }
-
-    pub(super) fn block_time(&self) -> Duration {
-        self.trial_time * self.contenders.len() as u32
-    }
-
-    fn time(&self) -> Duration {
-        self.block_time() * self.blocks().count() as u32
-    }
-}
-
 /// How undecided races go on, once every race has had its own blocks.
 #[derive(Clone, Copy)]
-pub(super) struct Sequel {
+pub(super) struct ExtraTrials {
     pub(super) test: Test,
     pub(super) most_trials: usize,
     /// For the whole run.
@@ -76,8 +40,8 @@ pub(super) struct Sequel {
 
 pub(crate) struct Plan {
     pub(super) races: Vec<Race>,
-    pub(super) sequel: Option<Sequel>,
-    pub(super) machine: Machine,
+    pub(super) extra_trials: Option<ExtraTrials>,
+    pub(super) machine: Allowance,
     pub(super) deadline: Option<Duration>,
     /// Whether the workers are pinned.
     pub(super) pinned: bool,
@@ -88,10 +52,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(request: &Request, machine: Machine) -> Self {
+    pub(crate) fn new(request: &Request, machine: Allowance) -> Self {
         let mut plan = Self {
             races: Vec::new(),
-            sequel: None,
+            extra_trials: None,
             machine,
             deadline: None,
             pinned: request.pinned,
@@ -101,14 +65,14 @@ impl Plan {
         let (mut races, mut deadline) = (Vec::new(), request.is_default().then(Duration::default));
         for workloads in grouped_by(request.workloads(), |workload| workload.kind) {
             plan.add_kind(request, &workloads);
-            // With long enough work not even one situation fits, and it is better late than cut short.
+            // If one situation alone exceeds the budget, there is no deadline, so that it can finish.
             deadline = deadline.filter(|_| plan.time() <= BUDGET);
             deadline = deadline.map(|sum| sum + DEADLINE * u32::from(!plan.is_empty()));
             races.append(&mut plan.races);
         }
         (plan.races, plan.deadline) = (races, deadline);
         let backends = plan.races.iter().map(|race| race.contenders.len());
-        plan.sequel = request.until_decided.map(|until| Sequel {
+        plan.extra_trials = request.until_decided.map(|until| ExtraTrials {
             test: Test::of_run(backends, Some(until.margin)),
             most_trials: request.trials.unwrap_or(MAX_TRIALS),
             cap: until.cap,
@@ -126,7 +90,7 @@ impl Plan {
         contenders.any(|contender| contender.name == backend)
     }
 
-    /// The time that the trials themselves will take, apart from any sequel.
+    /// The time that the trials themselves will take, apart from any extra_trials.
     pub(crate) fn time(&self) -> Duration {
         self.races.iter().map(Race::time).sum()
     }
@@ -203,7 +167,7 @@ impl Plan {
                     || request.names_contenders && workload.kind != Kind::Barrier,
             );
         }
-        let contenders = self.field(request, workload, &situation);
+        let contenders = self.contenders_for(request, workload, &situation);
         // Where threads land beside busy neighbours varies severalfold, which takes more trials.
         let (trials, millis) = if load == 0 { (20, 22) } else { (36, 50) };
         let some_rounds = Duration::from_nanos(situation.work_ns)
@@ -237,7 +201,7 @@ impl Plan {
     }
 
     /// Those who run in `situation`.
-    fn field(
+    fn contenders_for(
         &mut self,
         request: &Request,
         workload: &Workload,

@@ -19,7 +19,7 @@ fn plan_for(request: Request, backends: usize, cpus: usize, quota: Option<Quota>
     };
     Plan::new(
         &request,
-        Machine {
+        Allowance {
             cpus: (0..cpus).collect(),
             quota,
         },
@@ -96,7 +96,7 @@ fn all_workloads_take_under_four_minutes_and_each_kind_keeps_its_share() {
         };
         backend::built_in(&mut request.contenders);
         let cpus = (0..cpus).collect();
-        let plan = Plan::new(&request, Machine { cpus, quota });
+        let plan = Plan::new(&request, Allowance { cpus, quota });
         assert!(plan.time() < plan.deadline.unwrap());
         assert!(plan.deadline < Some(Duration::from_mins(4)));
         let kinds = grouped_by(&plan.races, |race| race.contenders[0].kind());

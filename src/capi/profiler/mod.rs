@@ -7,7 +7,7 @@
 //! All accesses are Relaxed. The real barrier orders a round's writes before its reads, and rounds use
 //! two sets of words in turn. Surplus callers can blur the figures, but not the barrier.
 
-mod spies;
+mod interpose;
 
 use super::caller::unnoticed;
 use super::posix::real;

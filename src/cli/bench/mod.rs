@@ -9,7 +9,7 @@ use super::publish::PublishArgs;
 use super::registry::{BackendsArg, Registry, Scope};
 use super::status::{Status, allow_for_hangup, usage};
 use crate::bench::workload::{self, Workload};
-use crate::bench::{self, MAX_THREADS, MAX_TRIALS, Machine, Plan, Request, UntilDecided};
+use crate::bench::{self, Allowance, MAX_THREADS, MAX_TRIALS, Plan, Request, UntilDecided};
 use crate::record::bench::Situation;
 use crate::record::{Body, Record};
 use crate::report::bench::describe;
@@ -147,7 +147,7 @@ fn race_workloads(args: Args, registry: &Registry) -> anyhow::Result<Status> {
         pinned: args.pin,
         until_decided,
     };
-    let plan = Plan::new(&request, Machine::current()?);
+    let plan = Plan::new(&request, Allowance::current()?);
     if plan.is_empty() {
         return Err(usage(format!(
             "nothing to measure: {}",

@@ -1,7 +1,7 @@
 //! `croupier bench -- COMMAND`.
 
 use super::Args;
-use crate::bench::Machine;
+use crate::bench::Allowance;
 use crate::cli::status::{Status, allow_for_hangup, tell_error, usage};
 use crate::cli::{invocation, output};
 use crate::program::{self, Backend, Failure, Input, Progress, Request};
@@ -37,7 +37,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Status> {
         ));
     }
     let baseline = args.baseline.as_ref().map(parse).transpose()?;
-    let machine = Machine::current()?;
+    let machine = Allowance::current()?;
     let until_decided = args.until_decided();
     let loads = args.load.map_or(vec![0, machine.cpus.len()], |list| list.0);
     if loads.iter().any(|&load| load > 0) {

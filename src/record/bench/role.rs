@@ -39,7 +39,7 @@ pub(crate) enum Role {
 
 impl Role {
     /// The fields in which a verdict names a winner.
-    pub(crate) const FIELDS: [fn(Self) -> bool; 2] = [Self::is_ranked, Self::can_be_advised];
+    pub(crate) const RANKED_GROUPS: [fn(Self) -> bool; 2] = [Self::is_ranked, Self::can_be_advised];
 
     pub(crate) fn kind(self) -> Kind {
         match self {

@@ -21,7 +21,7 @@ use super::render::csv::Row;
 use super::units::{self, counted, round_percent};
 use crate::record::Run;
 use crate::record::bench::{Bench, Cell};
-use advice::Contest;
+use advice::KindAdvice;
 use crossover::Crossover;
 use results::{Race, Results};
 
@@ -39,9 +39,9 @@ pub(super) fn document(bench: &Bench, run: &Run) -> Document {
     document.warnings = warnings.iter().map(ToString::to_string).collect();
     if !results.races.is_empty() {
         let kinds = results.by_kind();
-        let contests = Vec::from_iter(kinds.iter().map(Contest::new));
-        document.answer = Some(advice::answer(&contests));
-        document.blocks = details(&results, &contests);
+        let by_kind = Vec::from_iter(kinds.iter().map(KindAdvice::new));
+        document.answer = Some(advice::answer(&by_kind));
+        document.blocks = details(&results, &by_kind);
     }
     document.blocks.extend(notes(&bench.notes));
     document
@@ -56,7 +56,7 @@ pub(super) fn notes(notes: &[String]) -> Vec<Block> {
 }
 
 /// In the order of a terminal, which has what matters most last.
-fn details(results: &Results, contests: &[Contest]) -> Vec<Block> {
+fn details(results: &Results, by_kind: &[KindAdvice]) -> Vec<Block> {
     let (main, sweeps) = (results.main_races(), results.sweeps());
     let charts = sweeps.iter().map(|sweep| charts::speed_by_work(sweep));
     let mut blocks: Vec<_> = charts.map(Block::Chart).collect();
@@ -83,7 +83,7 @@ fn details(results: &Results, contests: &[Contest]) -> Vec<Block> {
 
     if !sweeps.is_empty() {
         blocks.push(Block::Section("Speed against work, and overhead"));
-        for Contest { results, .. } in contests {
+        for KindAdvice { results, .. } in by_kind {
             let races = results.sweeps().concat();
             // Otherwise the answer has this very grid.
             if races.len()
@@ -99,8 +99,8 @@ fn details(results: &Results, contests: &[Contest]) -> Vec<Block> {
         let overhead =
             "Overhead is the share of a round that would be saved if waiting cost nothing.";
         blocks.push(Block::Text(overhead.to_owned()));
-        if contests.iter().any(|contest| contest.crossovers.len() > 1) {
-            let crossovers = contests.iter().flat_map(|contest| &contest.crossovers);
+        if by_kind.iter().any(|advice| advice.crossovers.len() > 1) {
+            let crossovers = by_kind.iter().flat_map(|advice| &advice.crossovers);
             blocks.push(Block::List(crossovers.map(Crossover::sentence).collect()));
         }
     }

@@ -124,14 +124,14 @@ impl<'a> Race<'a> {
         self.baseline.role.kind()
     }
 
-    pub(crate) fn field(&self, has: fn(Role) -> bool) -> Vec<&'a Cell> {
+    pub(crate) fn cells_with_role(&self, has: fn(Role) -> bool) -> Vec<&'a Cell> {
         let cells = self.cells.iter().copied();
         cells.filter(|cell| has(cell.role)).collect()
     }
 
     /// Those of which one could be advised.
     pub(crate) fn candidates(&self) -> Vec<&'a Cell> {
-        self.field(Role::can_be_advised)
+        self.cells_with_role(Role::can_be_advised)
     }
 
     /// Against the baseline.

@@ -11,7 +11,7 @@ pub(crate) fn sentence(race: &Race) -> String {
 }
 
 fn verdict(race: &Race) -> String {
-    let [ranked, barriers] = Role::FIELDS.map(|has| race.field(has));
+    let [ranked, barriers] = Role::RANKED_GROUPS.map(|has| race.cells_with_role(has));
     if ranked.len() < 2 {
         return "no verdict, with no rival to compare".into();
     }

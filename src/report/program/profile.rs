@@ -2,7 +2,7 @@
 
 use crate::record::program::{Barrier, Program};
 use crate::report::document::{Block, Table};
-use crate::report::units::{MISSING, count, counted};
+use crate::report::units::{MISSING, count, counted, percent};
 
 const MOST_ROWS: usize = 6;
 
@@ -123,8 +123,4 @@ fn usually_last(barrier: &Barrier) -> Option<(usize, f64)> {
     let shares = barrier.last_to_arrive.iter().copied().enumerate();
     let most = shares.max_by(|a, b| a.1.total_cmp(&b.1));
     most.filter(|&(_, share)| share > (1.4 / barrier.threads as f64).max(0.5))
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
 }

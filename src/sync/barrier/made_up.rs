@@ -34,7 +34,7 @@ impl MadeUp {
         let machine = Machine {
             cpus: self.cores,
             cores: self.cores,
-            is_rationed: false,
+            has_quota: false,
         };
         let barrier = Barrier::new(n);
         let mut history = History::new(0, barrier.threads as usize, machine);

@@ -56,7 +56,7 @@ use std::time::Duration;
 #[track_caller]
 pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     assert!(capacity > 0, "a channel needs a capacity of at least 1");
-    let (writer, reader) = slots::ring(capacity);
+    let (writer, reader) = slots::buffer(capacity);
     let ends = Arc::new(Ends {
         sender: End::new(),
         receiver: End::new(),

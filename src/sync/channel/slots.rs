@@ -1,8 +1,8 @@
 //! The channel's buffer, and the only code that touches a message in it.
 //!
-//! Each slot has a stamp that says which lap of the ring last filled it. The receiver watches the stamp
+//! Each slot has a stamp that says which lap of the buffer last filled it. The receiver watches the stamp
 //! and not a shared count, so a small message reaches it in one cache line. It never writes to a slot
-//! that it empties, but counts what it has taken, which the sender reads only when the ring seems full.
+//! that it empties, but counts what it has taken, which the sender reads only when the buffer seems full.
 //!
 //! Each end learns that the other sleeps or is gone from a flag on the very word that it swaps. So
 //! either it sees the flag, or whoever raises the flag sees the swap.
@@ -34,13 +34,13 @@ struct Slot<T> {
 }
 
 /// It drops no message, since a reader that is closed leaves none.
-struct Ring<T> {
+struct Buffer<T> {
     slots: Box<[Slot<T>]>,
     taken: Padded<AtomicU64>,
 }
 
 // SAFETY: messages only move from one thread to another, and each slot belongs to one end at a time.
-unsafe impl<T: Send> Sync for Ring<T> {}
+unsafe impl<T: Send> Sync for Buffer<T> {}
 
 /// Where one end's next message is.
 #[derive(Clone, Copy)]
@@ -78,38 +78,38 @@ impl Cursor {
 pub(super) struct MustWake(pub(super) bool);
 
 pub(super) struct Writer<T> {
-    ring: Arc<Ring<T>>,
+    buffer: Arc<Buffer<T>>,
     next: Cursor,
-    /// The count at which the ring is full, unless more has been taken since it was last read.
+    /// The count at which the buffer is full, unless more has been taken since it was last read.
     full_at: u64,
     is_closed: bool,
 }
 
 pub(super) struct Reader<T> {
-    ring: Arc<Ring<T>>,
+    buffer: Arc<Buffer<T>>,
     next: Cursor,
 }
 
-pub(super) fn ring<T>(capacity: usize) -> (Writer<T>, Reader<T>) {
+pub(super) fn buffer<T>(capacity: usize) -> (Writer<T>, Reader<T>) {
     let slot = |_| Slot {
         stamp: AtomicU8::new(0),
         message: UnsafeCell::new(MaybeUninit::uninit()),
     };
-    let ring = Arc::new(Ring {
+    let buffer = Arc::new(Buffer {
         slots: (0..capacity).map(slot).collect(),
         taken: Padded(AtomicU64::new(0)),
     });
     let writer = Writer {
-        ring: Arc::clone(&ring),
+        buffer: Arc::clone(&buffer),
         next: Cursor::START,
-        full_at: ring.full_at(0),
+        full_at: buffer.full_at(0),
         is_closed: false,
     };
     let next = Cursor::START;
-    (writer, Reader { ring, next })
+    (writer, Reader { buffer, next })
 }
 
-impl<T> Ring<T> {
+impl<T> Buffer<T> {
     #[inline]
     fn full_at(&self, taken: u64) -> u64 {
         (taken & !SENDER_SLEEPS) + self.slots.len() as u64 * ONE_MESSAGE
@@ -123,12 +123,12 @@ impl<T> Writer<T> {
             return Err(TrySendError::Disconnected(message));
         }
         if self.next.count == self.full_at {
-            self.full_at = self.ring.full_at(self.taken());
+            self.full_at = self.buffer.full_at(self.taken());
             if self.next.count == self.full_at {
                 return Err(TrySendError::Full(message));
             }
         }
-        let slot = &self.ring.slots[self.next.index];
+        let slot = &self.buffer.slots[self.next.index];
         // SAFETY: the reader has counted the slot's last message as taken, and does not look into it
         // again before the stamp changes.
         (slot.message).with_mut(|place| unsafe { place.write(MaybeUninit::new(message)) });
@@ -140,32 +140,34 @@ impl<T> Writer<T> {
             let message = (slot.message).with(|place| unsafe { (*place).assume_init_read() });
             return Err(TrySendError::Disconnected(message));
         }
-        self.next.advance(self.ring.slots.len());
+        self.next.advance(self.buffer.slots.len());
         Ok(MustWake(stamp & RECEIVER_SLEEPS != 0))
     }
 
     #[inline]
     fn taken(&self) -> u64 {
         // Acquire: pairs with `Reader::publish`, after which the slots that it counts may be written.
-        self.ring.taken.load(Acquire)
+        self.buffer.taken.load(Acquire)
     }
 
     #[inline]
     pub(super) fn has_room(&self) -> bool {
-        self.next.count < self.ring.full_at(self.taken())
+        self.next.count < self.buffer.full_at(self.taken())
     }
 
     /// Has the reader wake this end once there is room, and returns whether there is already.
     pub(super) fn announce_sleep(&self) -> bool {
         // Release: pairs with `Reader::publish`, so the wake is not missed. Acquire: as in `taken`.
-        let taken = self.ring.taken.fetch_or(SENDER_SLEEPS, AcqRel);
-        self.next.count < self.ring.full_at(taken)
+        let taken = self.buffer.taken.fetch_or(SENDER_SLEEPS, AcqRel);
+        self.next.count < self.buffer.full_at(taken)
     }
 
     pub(super) fn close(&mut self) -> MustWake {
         self.is_closed = true;
         // AcqRel: as in `put`. The slot may hold a message of the last lap, whose stamp stays.
-        let stamp = self.ring.slots[self.next.index].stamp.fetch_or(END, AcqRel);
+        let stamp = self.buffer.slots[self.next.index]
+            .stamp
+            .fetch_or(END, AcqRel);
         MustWake(stamp & RECEIVER_SLEEPS != 0)
     }
 }
@@ -184,15 +186,15 @@ impl<T> Reader<T> {
 
     #[inline]
     fn stamp(&self) -> &AtomicU8 {
-        &self.ring.slots[self.next.index].stamp
+        &self.buffer.slots[self.next.index].stamp
     }
 
     /// `stamp` must have been acquired from the next slot.
     #[inline]
     fn take_if_filled(&mut self, stamp: u8) -> Option<T> {
         self.next.is_filled(stamp).then(|| {
-            let slot = &self.ring.slots[self.next.index];
-            self.next.advance(self.ring.slots.len());
+            let slot = &self.buffer.slots[self.next.index];
+            self.next.advance(self.buffer.slots.len());
             // SAFETY: the stamp says that this lap's message is there, and the cursor has moved past
             // it. The writer leaves the slot alone until that is published.
             (slot.message).with(|place| unsafe { (*place).assume_init_read() })
@@ -202,7 +204,7 @@ impl<T> Reader<T> {
     #[inline]
     fn publish(&self) -> MustWake {
         // Release: gives the slots back. Acquire: pairs with `Writer::announce_sleep`.
-        MustWake(self.ring.taken.swap(self.next.count, AcqRel) & SENDER_SLEEPS != 0)
+        MustWake(self.buffer.taken.swap(self.next.count, AcqRel) & SENDER_SLEEPS != 0)
     }
 
     /// Whether `take` has a message, or the news that none will come.

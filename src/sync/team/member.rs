@@ -34,7 +34,7 @@ impl Shared {
     /// After the join of a poisoned run. It makes the team ready for the next.
     #[cold]
     pub(super) fn take_failure(&self) -> Failure {
-        self.tree.cure();
+        self.tree.clear_poison();
         self.offers.clear();
         mem::take(&mut lock(&self.failure))
     }

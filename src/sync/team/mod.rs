@@ -146,7 +146,7 @@ impl Team {
     /// again here, and the team can then run again. Of several, it is the first that finished unwinding.
     #[inline]
     pub fn run<R: Send>(&mut self, work: impl Fn(&Member<'_>) -> R + Sync) -> Vec<R> {
-        self.workers.shared.watch.await_all();
+        self.workers.shared.watch.reset();
         self.caller.run(&work)
     }
 

@@ -122,7 +122,7 @@ impl<T> Tree<T> {
                 node,
                 phase: seen.has(Flag::Phase),
                 deadline: hooks.deadline(),
-                is_common: self.is_flat(),
+                releases_all_at_once: self.is_flat(),
             },
             threads: self.members,
             round,
@@ -143,17 +143,17 @@ impl<T> Tree<T> {
     #[cold]
     pub(super) fn poison(&self) {
         for node in self.nodes() {
-            let poison = |state| awake(state).with(Flag::Poisoned);
+            let poison = |state| without_sleepers(state).with(Flag::Poisoned);
             self.wake_round(node, node.state.update(State::EMPTY, poison));
         }
     }
 
     /// Undoes a poisoning, once all have left the run.
     #[cold]
-    pub(super) fn cure(&self) {
+    pub(super) fn clear_poison(&self) {
         for node in self.nodes() {
-            let cure = |state: State| state.with_none_arrived().without(Flag::Poisoned);
-            node.state.update(State::EMPTY, cure);
+            let clear_poison = |state: State| state.with_none_arrived().without(Flag::Poisoned);
+            node.state.update(State::EMPTY, clear_poison);
         }
     }
 
@@ -170,12 +170,14 @@ impl<T> Tree<T> {
 
 #[inline]
 fn released(state: State) -> State {
-    awake(state).with_none_arrived().flipped(Flag::Phase)
+    without_sleepers(state)
+        .with_none_arrived()
+        .flipped(Flag::Phase)
 }
 
 /// Whoever lowers these flags must call `wake_round`.
 #[inline]
-fn awake(state: State) -> State {
+fn without_sleepers(state: State) -> State {
     (state.without(Flag::RoundSleepers)).without(Flag::RoundCoreSleepers)
 }
 
@@ -184,7 +186,7 @@ struct Release<'a> {
     node: &'a Node,
     phase: bool,
     deadline: Deadline,
-    is_common: bool,
+    releases_all_at_once: bool,
 }
 
 impl Release<'_> {
@@ -218,7 +220,7 @@ impl Goal for Release<'_> {
         self.deadline
     }
 
-    fn is_common(&self) -> bool {
-        self.is_common
+    fn releases_all_at_once(&self) -> bool {
+        self.releases_all_at_once
     }
 }

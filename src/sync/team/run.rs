@@ -195,12 +195,12 @@ impl<T> Goal for Start<'_, T> {
         &self.node.idle_sleepers
     }
 
-    fn is_common(&self) -> bool {
+    fn releases_all_at_once(&self) -> bool {
         self.tree.is_flat()
     }
 
     #[inline]
-    fn needs(&self, cpu: usize) -> bool {
+    fn releaser_needs(&self, cpu: usize) -> bool {
         self.tree.caller_cpu.load(Relaxed) == cpu as u64
     }
 }
@@ -224,8 +224,8 @@ impl<T> Goal for Join<'_, T> {
         &self.0.top.caller
     }
 
-    /// The idle workers wait for the caller in turn.
-    fn is_common(&self) -> bool {
+    /// The caller's next fork releases the idle workers, so none may hold the duty of waking it.
+    fn releases_all_at_once(&self) -> bool {
         false
     }
 }

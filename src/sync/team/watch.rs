@@ -38,7 +38,7 @@ impl Watch {
 
     /// For the caller, before a fork.
     #[inline]
-    pub(super) fn await_all(&self) {
+    pub(super) fn reset(&self) {
         if self.timeout().is_some() {
             (self.awaited_in.iter()).for_each(|round| round.store(0, Relaxed));
         }

@@ -16,7 +16,7 @@ fn teams(sizes: &'static [usize], test: fn(&mut Team)) {
     let machine = Machine {
         cpus: 64,
         cores: 64,
-        is_rationed: false,
+        has_quota: false,
     };
     on_threads([()], move |_, ()| {
         for &size in sizes {

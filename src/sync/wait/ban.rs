@@ -1,4 +1,4 @@
-//! Bans on yielding a core that a busy stranger shares, where a yield gives away a whole time slice.
+//! Bans on yielding a core that an unrelated busy thread shares, where a yield gives away a whole time slice.
 
 use super::{LONGEST_BAN, MICROSECOND};
 use crate::sync::shim::Hint;
@@ -10,7 +10,7 @@ const BAN_UNIT: u64 = 250 * MICROSECOND;
 const MOST_UNITS: u64 = 16;
 
 /// A slow yield is a relapse if yielding had gone on for less than this many times its length. A busy
-/// stranger is back at once, while an idle machine's hiccups must not keep a long ban alive.
+/// busy thread is back at once, while an idle machine's hiccups must not keep a long ban alive.
 const RELAPSE: u64 = 8;
 const BAN_GROWTH: u64 = 8;
 
@@ -113,7 +113,7 @@ mod tests {
     }
 
     #[test]
-    fn a_ban_grows_while_the_stranger_stays_and_no_hiccup_renews_it_afterwards() {
+    fn a_ban_grows_while_the_busy_thread_stays_and_no_hiccup_renews_it_afterwards() {
         assert_eq!(next_length(&longest(), 0, 2), 1000);
         assert_eq!(next_length(&longest(), 0, 50), 4);
         assert_eq!(next_length(&longest(), 2000, 0), 4);

@@ -48,7 +48,7 @@ impl CoreSleepers {
     #[inline]
     fn claim_if(&self, is_due: impl Fn(u64) -> bool) -> Option<Duty<'_>> {
         let take = |earliest| is_due(earliest).then_some(NOBODY);
-        // Acquire: see `enrol`. Relaxed: who takes nothing owes nothing.
+        // Acquire: see `enrol`. Relaxed on failure: no duty was taken, so nothing needs ordering.
         let taken = self.unclaimed.fetch_update(Acquire, Relaxed, take);
         taken.ok().map(|_| Duty(self))
     }

@@ -28,7 +28,7 @@ impl EventCount {
         announce: impl Fn() -> Option<T>,
         deadline: Deadline,
     ) -> T {
-        // Looking first spares the waker's next turn a wake for nobody.
+        // A wait that is already over then sets no sleeper flag, and causes no needless wake.
         look().unwrap_or_else(|| self.sleep_after_looking(look, announce, deadline))
     }
 

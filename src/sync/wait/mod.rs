@@ -3,7 +3,6 @@
 mod backoff;
 mod ban;
 mod census;
-mod contest;
 mod core_sleepers;
 mod deadline;
 mod event_count;
@@ -11,13 +10,14 @@ mod history;
 mod peer;
 mod per_cpu;
 mod policy;
+mod selector;
 mod tuner;
 mod waiter;
 
 pub(crate) use deadline::Deadline;
 pub(crate) use event_count::EventCount;
 pub(crate) use per_cpu::Padded;
-pub(crate) use policy::{Policy, Turn};
+pub(crate) use policy::{Policy, Yielded};
 
 pub(super) use history::History;
 pub(super) use peer::Peer;
@@ -27,6 +27,6 @@ pub(super) use waiter::{Goal, Sleepers, Waiter};
 const MICROSECOND: u64 = 1000;
 const MILLISECOND: u64 = 1000 * MICROSECOND;
 
-/// Bounds the time that it takes to notice that a busy stranger has left. Each look that finds
+/// Bounds the time that it takes to notice that an unrelated busy thread has left. Each look that finds
 /// it still there costs a time slice or two, which at a quarter of this came to 5% of the time.
 pub(crate) const LONGEST_BAN: u64 = 1000 * MILLISECOND;

@@ -3,7 +3,7 @@
 //! There is no round to take a census in. So each core remembers which thread last waited on it, for
 //! the whole process, and a thread that finds another's mark there knows that it shares the core.
 
-use super::{Padded, Policy, Turn};
+use super::{Padded, Policy, Yielded};
 use crate::sync::shim::{Hint, MODEL, current_cpu, machine};
 use std::cell::Cell;
 use std::ptr;
@@ -52,20 +52,20 @@ impl Peer {
         }
         let (cpu, machine) = (self.locate(), machine());
         let is_beside_peer = cpu.is_some_and(|cpu| other.0.load(Relaxed) == cpu as u64);
-        let (is_shared, is_time_to_part, has_woken) = HABITS.with(|habits| {
+        let (is_shared, should_change_core, has_woken) = HABITS.with(|habits| {
             (
                 cpu.is_some_and(|cpu| habits.mark(cpu)),
-                is_beside_peer && habits.is_time_to_part(),
+                is_beside_peer && habits.should_change_core(),
                 habits.has_woken.take(),
             )
         });
-        if is_time_to_part && machine.cores > 1 {
+        if should_change_core && machine.cores > 1 {
             return None;
         }
         let policy = match has_woken {
             // Its answer takes as long as it does to wake, and is still worth spinning for.
             true => Policy::of_peers(),
-            false => Policy::of_peers().thrifty(),
+            false => Policy::of_peers().with_short_spins(),
         };
         let in_the_way = || is_shared || is_beside_peer || machine.cores == 1;
         // Those who share a core mostly get their input in the order in which they ran out of it. So a
@@ -75,10 +75,10 @@ impl Peer {
             true => ready().or_else(|| Policy::linger(&ready)),
             false => ready(),
         };
-        match policy.give_way(cpu, look, in_the_way) {
-            Turn::Ready(value) => Some(value),
-            Turn::Alone => policy.spin(ready).0,
-            Turn::MakeRoom | Turn::GaveUp => None,
+        match policy.yield_while_wanted(cpu, look, in_the_way) {
+            Yielded::Ready(value) => Some(value),
+            Yielded::Spin => policy.spin(ready).0,
+            Yielded::SleepForTeammate | Yielded::Sleep => None,
         }
     }
 
@@ -111,7 +111,7 @@ impl Habits {
         self.shared_for.get() > 0
     }
 
-    fn is_time_to_part(&self) -> bool {
+    fn should_change_core(&self) -> bool {
         (self.waits_beside_peer).update(|waits| (waits + 1) % YIELDS_TO_A_SLEEP);
         self.waits_beside_peer.get() == 0
     }

@@ -1,7 +1,7 @@
 //! Whether a waiter spins, yields or sleeps.
 //!
 //! A waiter whose core no teammate needs keeps it and spins for a while. One that is in the way
-//! yields, which is the cheapest switch there is, unless a stranger shares the core: a yield may then
+//! yields, which is the cheapest switch there is, unless an unrelated thread shares the core: a yield may then
 //! give away a whole time slice, and sleeping is the safe way to make room. A thread whose spins or
 //! yields keep ending in a sleep anyway leaves them out.
 
@@ -13,7 +13,7 @@ use crate::sync::shim::{MODEL, Machine, now, spin_loop, yield_now};
 /// Looks before the clock is first read, which is enough for a teammate that is about to arrive.
 const QUICK_LOOKS: u32 = 32;
 
-/// Longer than a sleeper takes to wake, or two threads that had slept once would take turns at it.
+/// Longer than a sleeper takes to wake. Otherwise, after one sleep, two threads would sleep in turn for ever.
 const SPIN_ALONE: u64 = 50 * MICROSECOND;
 
 /// Shorter where threads outnumber cores, because only an idle core takes work from a crowded one.
@@ -42,15 +42,15 @@ thread_local! {
     static LINGERS: Backoff = const { Backoff::new() };
 }
 
-/// What came of giving way.
-pub(crate) enum Turn<T> {
+/// What came of yielding, and what to do next.
+pub(crate) enum Yielded<T> {
     Ready(T),
     /// No teammate needs the core, so the waiter may spin.
-    Alone,
+    Spin,
     /// A teammate needs the core, and will be there to wake the waiter.
-    MakeRoom,
+    SleepForTeammate,
     /// Yielding does not end this thread's waits, so it should just sleep.
-    GaveUp,
+    Sleep,
 }
 
 /// One team's policy. It decides only how to wait, so a wrong guess costs speed and nothing else.
@@ -99,7 +99,7 @@ impl Policy {
 
     /// For a primitive that may not last long enough to be timed.
     #[inline]
-    pub(crate) fn thrifty(mut self) -> Self {
+    pub(crate) fn with_short_spins(mut self) -> Self {
         self.failed_spin = CHEAP_SPIN;
         self
     }
@@ -112,39 +112,39 @@ impl Policy {
 
     /// Yields `cpu` for as long as it is `wanted` by a teammate, and yielding is safe.
     #[inline]
-    pub(crate) fn give_way<T>(
+    pub(crate) fn yield_while_wanted<T>(
         self,
         cpu: Option<usize>,
         ready: impl Fn() -> Option<T>,
         wanted: impl Fn() -> bool,
-    ) -> Turn<T> {
+    ) -> Yielded<T> {
         if !wanted() {
-            return Turn::Alone;
+            return Yielded::Spin;
         }
         if !self.may_yield {
-            return Turn::MakeRoom;
+            return Yielded::SleepForTeammate;
         }
         // The round may have ended since the caller arrived, and a yield can cost a time slice.
         if let Some(value) = ready() {
-            return Turn::Ready(value);
+            return Yielded::Ready(value);
         }
         if !YIELDS.with(Backoff::allows) {
-            return Turn::GaveUp;
+            return Yielded::Sleep;
         }
         for _ in 0..MOST_YIELDS {
             if !self.try_yield(Ban::of(cpu)) {
-                return Turn::MakeRoom;
+                return Yielded::SleepForTeammate;
             }
             if let Some(turn) = ready()
-                .map(Turn::Ready)
-                .or_else(|| (!wanted()).then_some(Turn::Alone))
+                .map(Yielded::Ready)
+                .or_else(|| (!wanted()).then_some(Yielded::Spin))
             {
                 YIELDS.with(|yields| yields.record(true));
                 return turn;
             }
         }
         YIELDS.with(|yields| yields.record(false));
-        Turn::GaveUp
+        Yielded::Sleep
     }
 
     /// Spins until `ready`, or gives None when it is time to sleep. Also gives about how long it spun.

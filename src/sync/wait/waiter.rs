@@ -7,9 +7,9 @@
 //! sees the wait over and stays awake, or the thread that ends it sees the flag. That thread wakes
 //! every sleeper but those for whom another holds the duty.
 
-use super::contest::Mode;
 use super::core_sleepers::CoreSleepers;
-use super::{Deadline, EventCount, History, Policy, Turn};
+use super::selector::Mode;
+use super::{Deadline, EventCount, History, Policy, Yielded};
 use crate::sync::shim::machine;
 
 /// What a waiter waits for.
@@ -29,14 +29,14 @@ pub(crate) trait Goal {
         Deadline::NEVER
     }
 
-    /// Whether all who wait in this round are released at once. If one had first to be woken to
-    /// release another, that other must not hold the duty of waking it.
-    fn is_common(&self) -> bool {
+    /// Whether one event releases every waiter. In a tree a parent releases its children, so a child
+    /// must not hold the duty of waking that parent.
+    fn releases_all_at_once(&self) -> bool {
         true
     }
 
     /// Whether the thread that ends the wait needs this CPU, although the census has counted it.
-    fn needs(&self, _cpu: usize) -> bool {
+    fn releaser_needs(&self, _cpu: usize) -> bool {
         false
     }
 }
@@ -77,23 +77,25 @@ impl<G: Goal> Waiter<'_, G> {
     pub(crate) fn wait(&self) -> G::Outcome {
         let (goal, history, cpu) = (&self.goal, self.history, self.cpu);
         let policy = match history {
-            None => Policy::new(self.threads, machine()).thrifty(),
+            None => Policy::new(self.threads, machine()).with_short_spins(),
             Some(history) if history.tuner.mode() == Mode::Awake => history.policy,
             Some(_) => return self.sleep(Word::Shared),
         };
         let core = history.zip(cpu).map(|(history, cpu)| history.cores.of(cpu));
         let in_the_way = || match core.zip(cpu) {
-            Some((core, cpu)) => core.census.expects_more() || goal.needs(cpu),
+            Some((core, cpu)) => core.census.expects_more() || goal.releaser_needs(cpu),
             // With no census, a team that fits its cores is taken to be spread over them.
             None => !policy.fits(),
         };
-        let sleepers = core.filter(|_| goal.is_common()).map(|core| &core.sleepers);
+        let sleepers = core
+            .filter(|_| goal.releases_all_at_once())
+            .map(|core| &core.sleepers);
         let own_word = sleepers.map_or(Word::Shared, Word::Core);
-        match policy.give_way(cpu, || goal.look(), in_the_way) {
-            Turn::Ready(outcome) => return outcome,
-            Turn::MakeRoom => return self.sleep(own_word),
-            Turn::GaveUp => return self.sleep(Word::Shared),
-            Turn::Alone => {}
+        match policy.yield_while_wanted(cpu, || goal.look(), in_the_way) {
+            Yielded::Ready(outcome) => return outcome,
+            Yielded::SleepForTeammate => return self.sleep(own_word),
+            Yielded::Sleep => return self.sleep(Word::Shared),
+            Yielded::Spin => {}
         }
 
         let duty = sleepers.and_then(|sleepers| sleepers.claim(self.round));

@@ -7,7 +7,7 @@ use crate::stats::Mean;
 use statrs::statistics::Statistics;
 
 /// These need no dependency, so in this order they win a tie.
-const AT_HAND: [&str; 2] = ["std", "pthread"];
+const NO_DEPENDENCY: [&str; 2] = ["std", "pthread"];
 
 /// A backend that no situation shows to be slower may still trail by this much overall, and tie.
 const WIDEST_TIE: f64 = 1.1;
@@ -20,12 +20,12 @@ pub(super) struct Choice<'a> {
     pub(super) name: &'a str,
     /// The other candidates, the best first.
     pub(super) rivals: Vec<&'a str>,
-    pub(super) ground: Ground<'a>,
+    pub(super) reason: Reason<'a>,
     /// Against each rival in each race.
     pub(super) meetings: Vec<Meeting<'a>>,
 }
 
-pub(super) enum Ground<'a> {
+pub(super) enum Reason<'a> {
     /// It is the fastest overall, and somewhere clearly beats each rival.
     Fastest,
     /// This other is as good.
@@ -45,20 +45,20 @@ pub(super) struct Meeting<'a> {
 }
 
 /// Why there is no choice.
-pub(super) enum Lack {
+pub(super) enum TooFew {
     Rivals,
     Trials,
 }
 
 impl<'a> Choice<'a> {
-    pub(super) fn new(results: &'a Results) -> Result<Self, Lack> {
+    pub(super) fn new(results: &'a Results) -> Result<Self, TooFew> {
         let mut races = results.main_races();
         races.retain(|race| race.candidates().len() > 1);
-        let first = races.first().ok_or(Lack::Rivals)?.candidates();
+        let first = races.first().ok_or(TooFew::Rivals)?.candidates();
         // A run that was cut short may end in a race with too few trials.
         races.retain(|race| race.compare(race.baseline, race.baseline).is_some());
         if races.is_empty() {
-            return Err(Lack::Trials);
+            return Err(TooFew::Trials);
         }
         // One that hung has lost a cell, and is no candidate.
         let overall = |cell: &&'a Cell| {
@@ -79,7 +79,7 @@ impl<'a> Choice<'a> {
         fair.retain(|(name, _)| !starves(name));
         let contenders = if fair.is_empty() { &field } else { &fair };
         let (&[(leader, best), ref others @ ..], 2..) = (&contenders[..], field.len()) else {
-            return Err(Lack::Rivals);
+            return Err(TooFew::Rivals);
         };
         let std_mutex = others.iter().find(|&&(name, time)| {
             races[0].kind() == Kind::Lock && name == "std" && time < LEAD_OVER_STD_MUTEX * best
@@ -93,17 +93,17 @@ impl<'a> Choice<'a> {
         let ties = |name: &str| {
             (unbeaten.iter()).any(|&(rival, time)| rival == name && time < WIDEST_TIE * best)
         };
-        let at_hand = AT_HAND
+        let at_hand = NO_DEPENDENCY
             .into_iter()
             .find(|&name| name == leader || ties(name));
-        let (name, ground) = match (std_mutex, at_hand, unbeaten.first()) {
+        let (name, reason) = match (std_mutex, at_hand, unbeaten.first()) {
             (Some(&(name, time)), ..) if !ties(name) => {
-                (name, Ground::CloseTo(leader, time / best))
+                (name, Reason::CloseTo(leader, time / best))
             }
-            (_, Some(name), _) if name != leader => (name, Ground::TiesWith(leader)),
-            (.., Some(&(rival, _))) if ties(rival) => (leader, Ground::TiesWith(rival)),
-            (.., Some(&(rival, _))) => (leader, Ground::Undecided(rival)),
-            (.., None) => (leader, Ground::Fastest),
+            (_, Some(name), _) if name != leader => (name, Reason::TiesWith(leader)),
+            (.., Some(&(rival, _))) if ties(rival) => (leader, Reason::TiesWith(rival)),
+            (.., Some(&(rival, _))) => (leader, Reason::Undecided(rival)),
+            (.., None) => (leader, Reason::Fastest),
         };
         let rivals = field.into_iter().map(|(rival, _)| rival);
         let rivals: Vec<_> = rivals.filter(|&rival| rival != name).collect();
@@ -112,12 +112,12 @@ impl<'a> Choice<'a> {
             .flat_map(|rival| meetings(&races, name, rival));
         let meetings: Vec<_> = meetings.collect();
         if meetings.is_empty() {
-            return Err(Lack::Trials);
+            return Err(TooFew::Trials);
         }
         Ok(Self {
             name,
             rivals,
-            ground,
+            reason,
             meetings,
         })
     }

@@ -16,17 +16,17 @@ use crate::record::bench::Kind;
 use crate::report::document::{Answer, Finding};
 use crate::report::units::speed;
 use crate::stats::MIN_TRIALS;
-use choice::{Choice, Ground, Lack};
+use choice::{Choice, Reason, TooFew};
 
 /// The races of one kind of primitive, and what comes of them.
-pub(super) struct Contest<'a> {
+pub(super) struct KindAdvice<'a> {
     pub(super) results: &'a Results<'a>,
-    choice: Result<Choice<'a>, Lack>,
+    choice: Result<Choice<'a>, TooFew>,
     /// Between the choice and the baseline, or its best rival if it is the baseline itself.
     pub(super) crossovers: Vec<Crossover<'a>>,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> KindAdvice<'a> {
     /// The results must have a race.
     pub(super) fn new(results: &'a Results) -> Self {
         let choice = Choice::new(results);
@@ -45,36 +45,36 @@ impl<'a> Contest<'a> {
     }
 }
 
-/// There must be a contest.
-pub(super) fn answer(contests: &[Contest]) -> Answer {
-    let is_open = |it: &&Contest| {
+/// There must be at least one kind.
+pub(super) fn answer(by_kind: &[KindAdvice]) -> Answer {
+    let is_open = |it: &&KindAdvice| {
         (it.choice.as_ref()).is_ok_and(|choice| next::in_doubt(it.results, choice).is_some())
     };
-    let first = contests.iter().find(is_open).unwrap_or(&contests[0]);
+    let first = by_kind.iter().find(is_open).unwrap_or(&by_kind[0]);
     Answer {
-        findings: contests.iter().map(finding).collect(),
+        findings: by_kind.iter().map(finding).collect(),
         next: next::of(first.results, &first.choice),
     }
 }
 
-fn finding(contest: &Contest) -> Finding {
-    let Contest {
+fn finding(advice: &KindAdvice) -> Finding {
+    let KindAdvice {
         results,
         choice,
         crossovers,
-    } = contest;
+    } = advice;
     let (races, kind) = (results.main_races(), results.races[0].kind());
     let longest = crossovers
         .iter()
         .max_by(|a, b| a.reach().total_cmp(&b.reach()));
     let mut advice = match choice {
-        Err(Lack::Rivals) => {
+        Err(TooFew::Rivals) => {
             vec![format!(
                 "No advice, since it takes two sound {}s to compare.",
                 kind.noun()
             )]
         }
-        Err(Lack::Trials) => vec![format!("No advice from fewer than {MIN_TRIALS} trials.")],
+        Err(TooFew::Trials) => vec![format!("No advice from fewer than {MIN_TRIALS} trials.")],
         Ok(choice) => vec![
             recommendation(choice),
             worst_case(choice),
@@ -114,16 +114,16 @@ fn recommendation(choice: &Choice) -> String {
         Some(in_code) => format!("{} ({in_code})", choice.name),
         None => choice.name.to_owned(),
     };
-    match choice.ground {
-        Ground::Fastest => format!("Use {name} on this machine."),
-        Ground::TiesWith(other) => format!("Use {name} on this machine: {other} does no better."),
-        Ground::CloseTo(other, lead) => {
+    match choice.reason {
+        Reason::Fastest => format!("Use {name} on this machine."),
+        Reason::TiesWith(other) => format!("Use {name} on this machine: {other} does no better."),
+        Reason::CloseTo(other, lead) => {
             format!(
                 "Use {name} on this machine: {other} is only {} as fast overall.",
                 speed(lead)
             )
         }
-        Ground::Undecided(other) => {
+        Reason::Undecided(other) => {
             format!("No clear choice: {name} leads {other}, but noise could explain it.")
         }
     }

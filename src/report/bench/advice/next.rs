@@ -1,13 +1,13 @@
 //! The one command to run next.
 
-use super::choice::{Choice, Ground, Lack, Meeting};
+use super::choice::{Choice, Meeting, Reason, TooFew};
 use crate::record::bench::Situation;
 use crate::report::bench::results::{Race, Results};
 use crate::report::command::Command;
 use crate::report::units::{round_percent, round_time};
 
 /// Whatever is most in doubt, or else what the run did not cover.
-pub(super) fn of(results: &Results, choice: &Result<Choice, Lack>) -> (String, Command) {
+pub(super) fn of(results: &Results, choice: &Result<Choice, TooFew>) -> (String, Command) {
     let own = results.own_command();
     let program = Command::default().with(&own.0[..1]);
     let bench = |race: &Race, flags: &[(&str, &str)]| again(&own, race.situation, flags);
@@ -16,11 +16,11 @@ pub(super) fn of(results: &Results, choice: &Result<Choice, Lack>) -> (String, C
         _ if !results.run.complete && results.bench.failure.is_none() => {
             ("finish the run", own.clone())
         }
-        Err(Lack::Rivals) => (
+        Err(TooFew::Rivals) => (
             "race it against the others",
             bench(first, &[("--backends", "all")]),
         ),
-        Err(Lack::Trials) => ("get a verdict", bench(first, &[]).with(["--until-decided"])),
+        Err(TooFew::Trials) => ("get a verdict", bench(first, &[]).with(["--until-decided"])),
         Ok(choice) => match (
             in_doubt(results, choice),
             results.is_all_sweeps(),
@@ -59,8 +59,8 @@ pub(super) fn of(results: &Results, choice: &Result<Choice, Lack>) -> (String, C
 /// The meeting that more trials could turn against the choice.
 pub(super) fn in_doubt<'a>(results: &Results, choice: &Choice<'a>) -> Option<Meeting<'a>> {
     let worst = choice.worst_case();
-    let meeting = match choice.ground {
-        Ground::Undecided(rival) => {
+    let meeting = match choice.reason {
+        Reason::Undecided(rival) => {
             let own = choice.meetings.iter().filter(|m| m.theirs.backend == rival);
             own.copied()
                 .max_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean))

@@ -1,6 +1,6 @@
 //! Choosing a team's mode, with no clock or thread.
 //!
-//! A contest times a window of rounds in the team's mode and then one in the other, pair after pair,
+//! A comparison times a window of rounds in the team's mode and then one in the other, pair after pair,
 //! until either is clearly ahead. The team then rests in the winning mode, for so long that what the
 //! losing one wasted comes to about 1% of the time.
 
@@ -27,7 +27,7 @@ const REST_PER_WASTE: u64 = 96;
 /// Bounds the time that it takes to notice a change in the program.
 const LONGEST_REST: u64 = 250 * MILLISECOND;
 
-/// No sleeping barrier takes less than this for each thread, so a quicker round needs no contest.
+/// No sleeping barrier takes less than this for each thread, so a quicker round needs no comparison.
 const LEAST_WAKE: u64 = MICROSECOND;
 
 /// How much faster staying awake must be: a little in any case, since yields cost CPU time too, and
@@ -97,12 +97,12 @@ pub(super) struct Reading {
     pub(super) time: u64,
 }
 
-pub(super) struct Contest {
+pub(super) struct Selector {
     mode: Mode,
     phase: Phase,
     /// The pairs that the other mode has won, less those that it has lost.
     score: i8,
-    /// What this contest's losing windows have cost, in time and in spinning.
+    /// What this comparison's losing windows have cost, in time and in spinning.
     waste: u64,
     last: Option<Reading>,
     /// What all waiters had spun when the current lap began.
@@ -112,10 +112,10 @@ pub(super) struct Contest {
     threads: u64,
     /// How many cores the team can keep busy.
     cores: f64,
-    is_rationed: bool,
+    has_quota: bool,
 }
 
-impl Contest {
+impl Selector {
     pub(super) fn new(threads: usize, machine: Machine) -> Self {
         Self {
             mode: Mode::Awake,
@@ -127,7 +127,7 @@ impl Contest {
             asleep_per_round: 0,
             threads: threads as u64,
             cores: threads.min(machine.cores) as f64,
-            is_rationed: machine.is_rationed && threads > machine.cores,
+            has_quota: machine.has_quota && threads > machine.cores,
         }
     }
 
@@ -214,7 +214,7 @@ impl Contest {
         let charge = match window.mode {
             Mode::Asleep => 0.0,
             // Under a quota, CPU time is all there is.
-            Mode::Awake if self.is_rationed => spun.max(HIGHEST_PRICE),
+            Mode::Awake if self.has_quota => spun.max(HIGHEST_PRICE),
             Mode::Awake => (PRICE_OF_SPINNING * spun).clamp(LEAST_PRICE, HIGHEST_PRICE),
         };
         per_round * (1.0 + charge)

@@ -12,7 +12,7 @@ const BALANCED: Round = (10.0, 1.0, 17.0);
 
 /// A team of two on two CPUs.
 struct Team {
-    contest: Contest,
+    selector: Selector,
     now: Reading,
     spun: u64,
     /// In how many of 100 steps another program takes a time slice.
@@ -20,15 +20,15 @@ struct Team {
 }
 
 impl Team {
-    fn new(is_rationed: bool) -> Self {
-        let (cpus, cores) = (2, if is_rationed { 1 } else { 2 });
+    fn new(has_quota: bool) -> Self {
+        let (cpus, cores) = (2, if has_quota { 1 } else { 2 });
         Self {
-            contest: Contest::new(
+            selector: Selector::new(
                 2,
                 Machine {
                     cpus,
                     cores,
-                    is_rationed,
+                    has_quota,
                 },
             ),
             now: Reading { round: 0, time: 0 },
@@ -41,7 +41,7 @@ impl Team {
     fn percent_asleep(&mut self, (awake, spun, asleep): Round) -> u64 {
         let (start, mut slept) = (self.now, 0);
         while self.now.time < start.time + 500 * MILLISECOND {
-            let (mode, rounds) = self.contest.step(self.now, || self.spun);
+            let (mode, rounds) = self.selector.step(self.now, || self.spun);
             let total = |micros: f64| (micros * (rounds * MICROSECOND) as f64) as u64;
             let chance = (self.now.round.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % 100;
             self.now.time += u64::from(chance < self.noise) * 4 * MILLISECOND;
@@ -77,12 +77,12 @@ fn a_team_stays_awake_only_where_that_is_worth_its_cpu_time() {
 fn rounds_that_no_sleeper_could_match_are_never_slept_through() {
     let mut team = Team::new(false);
     team.percent_asleep(BARE);
-    assert_eq!(team.contest.asleep_per_round, 0);
+    assert_eq!(team.selector.asleep_per_round, 0);
 }
 
 #[test]
 fn under_a_quota_all_spinning_is_paid_for() {
-    let asleep = |is_rationed| Team::new(is_rationed).percent_asleep((15.0, 15.0, 21.0));
+    let asleep = |has_quota| Team::new(has_quota).percent_asleep((15.0, 15.0, 21.0));
     assert!(asleep(false) < 5 && asleep(true) > 95);
 }
 

@@ -39,7 +39,9 @@ pub use position::{Impossible, Position, PositionBuilder};
 pub use strategy::{Builtin, Searcher, Strategy};
 
 pub(crate) use engine::{Cause, Deal, State, Streams, Trouble};
-pub(crate) use lanes::{Entry, Exit, LONGEST_ROUND, Lanes, MOST_LANES, Rounds};
+#[cfg(test)]
+pub(crate) use lanes::LONGEST_ROUND;
+pub(crate) use lanes::{Entry, Exit, Lanes, MOST_LANES, Rounds};
 pub(crate) use play::{
     Agent, Call, Forfeit, Game, MOST_ROUNDS, Marker, Origin, Place, Player, Roster, Setup, Tracker,
     Transcript, check_players, is_plain_name,

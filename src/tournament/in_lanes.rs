@@ -4,14 +4,16 @@ use super::schedule::{Schedule, Seating};
 use super::tally::Tally;
 use super::totals::Totals;
 use crate::duo::{
-    Builtin, Deal, Entrant, Entry, Exit, Game, LONGEST_ROUND, Lanes, MAX_PLAYERS, MOST_LANES,
-    Outcome, Rounds, Setup, State,
+    Builtin, Deal, Entrant, Entry, Exit, Game, Lanes, MAX_PLAYERS, MOST_LANES, Outcome, Rounds,
+    Setup, State,
 };
 use crate::sys::cpu::Vectors;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Idle lanes cost as much as busy ones, so fewer deals than this are quicker one at a time.
-pub(super) const FEWEST_DEALS: u64 = 8;
+/// Idle lanes cost as much as busy ones, and deals differ in length. So fewer deals than this are
+/// quicker one at a time.
+pub(super) const FEWEST_DEALS: u64 = 2 * MOST_LANES as u64;
 
 /// A table whose strategies can all be played in lanes.
 pub(super) struct InLanes {
@@ -21,6 +23,8 @@ pub(super) struct InLanes {
     /// The entrant that always has the first column, and the strategies of the rest, with no repeats.
     anchor: usize,
     others: Vec<Builtin>,
+    /// Whether a round has had to be played twice. Relaxed: it changes only which engine plays.
+    has_replayed: AtomicBool,
 }
 
 impl InLanes {
@@ -29,7 +33,7 @@ impl InLanes {
             .iter()
             .map(Entrant::as_builtin)
             .collect::<Option<_>>()?;
-        // The dearest strategy that would then be in no other column.
+        // The costliest strategy that would then be in no other column.
         let saving = |&entrant: &usize| {
             let own = strategies[entrant];
             let is_alone = strategies.iter().filter(|&&it| it == own).count() == 1;
@@ -49,7 +53,12 @@ impl InLanes {
             strategies,
             anchor,
             others,
+            has_replayed: AtomicBool::new(false),
         })
+    }
+
+    pub(super) fn pays_for(&self, deals: &Range<u64>) -> bool {
+        deals.end - deals.start >= FEWEST_DEALS && !self.has_replayed.load(Relaxed)
     }
 
     pub(super) fn play(&self, schedule: &Schedule, deals: Range<u64>) -> Totals {
@@ -57,7 +66,7 @@ impl InLanes {
         columns[0] = &self.strategies[self.anchor..=self.anchor];
         let mut deals = Deals {
             schedule,
-            strategies: &self.strategies,
+            table: self,
             anchor: (columns[0] != columns[1]).then_some(self.anchor),
             to_come: deals,
             lanes: [const { None }; MOST_LANES],
@@ -73,7 +82,7 @@ impl InLanes {
 
 struct Deals<'a> {
     schedule: &'a Schedule,
-    strategies: &'a [Builtin],
+    table: &'a InLanes,
     /// None if all play alike. The dealer then has the first column, and need not wait for its turn.
     anchor: Option<usize>,
     to_come: Range<u64>,
@@ -100,7 +109,10 @@ impl Rounds for Deals<'_> {
             free => {
                 let seating = self.schedule.seating(self.to_come.next()?);
                 free.insert(Lane {
-                    strategies: seating.circle.0.map(|entrant| self.strategies[entrant]),
+                    strategies: seating
+                        .circle
+                        .0
+                        .map(|entrant| self.table.strategies[entrant]),
                     rotation: 0,
                     game: seating.game(),
                     cards: seating.cards(),
@@ -129,10 +141,11 @@ impl Rounds for Deals<'_> {
     fn end(&mut self, lane: usize, exit: Exit) {
         let slot = &mut self.lanes[lane];
         let lane = slot.as_mut().expect("the round came from there");
-        let outcome = match exit.turns {
-            LONGEST_ROUND => lane.replay(),
-            _ => exit.outcome(),
-        };
+        let mut outcome = exit.outcome();
+        if outcome.winner.is_none() && outcome.turns < self.schedule.rules.max_turns {
+            self.table.has_replayed.store(true, Relaxed);
+            outcome = lane.replay();
+        }
         if !lane.go_on(outcome, &mut self.totals) {
             *slot = None;
         }
@@ -192,6 +205,7 @@ impl Lane<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::duo::LONGEST_ROUND;
     use crate::tournament::referee::Referee;
     use crate::tournament::schedule::Rules;
 

@@ -137,6 +137,12 @@ fn settings(tournament: &Tournament) -> impl Iterator<Item = (String, String)> {
         ("list of strategies", each(|t| format!("{:?}", t.names()))),
         ("target (--to)", or_none(tournament.to)),
         ("--forfeit", tournament.forfeit.to_string()),
+        (
+            "--move-time",
+            tournament
+                .move_seconds
+                .map_or("none".to_owned(), |it| format!("{it}s")),
+        ),
         ("number of rounds", each(rounds)),
         ("turn limit (--max-turns)", tournament.max_turns.to_string()),
         ("number of shards", shards.to_string()),

@@ -18,9 +18,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-/// How long a batch of deals should take: long enough that the lanes seldom run dry, and short
+/// How long a batch of deals should take: long enough that claiming it costs nothing, and short
 /// enough that threads end together and a stop is prompt.
-const BATCH_TIME: Duration = Duration::from_millis(4);
+const BATCH_TIME: Duration = Duration::from_millis(1);
+/// Lanes fall idle at the end of each batch, so theirs are longer.
+const LANES_BATCH_TIME: Duration = Duration::from_millis(50);
 
 /// The first deals of a range, up to any stop or failure.
 pub(super) struct Played {
@@ -147,6 +149,10 @@ impl Job {
             sink: self.scribe.as_ref().map(|scribe| &*scribe.sink),
             text: Vec::new(),
         };
+        let batch_time = self
+            .in_lanes
+            .as_ref()
+            .map_or(BATCH_TIME, |_| LANES_BATCH_TIME);
         let mut size = 1;
         while let Some(batch) = self.queue.claim(size) {
             let start = Instant::now();
@@ -165,11 +171,14 @@ impl Job {
             lock(&self.ledger).add(batch.start, totals);
             // Strategies differ ten-thousandfold in speed, so the size is found by trial. Transcripts
             // are written in order, so with those the threads take deal after deal in turn.
-            size = if start.elapsed() < BATCH_TIME && self.scribe.is_none() {
+            size = if start.elapsed() < batch_time && self.scribe.is_none() {
                 size * 2
             } else {
                 size.div_ceil(2)
             };
+            // Batches shrink towards the end, so that the threads end together.
+            let share = self.queue.left() / (2 * self.in_hand.len() as u64);
+            size = size.min(share.max(4 * FEWEST_DEALS));
         }
         Ok(())
     }
@@ -177,7 +186,7 @@ impl Job {
     /// None if a stop has made a player give up.
     fn play(&self, deals: Range<u64>, referee: &mut Referee<'_>) -> Result<Option<Totals>, Failed> {
         if let Some(in_lanes) = &self.in_lanes
-            && deals.end - deals.start >= FEWEST_DEALS
+            && in_lanes.pays_for(&deals)
         {
             return Ok(Some(in_lanes.play(&self.schedule, deals)));
         }
@@ -228,6 +237,11 @@ impl Queue {
         // Relaxed: the counter only hands out numbers. Results come back under locks.
         let start = self.next.fetch_add(size, Relaxed);
         (start < self.end).then(|| start..self.end.min(start + size))
+    }
+
+    fn left(&self) -> u64 {
+        // Relaxed: as in `claim`.
+        self.end.saturating_sub(self.next.load(Relaxed))
     }
 
     fn close(&self) {

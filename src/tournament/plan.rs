@@ -127,6 +127,7 @@ impl Plan {
             max_turns: rules.max_turns,
             to: rules.target,
             forfeit: rules.may_forfeit,
+            move_seconds: None,
             margin: self.margin,
             shard: self.shard,
             threads,

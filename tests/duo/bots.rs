@@ -236,6 +236,8 @@ fn a_mistake_in_entering_a_bot_is_refused_before_any_play() {
         ("a=./nope eager", "no program ./nope"),
         ("'a=pyhton3 bot.py' eager --forfeit", "no program pyhton3"),
         ("a= eager", "no command"),
+        ("./ eager", "is a folder"),
+        ("'python3 ./bot.py' eager", "NAME=COMMAND"),
         ("\"a=./odd_bot 'x\" eager", "not closed"),
         ("=./odd_bot eager", "must start with NAME="),
         ("odd_bot eager", "a path with a / in it"),

@@ -150,4 +150,59 @@ fn merge_refuses_another_command_or_version_under_one_name() {
     run_in(folder.path(), "merge 1 2").refuses(1, &["version \"1\"", "version \"2\""]);
     shard(2, "a@1=./odd_bot elsewhere");
     run_in(folder.path(), "merge 1 2").exits(0);
+    for index in [1, 2] {
+        let args = format!(
+            "'a=./odd_bot one' eager --rounds 8 --forfeit --move-time {index}0s --shard {index}/2 --json {index}"
+        );
+        tournament(folder.path(), &args).exits(0);
+    }
+    run_in(folder.path(), "merge 1 2").refuses(1, &["--move-time", "10s", "20s"]);
+}
+
+#[test]
+fn a_bot_that_cannot_move_wins_nothing_from_another() {
+    let folder = with_odd_bot();
+    let args = "a=false b=false --forfeit --rounds 200 --max-turns 20";
+    let both = record(folder.path(), args);
+    assert_eq!(column(&both, "wins"), json!([0, 0]));
+    assert_eq!(column(&both, "forfeits"), json!([200, 200]));
+    assert_eq!(column(&both, "retired"), json!([true, true]));
+    let one = record(
+        folder.path(),
+        "a=false 'b=./odd_bot one' --forfeit --rounds 200",
+    );
+    assert_eq!(column(&one, "wins"), json!([0, 200]));
+}
+
+#[test]
+fn a_league_that_is_cut_short_names_no_winner() {
+    let folder = tempfile::tempdir().unwrap();
+    let ended = tournament(
+        folder.path(),
+        "--pairs eager random a=false tactician --rounds 400",
+    )
+    .exits(1);
+    assert!(
+        ended.stdout.contains("only 1 of 6 pairs") && ended.stdout.contains("1 of 1"),
+        "{}",
+        ended.stdout
+    );
+}
+
+#[test]
+fn a_bot_that_never_gets_going_is_told_why() {
+    let folder = tempfile::tempdir().unwrap();
+    for (script, words) in [
+        ("import sys\\n", "does not start with #!"),
+        ("#!/usr/bin/env sh\\r\\n", "CRLF"),
+        ("#!/bin/sh\\nsleep 100 & exit 3\\n", "exit status: 3"),
+    ] {
+        // Written by another process, since a file that any of our forks holds open cannot be run.
+        let write = format!("printf '{script}' >bot && chmod +x bot");
+        Running::start(command("sh", "-c").arg(write).current_dir(&folder))
+            .finish()
+            .exits(0);
+        let ended = tournament(folder.path(), "./bot eager --threads 1").exits(1);
+        assert!(ended.stderr.contains(words), "{}", ended.stderr);
+    }
 }

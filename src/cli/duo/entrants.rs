@@ -39,6 +39,14 @@ impl Reader<'_> {
         let word = word.trim();
         match word.split_once('=').filter(|(name, _)| !name.contains('/')) {
             Some((name, command)) => self.named_bot(word, name.trim(), command.trim()),
+            None if word.contains('/') && Path::new(word).is_dir() => Err(usage(format!(
+                "{word:?} is a folder, and a bot is a program or NAME=COMMAND"
+            ))),
+            None if word.contains('/') && word.contains(' ') && !exists(word) => {
+                Err(usage(format!(
+                    "there is no program {word:?}. A command with arguments is entered as NAME=COMMAND"
+                )))
+            }
             None if word.contains('/') => {
                 let stem = Path::new(word).file_stem().unwrap_or_default();
                 let command = shlex::try_quote(word).map_err(usage)?;

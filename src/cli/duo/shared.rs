@@ -31,8 +31,12 @@ pub(super) struct PlayArgs {
 }
 
 impl PlayArgs {
+    pub(super) fn move_time(&self) -> Duration {
+        self.move_time.unwrap_or(USUAL_MOVE_TIME)
+    }
+
     pub(super) fn reader<'a>(&self, roster: &'a Roster) -> Reader<'a> {
-        let move_time = self.move_time.unwrap_or(USUAL_MOVE_TIME);
+        let move_time = self.move_time();
         Reader { roster, move_time }
     }
 

@@ -1,6 +1,6 @@
 //! Many rounds side by side in vector lanes, with exactly the results of one at a time.
 //!
-//! Every turn, paused or not, moves on one seat. So each round is turned to put its seats in *columns*,
+//! Every turn, paused or not, moves on one seat. So each round is rotated to put its seats in *columns*,
 //! and all lanes take the turn of the same column together. `turn.rs` has the rules.
 //!
 //! Only inlined code is compiled for the vectors that are found at run time, so nearly all of it is.
@@ -72,7 +72,7 @@ pub(crate) trait Rounds {
 /// Plays all the `rounds`.
 pub(crate) struct Lanes<'a, R> {
     /// For each player, the strategies that can be in that column. Each of them is asked in every lane,
-    /// so the dearest is best kept to one column.
+    /// so the costliest is best kept to one column.
     pub(crate) columns: &'a [&'a [Builtin]],
     pub(crate) rounds: &'a mut R,
 }

@@ -118,7 +118,7 @@ fn tactician<S: Simd>(
     ));
     let faces = prefer(cards.of_colour(colour), Each::<S>::splat(simd, DOUBLE));
     let face = prefer(faces, elsewhere.faces() & NUMBERS).lowest_bit();
-    // 8. A change names the colour with the most cards left.
+    // 8. A change names the colour with the most cards left. After any other card this means nothing.
     let wish = best_colour(four!(|c| tame[c] - colour.simd_eq(c as u16).to_one()));
     Move {
         card: Card { face, colour },

@@ -1,7 +1,8 @@
 //! The seats in general: any players, who may fail, and perhaps a transcript.
 //!
-//! A seat that forfeits cannot win the round. The last seat left wins it at once. Until then a stand-in
-//! plays the cards as `eager` would, but never the last, so that the others' game stays much the same.
+//! A seat that forfeits cannot win the round. The last seat left wins it, once it has shown that it can
+//! make a move. Until then a stand-in plays the cards as `eager` would, but never the last, so that the
+//! others' game stays much the same.
 
 use super::player::{Marker, Place, Player, guarded};
 use super::{BuiltinSeats, Entry, Kind, Setup, Turn};
@@ -37,6 +38,8 @@ pub(super) struct AnySeats<'a> {
     /// Where there is one, it plays in place of the seat's built-in strategy.
     seated: PerSeat<Option<Seated<'a>>>,
     is_out: PerSeat<bool>,
+    /// Seats with a player that has yet to make a move.
+    is_untried: PerSeat<bool>,
     news: Vec<Event>,
     /// At this length, all players hear the news.
     most_news: usize,
@@ -59,6 +62,7 @@ impl<'a> AnySeats<'a> {
             builtins: setup.builtins(deal),
             seated: PerSeat::default(),
             is_out: PerSeat::default(),
+            is_untried: PerSeat::default(),
             news: Vec::with_capacity(MOST_NEWS),
             most_news: if is_live { 1 } else { MOST_NEWS },
             turns: 0,
@@ -77,6 +81,7 @@ impl<'a> AnySeats<'a> {
             };
             let tracker = setup.tracker.filter(|_| entrant.is_own());
             let marker = Marker { tracker, seat };
+            self.is_untried[seat] = entrant.is_own();
             let place = Place {
                 seed: deal.seed,
                 deal: deal.number,
@@ -149,10 +154,11 @@ impl<'a> AnySeats<'a> {
         self.is_out[seat]
     }
 
-    /// The one seat that has not forfeited, if there is just one.
+    /// The one seat that has not forfeited, if there is just one and it can play.
     pub(super) fn last_one_in(&self) -> Option<usize> {
         let mut left = (0..self.setup.players.len()).filter(|&seat| !self.is_out[seat]);
-        left.next().filter(|_| left.next().is_none())
+        left.next()
+            .filter(|&seat| left.next().is_none() && !self.is_untried[seat])
     }
 
     /// Takes the seat out of the round, or else fails the round.
@@ -196,7 +202,12 @@ impl Players for AnySeats<'_> {
             let (dice, marker) = (&mut self.builtins.dice[seat], seated.marker);
             let choice = guarded(marker, || seated.player.choose(news, &view, dice, marker));
             match choice.and_then(|choice| Ok(view.check(choice)?)) {
-                Ok(choice) => return Ok(choice),
+                Ok(choice) => {
+                    if std::mem::take(&mut self.is_untried[seat]) && !self.forfeits.is_empty() {
+                        self.walkover = self.last_one_in();
+                    }
+                    return Ok(choice);
+                }
                 Err(offence) => self.penalise(seat, offence)?,
             }
         }

@@ -23,6 +23,9 @@ pub(crate) struct Tournament {
     /// With `--forfeit`.
     #[serde(default)]
     pub(crate) forfeit: bool,
+    /// `--move-time`, where it can change a count: with `--forfeit` and a bot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) move_seconds: Option<f64>,
     /// With `--until-decided`: win rates that differ by less than this count as equal.
     pub(crate) margin: Option<f64>,
     pub(crate) shard: Option<Shard>,

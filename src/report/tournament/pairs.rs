@@ -93,7 +93,13 @@ pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: 
     );
     let ranking = rank(tables, &labels);
     let (best, others) = (ranking[0].label, ranking.len() - 1);
+    let played = tables.iter().filter(|table| table.rounds > 0).count();
     document.verdicts.push(match ranking[0].beaten() {
+        // Pairs are played in order, so the first entrants would be favoured.
+        _ if played < tables.len() => format!(
+            "The run reached only {played} of {}, so the places mean little.",
+            counted(tables.len() as u64, "pair")
+        ),
         0 => "No strategy is shown to be better than another.".to_owned(),
         all if all == others => format!("{best} is better than every other strategy."),
         some => format!("{best} ranks first: it is better than {some} of the other {others}."),
@@ -102,7 +108,7 @@ pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: 
     let row = |(place, contender): (usize, &Contender<'_>)| {
         let mut row = vec![
             format!("{}. {}", place + 1, contender.label),
-            format!("{} of {others}", contender.beaten()),
+            format!("{} of {}", contender.beaten(), contender.sides().count()),
             percent(contender.mean_win_rate()),
             contender.level_with(&ranking),
         ];

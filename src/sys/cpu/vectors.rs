@@ -23,7 +23,7 @@ pub(crate) trait VectorJob {
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{VARIABLE} is {asked:?}, but on this processor it can only be {}", .offered.join(" or "))]
+#[error("{VARIABLE} is {asked:?}, but on this processor the choices are: {}", .offered.join(", "))]
 pub(crate) struct NoSuchVectors {
     asked: String,
     offered: Vec<&'static str>,

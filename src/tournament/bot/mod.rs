@@ -4,6 +4,7 @@
 //! know its opponent's hand. Each thread therefore has a process for each rotation, and a process is only
 //! ever given a later deal than its last.
 
+mod launch;
 mod process;
 mod protocol;
 

@@ -1,11 +1,12 @@
 //! One process of a bot, and all the ways in which it can fail to answer.
 
 use super::START_TIME;
+use super::launch::{cannot_start, script_advice};
 use crate::duo::{Cause, Trouble};
 use crate::record::LastLines;
 use crate::sys::piped::Piped;
 use std::borrow::Cow;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,7 +23,10 @@ const TICK: Duration = Duration::from_millis(50);
 /// How long a process has to exit, once its input has ended or it has closed its output.
 const EXIT_TIME: Duration = Duration::from_millis(500);
 
+const ONLY_ANSWERS: &str = "anything but the answer belongs on standard error";
+
 pub(super) struct Process {
+    program: String,
     piped: Piped,
     has_answered: bool,
     answer: Vec<u8>,
@@ -45,6 +49,7 @@ impl Process {
         command.args(&words[1..]);
         Ok(Self {
             piped: Piped::start(command).map_err(|error| cannot_start(&words[0], &error))?,
+            program: words[0].clone(),
             has_answered: false,
             answer: Vec::new(),
             errors: Vec::new(),
@@ -61,16 +66,19 @@ impl Process {
         let limit = move_time + START_TIME * u32::from(!self.has_answered);
         let fault = |what: String| Err(Trouble::new(Cause::Fault, what));
         self.answer.clear();
+        // A line that came after the last answer would be taken for the next.
+        if self.has_answered && self.read_answer().is_some() && !self.answer.trim_ascii().is_empty()
+        {
+            return fault(format!(
+                "printed {} after its last answer, perhaps in an earlier round; {ONLY_ANSWERS}",
+                self.quote_answer()
+            ));
+        }
+        self.answer.clear();
         match self.exchange(question, limit, is_stopped) {
             Heard::Line if self.answer.trim_ascii().contains(&b'\n') => fault(format!(
-                "printed more than one line, from {:?}; anything but the answer belongs on standard error",
-                LastLines::text(
-                    self.answer
-                        .trim_ascii()
-                        .split(|&byte| byte == b'\n')
-                        .next()
-                        .unwrap_or_default()
-                )
+                "printed more than one line, from {}; {ONLY_ANSWERS}",
+                self.quote_answer()
             )),
             Heard::Line => {
                 self.has_answered = true;
@@ -78,12 +86,26 @@ impl Process {
             }
             Heard::Endless => fault(format!("answered with over {LONGEST_ANSWER} bytes")),
             Heard::Closed => fault(match self.await_exit(Instant::now() + EXIT_TIME) {
-                Some(status) => format!("ended without an answer ({status})"),
+                Some(status) if self.has_answered => format!("ended without an answer ({status})"),
+                Some(status) => format!(
+                    "ended without an answer ({status}){}",
+                    script_advice(&self.program)
+                ),
                 None => "closed its standard output".to_owned(),
             }),
             Heard::Nothing => Err(self.too_late(limit, is_stopped)),
             Heard::Stop => Err(Trouble::new(Cause::Stop, "was stopped")),
         }
+    }
+
+    /// Its first two lines.
+    fn quote_answer(&self) -> String {
+        let lines = self
+            .answer
+            .trim_ascii()
+            .split(|&byte| byte == b'\n')
+            .take(2);
+        Vec::from_iter(lines.map(|line| format!("{:?}", LastLines::text(line)))).join(" and ")
     }
 
     /// Writes `question` and reads a line, and meanwhile keeps standard error from filling up.
@@ -108,6 +130,10 @@ impl Process {
                     Heard::Line if !question.is_empty() => Heard::Nothing,
                     heard => heard,
                 };
+            }
+            // A child of its own may hold the pipe open. After a clean exit, that child may be the bot.
+            if !ready.stdout && self.piped.status().is_some_and(|status| !status.success()) {
+                return self.read_answer().unwrap_or(Heard::Closed);
             }
             if left.is_zero() {
                 return Heard::Nothing;
@@ -156,6 +182,8 @@ impl Process {
         let limit = humantime::format_duration(limit);
         let advice = if !self.answer.trim_ascii().is_empty() {
             ": its answer must end with a line feed, and follow the reading of a whole line"
+        } else if !self.answer.is_empty() {
+            ": it printed a blank line, and to play no card it must answer `pass`"
         } else if self.has_answered {
             "; if it is not slow, it may have forgotten to flush its output"
         } else {
@@ -209,17 +237,35 @@ pub(super) fn dismiss(mut processes: Vec<Process>) {
     }
 }
 
-fn cannot_start(program: &str, error: &io::Error) -> Trouble {
-    let (cause, advice) = match error.raw_os_error() {
-        Some(libc::EAGAIN | libc::EMFILE | libc::ENFILE | libc::ENOMEM) => (
-            Cause::Machine,
-            "; raise `ulimit -n` or `ulimit -u`, or try fewer --threads",
-        ),
-        Some(libc::EACCES | libc::ENOEXEC | libc::ENOENT) => (
-            Cause::Fault,
-            "; a script needs `chmod +x` and a sound #! line, or NAME='python3 FILE'",
-        ),
-        _ => (Cause::Fault, ""),
-    };
-    Trouble::new(cause, format!("cannot start {program}: {error}{advice}"))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_after_the_answer_is_not_taken_for_the_next() {
+        let (mut echo, is_stopped) = (
+            Process::start(&["cat".to_owned()]).unwrap(),
+            AtomicBool::new(false),
+        );
+        for (stray, is_fault) in [("\r\n", false), ("red-1\n", true)] {
+            assert_eq!(
+                echo.ask(b"pass\n", START_TIME, &is_stopped).unwrap(),
+                "pass\n"
+            );
+            (echo
+                .piped
+                .stdin
+                .as_mut()
+                .unwrap()
+                .write_all(stray.as_bytes()))
+            .unwrap();
+            assert!(echo.piped.poll(false, START_TIME).stdout);
+            let answer = format!("{:?}", echo.ask(b"pass\n", START_TIME, &is_stopped));
+            assert_eq!(
+                answer.contains("after its last answer"),
+                is_fault,
+                "{answer}"
+            );
+        }
+    }
 }

@@ -56,7 +56,7 @@ pub(in crate::cli) struct Args {
 
     /// Judge whole games, each until somebody has this many points
     #[arg(long, value_name = "POINTS", value_parser = count(1..=1_000_000u32))]
-    to: Option<u32>,
+    pub(super) to: Option<u32>,
 
     /// A strategy that fails loses that round, and the run goes on
     #[arg(long)]

@@ -70,10 +70,12 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
         bar: output::progress(plan.contests() / request.shard.map_or(1, |shard| shard.count)),
     };
     let Ending {
-        tournament,
+        mut tournament,
         complete,
         notes,
     } = plan.run(threads, &watch);
+    let can_be_late = request.rules.may_forfeit && plan.processes_per_thread() > 0;
+    tournament.move_seconds = can_be_late.then(|| args.play.move_time().as_secs_f64());
     watch.bar.finish_and_clear();
     let is_empty = tournament.tables().iter().all(|table| table.deals == 0);
     // An older record is not replaced by that of a run that could not begin.
@@ -145,8 +147,9 @@ fn replay(args: &Args, plan: &Plan, contest: u64) -> anyhow::Result<Status> {
     // A lone table's rounds are the same however many are played, so any can be asked for.
     let last = plan.contests();
     if contest > last && (!plan.is_one_table() || args.rounds.is_some()) {
+        let unit = args.to.map_or("rounds", |_| "games");
         return Err(usage(format!(
-            "--replay {contest} is past the end; the rounds are 1 to {last}"
+            "--replay {contest} is past the end; the {unit} are 1 to {last}"
         )));
     }
     let (schedule, contest) = plan.find(contest);

@@ -194,7 +194,7 @@ $(figures arrivals --slurp storm-million-?.json storm-bare-?.json)
 
 ## Duo
 
-$(figures '"This section was measured on \(.host.cpus | length) cores of \(.host.cpu)."' duo-speed-1.json) Four \`eager\` players, 10 million rounds:
+Four \`eager\` players, 10 million rounds:
 
 - One thread: $(figures throughput duo-speed-1.json).
 - Two threads: $(figures throughput duo-speed-2.json).

@@ -29,6 +29,8 @@ mod compare;
 #[cfg(feature = "harness")]
 pub mod duo;
 #[cfg(feature = "harness")]
+mod grouping;
+#[cfg(feature = "harness")]
 mod program;
 #[cfg(feature = "harness")]
 mod random;

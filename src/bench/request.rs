@@ -2,7 +2,8 @@
 
 use super::Contender;
 use super::workload::{self, Workload};
-use crate::record::bench::{Kind, grouped_by};
+use crate::grouping::grouped_by;
+use crate::record::bench::Kind;
 use crate::sys::affinity;
 use crate::sys::cgroup::Quota;
 use std::io;

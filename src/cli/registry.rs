@@ -6,7 +6,8 @@ use crate::backend::{
     self, Backend, ChannelBackend, Exchange, ForkJoinBackend, LockBackend, Mailboxes, Visitor,
 };
 use crate::bench::Contender;
-use crate::record::bench::{Role, grouped_by};
+use crate::grouping::grouped_by;
+use crate::record::bench::Role;
 use crate::ship::Seater;
 use crate::stress::Subject;
 

@@ -213,7 +213,7 @@ mod tests {
     fn play(names: &str, deals: Range<u64>, max_turns: u32, target: Option<u32>) -> Totals {
         let entrants = Vec::from_iter(names.split(' ').map(|name| Entrant::builtin(name).unwrap()));
         let schedule = &Schedule {
-            conduct: Vec::new(),
+            strikes: Vec::new(),
             loser: Some(entrants[0].name().to_owned()),
             entrants,
             rules: Rules {

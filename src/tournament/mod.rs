@@ -6,7 +6,6 @@
 
 pub(crate) mod bot;
 mod circle;
-mod conduct;
 mod in_lanes;
 mod interval;
 mod ledger;
@@ -16,13 +15,14 @@ mod parallel;
 mod plan;
 mod referee;
 mod request;
+mod retirement;
 mod schedule;
-mod scribe;
 mod standings;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod totals;
+mod transcripts;
 mod workers;
 
 pub(crate) use merge::{Part, merge};
@@ -30,6 +30,6 @@ pub(crate) use monitor::{Failure, Misplay, Monitor};
 pub(crate) use plan::{Ending, Notes, Plan, lacks_deals};
 pub(crate) use request::{Format, Request, SLOW_ROUNDS};
 pub(crate) use schedule::Rules;
-pub(crate) use scribe::TranscriptSink;
 pub(crate) use standings::restate;
+pub(crate) use transcripts::TranscriptSink;
 pub(crate) use workers::{News, Stall, Workers, is_worker};

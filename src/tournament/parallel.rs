@@ -5,8 +5,8 @@ use super::ledger::Ledger;
 use super::monitor::{Failure, Monitor};
 use super::referee::Referee;
 use super::schedule::Schedule;
-use super::scribe::{Scribe, TranscriptSink};
 use super::totals::Totals;
+use super::transcripts::{TranscriptSink, TranscriptWriter};
 use super::workers::{News, Workers};
 use crate::duo::{Agent, Tracker};
 use crate::sys::cpu::Vectors;
@@ -104,7 +104,7 @@ struct Job {
     /// Holds the threads until all exist, since the first would slow down the starting of the rest.
     lobby: Lobby,
     queue: CachePadded<Queue>,
-    scribe: Option<Scribe>,
+    writer: Option<TranscriptWriter>,
     in_lanes: Option<InLanes>,
     ledger: Mutex<Ledger>,
     /// For each thread, the first deal of its batch and what it has played of that batch.
@@ -130,7 +130,7 @@ impl Job {
             in_lanes: Vectors::chosen()
                 .filter(|_| transcripts.is_none())
                 .and_then(|vectors| InLanes::new(vectors, &schedule.entrants)),
-            scribe: transcripts.map(|sink| Scribe::new(sink, deals.start)),
+            writer: transcripts.map(|sink| TranscriptWriter::new(sink, deals.start)),
             ledger: Mutex::default(),
             in_hand: (0..threads).map(|_| CachePadded::default()).collect(),
             unreported: AtomicU64::new(0),
@@ -146,7 +146,7 @@ impl Job {
             schedule: &self.schedule,
             worker: thread,
             tracker,
-            sink: self.scribe.as_ref().map(|scribe| &*scribe.sink),
+            sink: self.writer.as_ref().map(|writer| &*writer.sink),
             text: Vec::new(),
         };
         let batch_time = self
@@ -171,7 +171,7 @@ impl Job {
             lock(&self.ledger).add(batch.start, totals);
             // Strategies differ ten-thousandfold in speed, so the size is found by trial. Transcripts
             // are written in order, so with those the threads take deal after deal in turn.
-            size = if start.elapsed() < batch_time && self.scribe.is_none() {
+            size = if start.elapsed() < batch_time && self.writer.is_none() {
                 size * 2
             } else {
                 size.div_ceil(2)
@@ -192,9 +192,9 @@ impl Job {
         }
         let mut totals = Totals::default();
         for deal in deals {
-            let failure = match (referee.play_deal(deal, &mut totals), &self.scribe) {
+            let failure = match (referee.play_deal(deal, &mut totals), &self.writer) {
                 (Ok(()), None) => continue,
-                (Ok(()), Some(scribe)) => match scribe.write(deal, &referee.text) {
+                (Ok(()), Some(writer)) => match writer.write(deal, &referee.text) {
                     Ok(()) => continue,
                     Err(error) => Some(Failure::Transcripts(error)),
                 },
@@ -202,9 +202,9 @@ impl Job {
                 (Err(error), _) => Some(Failure::Misplay(self.schedule.misplay(error).into())),
             };
             self.queue.close();
-            self.scribe
+            self.writer
                 .iter()
-                .for_each(|scribe| scribe.end_before(deal));
+                .for_each(|writer| writer.end_before(deal));
             return failure.map_or(Ok(None), |failure| Err((deal, failure)));
         }
         Ok(Some(totals))

@@ -4,9 +4,9 @@ use super::monitor::{Failure, Misplay, Monitor};
 use super::parallel;
 use super::request::Request;
 use super::schedule::Schedule;
-use super::scribe::TranscriptSink;
 use super::standings::{self, Judge};
 use super::totals::Totals;
+use super::transcripts::TranscriptSink;
 use crate::duo::{Agent, Roster};
 use crate::record::tournament::{Difference, Mode, Shard, Table, Tables, Tournament, Verdict};
 use std::ops::Range;
@@ -47,7 +47,7 @@ pub(crate) struct Notes {
 impl Plan {
     pub(crate) fn new(request: &Request, roster: &Roster) -> Self {
         let lineups = request.lineups(roster);
-        let conduct = Vec::from_iter(lineups.field.iter().map(|_| Arc::default()));
+        let strikes = Vec::from_iter(lineups.field.iter().map(|_| Arc::default()));
         let (usual, mut offset, mut shortened) = (request.contests(&lineups), 0, false);
         let table = |lineup: &Vec<usize>| {
             let entrants = Vec::from_iter(lineup.iter().map(|&it| lineups.field[it].clone()));
@@ -58,7 +58,7 @@ impl Plan {
             shortened |= contests < usual;
             let is_here = |name: &String| entrants.iter().any(|it| it.name() == name);
             let schedule = Schedule {
-                conduct: lineup.iter().map(|&it| Arc::clone(&conduct[it])).collect(),
+                strikes: lineup.iter().map(|&it| Arc::clone(&strikes[it])).collect(),
                 rules: request.rules,
                 offset,
                 loser: request.loser.clone().filter(is_here),

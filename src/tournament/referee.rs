@@ -1,9 +1,9 @@
 //! Plays one deal of a table in all its rotations, and counts what happens.
 
 use super::schedule::{Schedule, Seating};
-use super::scribe::TranscriptSink;
 use super::tally::Tally;
 use super::totals::Totals;
+use super::transcripts::TranscriptSink;
 use crate::duo::{self, Deal, Forfeit, Outcome, Setup, Tracker};
 
 /// One thread's part in a table.
@@ -59,11 +59,11 @@ impl Referee<'_> {
             setup.rotation,
             seating.contest(setup.rotation),
         );
-        // Only with --forfeit is anybody's conduct watched.
+        // Only with --forfeit can anybody be retired.
         let watched = 0..setup.players.len() * usize::from(setup.may_forfeit);
         let entrant = |seat| seating.circle.entrant(rotation, seat);
         for seat in watched.clone() {
-            setup.retired[seat] = schedule.conduct[entrant(seat)].is_retired();
+            setup.retired[seat] = schedule.strikes[entrant(seat)].is_retired();
         }
         let (outcome, forfeits) = match self.sink {
             None => setup.play(deal)?,
@@ -75,7 +75,7 @@ impl Referee<'_> {
         };
         for seat in watched {
             let forfeit = forfeits.iter().find(|forfeit| forfeit.seat == seat);
-            schedule.conduct[entrant(seat)].note(forfeit.map(|forfeit| &forfeit.offence));
+            schedule.strikes[entrant(seat)].note(forfeit.map(|forfeit| &forfeit.offence));
         }
         for Forfeit { seat, offence, .. } in forfeits {
             totals.forfeits[entrant(seat)] += 1;

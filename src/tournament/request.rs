@@ -1,7 +1,7 @@
 //! What the user asked for, and the tables that come of it.
 
 use super::schedule::Rules;
-use super::scribe::TranscriptSink;
+use super::transcripts::TranscriptSink;
 use crate::duo::{Entrant, Roster};
 use crate::record::tournament::{Mode, Shard, pairs};
 use std::sync::Arc;

@@ -5,7 +5,7 @@
 //! game. A deal then stands for all the cards of its games, which have `MOST_ROUNDS` numbers each.
 
 use super::circle::Circle;
-use super::conduct::Conduct;
+use super::retirement::Strikes;
 use super::workers::Stall;
 use crate::duo::{
     self, Agent, Deal, Entrant, Game, MAX_PLAYERS, MOST_ROUNDS, Setup, Streams, Tracker,
@@ -27,7 +27,7 @@ pub(crate) struct Schedule {
     /// 2 to 7 of them.
     pub(super) entrants: Vec<Entrant>,
     /// Of each entrant.
-    pub(super) conduct: Vec<Arc<Conduct>>,
+    pub(super) strikes: Vec<Arc<Strikes>>,
     pub(super) rules: Rules,
     /// The contests of the run's earlier tables.
     pub(super) offset: u64,

@@ -1,7 +1,7 @@
 //! From totals to win rates, differences and verdicts.
 
-use super::conduct::Conduct;
 use super::interval::Sample;
+use super::retirement::Strikes;
 use super::schedule::Schedule;
 use super::totals::{Totals, UNKNOWN};
 use crate::duo::{self, ENGINE};
@@ -27,11 +27,11 @@ pub(crate) fn restate(tournament: &Tournament) -> Vec<Table> {
 
 /// A table at which nothing has been played yet.
 pub(super) fn blank(schedule: &Schedule, planned_deals: u64) -> Table {
-    let entrant = |(entrant, conduct): (&duo::Entrant, &Arc<Conduct>)| Entrant {
+    let entrant = |(entrant, strikes): (&duo::Entrant, &Arc<Strikes>)| Entrant {
         name: entrant.name().to_owned(),
         command: entrant.command().map(str::to_owned),
         version: entrant.version().map(str::to_owned),
-        retired: conduct.is_retired(),
+        retired: strikes.is_retired(),
         ..Entrant::default()
     };
     Table {
@@ -47,7 +47,7 @@ pub(super) fn blank(schedule: &Schedule, planned_deals: u64) -> Table {
         entrants: schedule
             .entrants
             .iter()
-            .zip(&schedule.conduct)
+            .zip(&schedule.strikes)
             .map(entrant)
             .collect(),
         differences: Vec::new(),

@@ -6,7 +6,8 @@ pub(super) use race::{Block, Race};
 
 use super::workload::Workload;
 use super::{Allowance, Contender, MAX_THREADS, MAX_TRIALS, Request};
-use crate::record::bench::{Kind, Role, Situation, grouped_by};
+use crate::grouping::grouped_by;
+use crate::record::bench::{Kind, Role, Situation};
 use crate::stats::{MIN_TRIALS, Test};
 use crate::trial::real_time::{self, Refusal};
 use std::time::Duration;

@@ -5,6 +5,7 @@ pub(super) mod validate;
 
 pub(crate) use role::{Kind, Role};
 
+use crate::grouping::grouped_by;
 use crate::stats::{self, Estimate, Latencies, Percentiles};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -260,19 +261,4 @@ impl Bench {
         let changes = self.cells.iter_mut().map(Cell::derive);
         self.corrected = changes.filter(|&changed| changed).count();
     }
-}
-
-/// The items that share a key, in the order in which each key first occurs.
-pub(crate) fn grouped_by<T: Copy, K: PartialEq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(T) -> K,
-) -> Vec<Vec<T>> {
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for item in items {
-        match groups.iter_mut().rfind(|group| key(group[0]) == key(item)) {
-            Some(group) => group.push(item),
-            None => groups.push(vec![item]),
-        }
-    }
-    groups
 }

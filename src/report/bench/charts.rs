@@ -2,7 +2,8 @@
 
 use super::naming::{describe, surroundings};
 use super::results::{Race, without_work};
-use crate::record::bench::{Cell, Role, Situation, grouped_by};
+use crate::grouping::grouped_by;
+use crate::record::bench::{Cell, Role, Situation};
 use crate::report::chart::{Bar, Chart, Plot, Point, Scale, Series};
 use crate::report::document::Block;
 use crate::report::units::{round_time, time_unit};

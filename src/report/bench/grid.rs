@@ -2,7 +2,8 @@
 
 use super::naming;
 use super::results::{Race, Results};
-use crate::record::bench::{Cell, Role, grouped_by};
+use crate::grouping::grouped_by;
+use crate::record::bench::{Cell, Role};
 use crate::report::grid::{Grid, Row, Square};
 use crate::report::units::{percent, speed};
 use crate::stats::{Ranking, two_speeds};

@@ -6,6 +6,7 @@ mod crossover;
 pub(super) mod grid;
 #[cfg(test)]
 mod made_up;
+pub(super) mod matchup;
 mod naming;
 #[cfg(test)]
 mod noise_tests;

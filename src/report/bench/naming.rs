@@ -2,7 +2,8 @@
 
 use super::results::{Race, Results};
 use super::warning;
-use crate::record::bench::{Kind, Situation, grouped_by};
+use crate::grouping::grouped_by;
+use crate::record::bench::{Kind, Situation};
 use crate::report::units::{and_list, count, counted, round_percent, round_time};
 
 /// `ship, 4 threads, beside 2 busy`.

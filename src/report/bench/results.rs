@@ -1,8 +1,9 @@
 //! A record's cells, arranged for comparing them.
 
 use crate::bench::workload::OUTSIDE_PER_INSIDE;
+use crate::grouping::grouped_by;
 use crate::record::Run;
-use crate::record::bench::{Bench, Cell, Kind, Role, Situation, grouped_by};
+use crate::record::bench::{Bench, Cell, Kind, Role, Situation};
 use crate::report::command::Command;
 use crate::stats::{Mean, Test};
 

@@ -2,41 +2,24 @@
 
 use super::was_stopped;
 use crate::capi::stand_in::StandIn;
+use crate::grouping::grouped_by;
 use crate::program::Backend;
-use crate::record::bench::{Cell, grouped_by};
+use crate::record::bench::Cell;
 use crate::record::program::Program;
 use crate::report::bench::describe;
+use crate::report::bench::matchup::Matchup;
 use crate::report::bench::results::{Race, Results};
 use crate::report::command::Command;
 use crate::report::units::{and_list, speed};
-use crate::stats::{MIN_TRIALS, Mean};
+use crate::stats::MIN_TRIALS;
 
 /// A backend is worth avoiding if somewhere it clearly takes this many times as long as the program does.
 const SLOW: f64 = 2.0;
 
-/// A backend against the program as it is, in one race.
-#[derive(Clone, Copy)]
-struct Meeting<'a> {
-    race: &'a Race<'a>,
-    cell: &'a Cell,
-    rival: &'a Cell,
-    speed: Mean,
-}
-
-impl Meeting<'_> {
-    fn gains(&self) -> bool {
-        self.speed.low > 1.0
-    }
-
-    fn loses(&self) -> bool {
-        self.speed.high < 1.0
-    }
-}
-
 /// The sentences, and the next command after its purpose.
 pub(super) fn of(program: &Program, results: &Results) -> (Vec<String>, (String, Command)) {
     let own = results.own_command();
-    let meetings = Vec::from_iter(results.races.iter().flat_map(meetings));
+    let matchups = Vec::from_iter(results.races.iter().flat_map(matchups));
     if program.failure.is_some() {
         let advice = "No advice, since a run failed. If only one backend fails, look for a race in the program.";
         return (
@@ -44,20 +27,20 @@ pub(super) fn of(program: &Program, results: &Results) -> (Vec<String>, (String,
             ("Next, once that is mended:".to_owned(), own),
         );
     }
-    let Some(rival) = meetings.first().map(|meeting| meeting.rival) else {
+    let Some(rival) = matchups.first().map(|matchup| matchup.theirs) else {
         let advice = format!("No advice from fewer than {MIN_TRIALS} trials of two backends.");
         let again = Command::default()
             .with([&own.0[0], "bench", "--"])
             .with(&program.program);
         return (vec![advice], ("Next, to get a verdict:".to_owned(), again));
     };
-    let backends = grouped_by(&meetings, |meeting| &meeting.cell.backend);
+    let backends = grouped_by(&matchups, |matchup| &matchup.ours.backend);
     // One that costs nothing anywhere comes before any that gains more somewhere.
-    let is_safe = |own: &[&Meeting]| !own.iter().any(|it| it.loses());
-    let overall = |own: &[&Meeting]| own.iter().map(|it| it.speed.mean.ln()).sum::<f64>();
+    let is_safe = |own: &[&Matchup]| !own.iter().any(|it| it.loses());
+    let overall = |own: &[&Matchup]| own.iter().map(|it| it.speed.mean.ln()).sum::<f64>();
     let chosen = (backends.iter())
         .filter(|own| own.iter().any(|it| it.gains()))
-        .filter(|own| !own.iter().any(|it| was_stopped(program, it.cell)))
+        .filter(|own| !own.iter().any(|it| was_stopped(program, it.ours)))
         .max_by(|a, b| {
             is_safe(a)
                 .cmp(&is_safe(b))
@@ -65,20 +48,20 @@ pub(super) fn of(program: &Program, results: &Results) -> (Vec<String>, (String,
         });
 
     let (headline, next) = match chosen {
-        Some(own_meetings) => {
-            let line = job_line(program, &own.0[0], Some(&own_meetings[0].cell.backend));
+        Some(own_matchups) => {
+            let line = job_line(program, &own.0[0], Some(&own_matchups[0].ours.backend));
             (
-                recommendation(program, own_meetings),
+                recommendation(program, own_matchups),
                 ("The line for a job script:".to_owned(), line),
             )
         }
         None => (
-            no_gain(program, &meetings, rival),
+            no_gain(program, &matchups, rival),
             after_no_gain(program, &own),
         ),
     };
-    let avoid = avoid(program, &meetings)
-        .filter(|(name, _)| chosen.is_none_or(|own| own[0].cell.backend != *name));
+    let avoid = avoid(program, &matchups)
+        .filter(|(name, _)| chosen.is_none_or(|own| own[0].ours.backend != *name));
     (
         [headline]
             .into_iter()
@@ -88,22 +71,15 @@ pub(super) fn of(program: &Program, results: &Results) -> (Vec<String>, (String,
     )
 }
 
-fn meetings<'a>(race: &'a Race<'a>) -> impl Iterator<Item = Meeting<'a>> {
+/// Each backend against the program as it is.
+fn matchups<'a>(race: &'a Race<'a>) -> impl Iterator<Item = Matchup<'a>> {
     let rival = race.cells.iter().copied().find(|cell| is_untouched(cell));
     let rival = rival.unwrap_or(race.baseline);
     let others = race
         .cells
         .iter()
         .filter(move |cell| cell.backend != rival.backend);
-    others.filter_map(move |&cell| {
-        let speed = race.compare(cell, rival)?;
-        Some(Meeting {
-            race,
-            cell,
-            rival,
-            speed,
-        })
-    })
+    others.filter_map(move |&cell| Matchup::new(race, cell, rival))
 }
 
 fn is_untouched(cell: &Cell) -> bool {
@@ -126,12 +102,12 @@ fn over(program: &Program, slower: &Cell) -> &'static str {
     }
 }
 
-fn recommendation(program: &Program, own: &[&Meeting]) -> String {
-    let result = |meeting: &&Meeting| {
-        let place = describe(meeting.race.situation);
-        let bound = over(program, meeting.rival);
-        match meeting.gains() || meeting.loses() {
-            true => format!("{bound}{} as fast {place}", speed(meeting.speed.mean)),
+fn recommendation(program: &Program, own: &[&Matchup]) -> String {
+    let result = |matchup: &&Matchup| {
+        let place = describe(matchup.race.situation);
+        let bound = over(program, matchup.theirs);
+        match matchup.is_clear() {
+            true => format!("{bound}{} as fast {place}", speed(matchup.speed.mean)),
             false => format!("not clearly different {place}"),
         }
     };
@@ -143,26 +119,26 @@ fn recommendation(program: &Program, own: &[&Meeting]) -> String {
     };
     format!(
         "Use {}{condition}: against {}, it is {}.",
-        own[0].cell.backend,
-        rival_name(own[0].rival),
+        own[0].ours.backend,
+        rival_name(own[0].theirs),
         and_list(&Vec::from_iter(own.iter().map(result)))
     )
 }
 
-fn no_gain(program: &Program, meetings: &[Meeting], rival: &Cell) -> String {
+fn no_gain(program: &Program, matchups: &[Matchup], rival: &Cell) -> String {
     let rival = rival_name(rival);
     // Two runs that were both stopped only look like a tie.
-    let is_open = |it: &&Meeting| it.gains() || !it.loses() && !was_stopped(program, it.cell);
-    let open = meetings.iter().filter(is_open);
+    let is_open = |it: &&Matchup| it.gains() || !it.loses() && !was_stopped(program, it.ours);
+    let open = matchups.iter().filter(is_open);
     match open.max_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean)) {
         None => format!("Keep {rival}: every other backend is slower, or had to be stopped."),
         Some(best) if best.gains() => format!(
             "Keep {rival}: {} is faster, but not every run of it ended.",
-            best.cell.backend
+            best.ours.backend
         ),
         Some(best) => format!(
             "A tie, so keep {rival}: the best of the rest, {}, is between {} and {} as fast {}.",
-            best.cell.backend,
+            best.ours.backend,
             speed(best.speed.low),
             speed(best.speed.high),
             describe(best.race.situation)
@@ -188,19 +164,19 @@ fn after_no_gain(program: &Program, own: &Command) -> (String, Command) {
 }
 
 /// The worst backend's name, and a sentence on it.
-fn avoid<'a>(program: &Program, meetings: &[Meeting<'a>]) -> Option<(&'a str, String)> {
-    let slow = meetings
+fn avoid<'a>(program: &Program, matchups: &[Matchup<'a>]) -> Option<(&'a str, String)> {
+    let slow = matchups
         .iter()
         .filter(|it| it.loses() && it.speed.mean * SLOW <= 1.0);
     let worst = slow.min_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean))?;
     let sentence = format!(
         "Avoid {}: it takes {}{} as long {}.",
-        worst.cell.backend,
-        over(program, worst.cell),
+        worst.ours.backend,
+        over(program, worst.ours),
         speed(worst.speed.mean.recip()),
         describe(worst.race.situation)
     );
-    Some((&worst.cell.backend, sentence))
+    Some((&worst.ours.backend, sentence))
 }
 
 fn job_line(program: &Program, croupier: &str, backend: Option<&str>) -> Command {

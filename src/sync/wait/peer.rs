@@ -21,15 +21,15 @@ const NOWHERE: u64 = u64::MAX;
 /// Relaxed, like all words here: they only steer a guess.
 static LAST_WAITER: [Padded<Hint>; 256] = [const { Padded(Hint::new(0)) }; _];
 
-struct Habits {
+struct RecentWaits {
     shared_for: Cell<u8>,
     waits_beside_peer: Cell<u8>,
     has_woken: Cell<bool>,
 }
 
 thread_local! {
-    static HABITS: Habits = const {
-        Habits {
+    static RECENT_WAITS: RecentWaits = const {
+        RecentWaits {
             shared_for: Cell::new(0),
             waits_beside_peer: Cell::new(0),
             has_woken: Cell::new(false),
@@ -52,11 +52,11 @@ impl Peer {
         }
         let (cpu, machine) = (self.locate(), machine());
         let is_beside_peer = cpu.is_some_and(|cpu| other.0.load(Relaxed) == cpu as u64);
-        let (is_shared, should_change_core, has_woken) = HABITS.with(|habits| {
+        let (is_shared, should_change_core, has_woken) = RECENT_WAITS.with(|recent| {
             (
-                cpu.is_some_and(|cpu| habits.mark(cpu)),
-                is_beside_peer && habits.should_change_core(),
-                habits.has_woken.take(),
+                cpu.is_some_and(|cpu| recent.mark(cpu)),
+                is_beside_peer && recent.should_change_core(),
+                recent.has_woken.take(),
             )
         });
         if should_change_core && machine.cores > 1 {
@@ -85,7 +85,7 @@ impl Peer {
     /// For a thread that is about to wake the other.
     pub(crate) fn wakes(&self) {
         self.locate();
-        HABITS.with(|habits| habits.has_woken.set(true));
+        RECENT_WAITS.with(|recent| recent.has_woken.set(true));
     }
 
     fn locate(&self) -> Option<usize> {
@@ -98,7 +98,7 @@ impl Peer {
     }
 }
 
-impl Habits {
+impl RecentWaits {
     /// Leaves this thread's mark on `cpu`, and returns whether it seems to be shared.
     fn mark(&self, cpu: usize) -> bool {
         let (last, own) = (&LAST_WAITER[cpu % LAST_WAITER.len()], ptr::from_ref(self));

@@ -1,7 +1,9 @@
 //! What to avoid, and why.
 
-use super::choice::{Choice, Meeting};
-use crate::record::bench::{Kind, grouped_by};
+use super::choice::Choice;
+use crate::grouping::grouped_by;
+use crate::record::bench::Kind;
+use crate::report::bench::matchup::Matchup;
 use crate::report::bench::naming::describe;
 use crate::report::units::{and_list, figure, speed};
 
@@ -14,15 +16,15 @@ const PLAIN: [&str; 2] = ["pthread", "std"];
 
 /// A collapse outranks any gap to the winner, since it is the one that a user would not expect.
 pub(super) fn sentence(choice: &Choice, cores: Option<f64>) -> String {
-    let mut slow = choice.meetings.clone();
-    slow.retain(|meeting| meeting.is_clear() && meeting.speed.mean >= SLOW);
+    let mut slow = choice.matchups.clone();
+    slow.retain(|matchup| matchup.is_clear() && matchup.speed.mean >= SLOW);
     let has_collapse = slow.iter().any(is_collapse);
-    slow.retain(|meeting| !has_collapse || is_collapse(meeting));
+    slow.retain(|matchup| !has_collapse || is_collapse(matchup));
     slow.sort_by(|a, b| b.speed.mean.total_cmp(&a.speed.mean));
     let Some(worst) = slow.first() else {
         return "None of the others needs avoiding.".to_owned();
     };
-    let rivals = grouped_by(&slow, |meeting| &meeting.theirs.backend);
+    let rivals = grouped_by(&slow, |matchup| &matchup.theirs.backend);
     let names = Vec::from_iter(rivals.iter().map(|own| &own[0].theirs.backend));
     let subject = if names.len() > 1 { names[0] } else { "it" };
     format!(
@@ -41,15 +43,15 @@ pub(super) fn sentence(choice: &Choice, cores: Option<f64>) -> String {
     )
 }
 
-fn is_collapse(meeting: &Meeting) -> bool {
-    let plain = PLAIN.iter().find_map(|name| meeting.race.cell(name));
+fn is_collapse(matchup: &Matchup) -> bool {
+    let plain = PLAIN.iter().find_map(|name| matchup.race.cell(name));
     let plain = plain.filter(|cell| cell.role.can_be_advised());
-    plain.is_some_and(|plain| meeting.theirs.time() > COLLAPSED * plain.time())
+    plain.is_some_and(|plain| matchup.theirs.time() > COLLAPSED * plain.time())
 }
 
 /// What the CPU time and the context switches show, if they show anything.
-fn cause(meeting: &Meeting, cores: f64) -> Option<String> {
-    let (ours, theirs, situation) = (meeting.ours, meeting.theirs, meeting.race.situation);
+fn cause(matchup: &Matchup, cores: f64) -> Option<String> {
+    let (ours, theirs, situation) = (matchup.ours, matchup.theirs, matchup.race.situation);
     let (our_switches, switches) = (ours.switches_per_round?, theirs.switches_per_round?);
     let threads = situation.threads as f64;
     let is_crowded = threads + situation.load as f64 > cores;

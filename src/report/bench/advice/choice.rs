@@ -2,8 +2,8 @@
 
 use super::locks;
 use crate::record::bench::{Cell, Kind};
+use crate::report::bench::matchup::Matchup;
 use crate::report::bench::results::{Race, Results};
-use crate::stats::Mean;
 use statrs::statistics::Statistics;
 
 /// These need no dependency, so in this order they win a tie.
@@ -22,7 +22,7 @@ pub(super) struct Choice<'a> {
     pub(super) rivals: Vec<&'a str>,
     pub(super) reason: Reason<'a>,
     /// Against each rival in each race.
-    pub(super) meetings: Vec<Meeting<'a>>,
+    pub(super) matchups: Vec<Matchup<'a>>,
 }
 
 pub(super) enum Reason<'a> {
@@ -34,14 +34,6 @@ pub(super) enum Reason<'a> {
     CloseTo(&'a str, f64),
     /// It leads this other, but only by what noise could explain.
     Undecided(&'a str),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Meeting<'a> {
-    pub(super) race: &'a Race<'a>,
-    pub(super) ours: &'a Cell,
-    pub(super) theirs: &'a Cell,
-    pub(super) speed: Mean,
 }
 
 /// Why there is no choice.
@@ -85,11 +77,11 @@ impl<'a> Choice<'a> {
             races[0].kind() == Kind::Lock && name == "std" && time < LEAD_OVER_STD_MUTEX * best
         });
 
-        let matters = |meeting: Meeting| {
-            meeting.speed.low > 1.0 && meeting.speed.mean > 1.0 + results.margin()
+        let matters = |matchup: Matchup| {
+            matchup.speed.low > 1.0 && matchup.speed.mean > 1.0 + results.margin()
         };
         let mut unbeaten = others.to_vec();
-        unbeaten.retain(|&(rival, _)| !meetings(&races, leader, rival).any(matters));
+        unbeaten.retain(|&(rival, _)| !matchups(&races, leader, rival).any(matters));
         let ties = |name: &str| {
             (unbeaten.iter()).any(|&(rival, time)| rival == name && time < WIDEST_TIE * best)
         };
@@ -107,47 +99,32 @@ impl<'a> Choice<'a> {
         };
         let rivals = field.into_iter().map(|(rival, _)| rival);
         let rivals: Vec<_> = rivals.filter(|&rival| rival != name).collect();
-        let meetings = rivals
+        let matchups = rivals
             .iter()
-            .flat_map(|rival| meetings(&races, name, rival));
-        let meetings: Vec<_> = meetings.collect();
-        if meetings.is_empty() {
+            .flat_map(|rival| matchups(&races, name, rival));
+        let matchups: Vec<_> = matchups.collect();
+        if matchups.is_empty() {
             return Err(TooFew::Trials);
         }
         Ok(Self {
             name,
             rivals,
             reason,
-            meetings,
+            matchups,
         })
     }
 
-    pub(super) fn worst_case(&self) -> Meeting<'a> {
-        let meetings = self.meetings.iter().copied();
-        let worst = meetings.min_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean));
+    pub(super) fn worst_case(&self) -> Matchup<'a> {
+        let matchups = self.matchups.iter().copied();
+        let worst = matchups.min_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean));
         worst.expect("a choice has met a rival")
     }
 }
 
-fn meetings<'a>(
+fn matchups<'a>(
     races: &[&'a Race<'a>],
     ours: &str,
     theirs: &str,
-) -> impl Iterator<Item = Meeting<'a>> {
-    races.iter().filter_map(move |race| {
-        let (ours, theirs) = (race.cell(ours)?, race.cell(theirs)?);
-        let speed = race.compare(ours, theirs)?;
-        Some(Meeting {
-            race,
-            ours,
-            theirs,
-            speed,
-        })
-    })
-}
-
-impl Meeting<'_> {
-    pub(super) fn is_clear(&self) -> bool {
-        !(self.speed.low..=self.speed.high).contains(&1.0)
-    }
+) -> impl Iterator<Item = Matchup<'a>> {
+    (races.iter()).filter_map(move |race| Matchup::new(race, race.cell(ours)?, race.cell(theirs)?))
 }

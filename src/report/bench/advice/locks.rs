@@ -38,7 +38,7 @@ pub(super) fn sentences(choice: &Choice, races: &[&Race]) -> impl Iterator<Item 
         )
     });
     let against_std = choice
-        .meetings
+        .matchups
         .iter()
         .filter(|it| it.theirs.backend == "std");
     let no_mutex = match against_std.map(|it| it.speed.mean).reduce(f64::max) {

@@ -107,7 +107,7 @@ fn finding(advice: &KindAdvice) -> Finding {
 }
 
 fn recommendation(choice: &Choice) -> String {
-    let cell = choice.meetings[0].ours;
+    let cell = choice.matchups[0].ours;
     let in_code = cell.name_in_code.as_deref();
     let built_in = backend::name_in_code(choice.name).filter(|_| cell.role.kind() == Kind::Barrier);
     let name = match in_code.or(built_in) {

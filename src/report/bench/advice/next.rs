@@ -1,7 +1,8 @@
 //! The one command to run next.
 
-use super::choice::{Choice, Meeting, Reason, TooFew};
+use super::choice::{Choice, Reason, TooFew};
 use crate::record::bench::Situation;
+use crate::report::bench::matchup::Matchup;
 use crate::report::bench::results::{Race, Results};
 use crate::report::command::Command;
 use crate::report::units::{round_percent, round_time};
@@ -26,9 +27,9 @@ pub(super) fn of(results: &Results, choice: &Result<Choice, TooFew>) -> (String,
             results.is_all_sweeps(),
             results.cores(),
         ) {
-            (Some(meeting), ..) => {
-                let pair = format!("{},{}", choice.name, meeting.theirs.backend);
-                let command = bench(meeting.race, &[("--backends", &pair)]);
+            (Some(matchup), ..) => {
+                let pair = format!("{},{}", choice.name, matchup.theirs.backend);
+                let command = bench(matchup.race, &[("--backends", &pair)]);
                 ("settle it", command.with(["--until-decided"]))
             }
             (None, false, _) => (
@@ -56,18 +57,18 @@ pub(super) fn of(results: &Results, choice: &Result<Choice, TooFew>) -> (String,
     (format!("Next, to {purpose}:"), command)
 }
 
-/// The meeting that more trials could turn against the choice.
-pub(super) fn in_doubt<'a>(results: &Results, choice: &Choice<'a>) -> Option<Meeting<'a>> {
+/// The matchup that more trials could turn against the choice.
+pub(super) fn in_doubt<'a>(results: &Results, choice: &Choice<'a>) -> Option<Matchup<'a>> {
     let worst = choice.worst_case();
-    let meeting = match choice.reason {
+    let matchup = match choice.reason {
         Reason::Undecided(rival) => {
-            let own = choice.meetings.iter().filter(|m| m.theirs.backend == rival);
+            let own = choice.matchups.iter().filter(|m| m.theirs.backend == rival);
             own.copied()
                 .max_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean))
         }
         _ => Some(worst).filter(|_| worst.speed.mean * (1.0 + results.margin()) < 1.0),
     };
-    meeting.filter(|meeting| !meeting.is_clear() && results.bench.margin.is_none())
+    matchup.filter(|matchup| !matchup.is_clear() && results.bench.margin.is_none())
 }
 
 /// `bench` on one situation, under the conditions of the `own` command, with `flags` in place of those.

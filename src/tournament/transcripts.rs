@@ -12,7 +12,7 @@ pub(crate) trait TranscriptSink: Send + Sync {
 }
 
 /// A thread holds one deal's text at most, and waits for its turn to write it.
-pub(super) struct Scribe {
+pub(super) struct TranscriptWriter {
     pub(super) sink: Arc<dyn TranscriptSink>,
     turn: Mutex<Turn>,
     changed: Condvar,
@@ -24,7 +24,7 @@ struct Turn {
     end: u64,
 }
 
-impl Scribe {
+impl TranscriptWriter {
     pub(super) fn new(sink: Arc<dyn TranscriptSink>, first: u64) -> Self {
         Self {
             sink,

@@ -15,13 +15,13 @@ const TIMEOUTS: u32 = 100;
 
 /// One entrant's, over all tables and threads. Relaxed throughout: a race moves the moment by a round.
 #[derive(Default)]
-pub(super) struct Conduct {
+pub(super) struct Strikes {
     streak: AtomicU32,
     timeouts: AtomicU32,
     is_retired: AtomicBool,
 }
 
-impl Conduct {
+impl Strikes {
     pub(super) fn is_retired(&self) -> bool {
         self.is_retired.load(Relaxed)
     }
@@ -51,10 +51,10 @@ mod tests {
 
     /// How many rounds it plays if it forfeits `failing` of every `of`.
     fn lasts(cause: Cause, failing: usize, of: usize) -> Option<usize> {
-        let (conduct, offence) = (Conduct::default(), Box::from(Trouble::new(cause, "")));
+        let (strikes, offence) = (Strikes::default(), Box::from(Trouble::new(cause, "")));
         (1..10_000).find(|round| {
-            conduct.note(((round - 1) % of < failing).then_some(&offence));
-            conduct.is_retired()
+            strikes.note(((round - 1) % of < failing).then_some(&offence));
+            strikes.is_retired()
         })
     }
 

@@ -30,6 +30,8 @@ pub(crate) struct Answer {
 
 #[derive(Debug)]
 pub(crate) struct Finding {
+    /// What was compared, as in "lock".
+    pub(crate) subject: &'static str,
     pub(crate) grid: Grid,
     /// Sentences, of which the first could stand alone.
     pub(crate) advice: Vec<String>,
@@ -84,7 +86,7 @@ impl Answer {
     /// Each finding's first sentence, if there are so many that they need a summary.
     pub(crate) fn summary(&self) -> Vec<String> {
         let findings = self.findings.iter().filter(|_| self.findings.len() > 1);
-        Vec::from_iter(findings.flat_map(|finding| finding.advice.first().cloned()))
+        Vec::from_iter(findings.map(|it| format!("Which {}? {}", it.subject, it.advice[0])))
     }
 }
 

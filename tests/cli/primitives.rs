@@ -50,6 +50,22 @@ fn the_default_run_keeps_its_cells_and_all_names_the_rest() {
 }
 
 #[test]
+fn each_line_of_the_summary_names_its_kind() {
+    let ended = run(&format!(
+        "bench --workloads fork-join,lock --threads 2 {QUICK}"
+    ))
+    .exits(0);
+    let (_, summary) = ended.stdout.split_once("In short\n").unwrap();
+    assert_eq!(
+        Vec::from_iter(summary.lines().take_while(|line| !line.is_empty())),
+        [
+            "Which thread pool? No advice from fewer than 6 trials.",
+            "Which lock? No advice from fewer than 6 trials."
+        ]
+    );
+}
+
+#[test]
 fn named_backends_bring_their_workloads() {
     assert_eq!(fields("--backends std,rayon"), ["fork-join: rayon std"]);
     assert_eq!(

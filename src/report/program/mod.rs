@@ -53,7 +53,11 @@ pub(super) fn document(program: &Program, run: &Run) -> Document {
         advice.extend((!run.complete).then(|| "All this is from part of a run.".to_owned()));
         let grid = marked_grid(program, &results, &races);
         document.answer = Some(Answer {
-            findings: vec![Finding { grid, advice }],
+            findings: vec![Finding {
+                subject: "backend",
+                grid,
+                advice,
+            }],
             next,
         });
     }

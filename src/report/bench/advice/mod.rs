@@ -103,7 +103,11 @@ fn finding(advice: &KindAdvice) -> Finding {
             false => grid::spread(race),
         }
     });
-    Finding { grid, advice }
+    Finding {
+        subject: kind.noun(),
+        grid,
+        advice,
+    }
 }
 
 fn recommendation(choice: &Choice) -> String {

@@ -79,7 +79,7 @@ impl Terminal {
         format!("{findings}{summary}\n{purpose}{command}\n")
     }
 
-    fn finding(&self, Finding { grid, advice }: &Finding) -> String {
+    fn finding(&self, Finding { grid, advice, .. }: &Finding) -> String {
         let (headline, rest) = advice.split_first().expect("there is advice");
         let rest = rest
             .iter()

@@ -1,16 +1,16 @@
 //! Up to how much work the choice between two backends matters.
 
+use super::matchup::Matchup;
 use super::naming::describe;
-use super::results::{Race, Sweep, without_work};
+use super::results::{Sweep, without_work};
 use crate::report::units::{and_list, round_time, speed};
-use crate::stats::Mean;
 
 pub(super) struct Crossover<'a> {
     pub(super) sweep: Sweep<'a>,
     ours: &'a str,
     theirs: &'a str,
-    /// The work in nanoseconds, and our speed against theirs, before the two draw level.
-    apart: Vec<(f64, Mean)>,
+    /// By rising work, until the two draw level.
+    apart: Vec<Matchup<'a>>,
     end: End,
 }
 
@@ -26,23 +26,21 @@ enum End {
 impl<'a> Crossover<'a> {
     /// None unless both have enough trials in two of the races.
     pub(super) fn new(sweep: Sweep<'a>, [ours, theirs]: [&'a str; 2], margin: f64) -> Option<Self> {
-        let point = |race: &&Race| {
-            let speed = race.compare(race.cell(ours)?, race.cell(theirs)?)?;
-            Some((race.situation.work_ns as f64, speed))
-        };
-        let mut apart: Vec<_> = sweep.iter().filter_map(point).collect();
-        let gap = |speed: Mean| speed.mean.max(speed.mean.recip()) - 1.0;
-        let &[.., (_, before), (most, last)] = &apart[..] else {
+        let mut apart = Vec::from_iter(Matchup::across(&sweep, ours, theirs));
+        let gap = |Matchup { speed, .. }| speed.mean.max(speed.mean.recip()) - 1.0;
+        let &[.., before, last] = &apart[..] else {
             return None;
         };
         let mut end = match gap(last) {
-            _ if (last.low..=last.high).contains(&1.0) => End::TooNoisy,
+            _ if !last.is_clear() => End::TooNoisy,
             // What a round saves stays about the same, so its share falls as the work grows.
-            left if left < gap(before).min(1.0) => End::LevelFromAbout(most * left / margin),
+            left if left < gap(before).min(1.0) => {
+                End::LevelFromAbout(work_ns(last) * left / margin)
+            }
             _ => End::StillApart,
         };
-        while let Some((work, _)) = apart.pop_if(|&mut (_, speed)| gap(speed) <= margin) {
-            end = End::LevelFrom(work);
+        while let Some(level) = apart.pop_if(|it| gap(*it) <= margin) {
+            end = End::LevelFrom(work_ns(level));
         }
         Some(Self {
             sweep,
@@ -83,17 +81,24 @@ impl<'a> Crossover<'a> {
     /// `6.10x at 1 µs of work and 1.60x at 10 µs`: at most three, and none without work if it can.
     fn points(&self) -> Option<String> {
         let points = match &self.apart[..] {
-            [(0.0, _), rest @ ..] if !rest.is_empty() => rest,
+            [first, rest @ ..] if work_ns(*first) == 0.0 && !rest.is_empty() => rest,
             all => all,
         };
         let last = points.len().checked_sub(1)?;
         let mut chosen = vec![0, last / 2, last];
         chosen.dedup();
-        let point = |index: usize| match (index, points[index]) {
-            (_, (0.0, ratio)) => format!("{} with no work", speed(ratio.mean)),
-            (0, (work, ratio)) => format!("{} at {} of work", speed(ratio.mean), round_time(work)),
-            (_, (work, ratio)) => format!("{} at {}", speed(ratio.mean), round_time(work)),
+        let point = |index: usize| {
+            let ratio = speed(points[index].speed.mean);
+            match (index, work_ns(points[index])) {
+                (_, 0.0) => format!("{ratio} with no work"),
+                (0, work) => format!("{ratio} at {} of work", round_time(work)),
+                (_, work) => format!("{ratio} at {}", round_time(work)),
+            }
         };
         Some(and_list(&Vec::from_iter(chosen.into_iter().map(point))))
     }
+}
+
+fn work_ns(matchup: Matchup) -> f64 {
+    matchup.race.situation.work_ns as f64
 }

@@ -24,6 +24,15 @@ impl<'a> Matchup<'a> {
         })
     }
 
+    /// In each of the races where the two can be compared.
+    pub(crate) fn across(
+        races: &[&'a Race<'a>],
+        ours: &str,
+        theirs: &str,
+    ) -> impl Iterator<Item = Self> {
+        (races.iter()).filter_map(move |race| Self::new(race, race.cell(ours)?, race.cell(theirs)?))
+    }
+
     pub(crate) fn gains(&self) -> bool {
         self.speed.low > 1.0
     }

@@ -3,7 +3,7 @@
 use super::locks;
 use crate::record::bench::{Cell, Kind};
 use crate::report::bench::matchup::Matchup;
-use crate::report::bench::results::{Race, Results};
+use crate::report::bench::results::Results;
 use statrs::statistics::Statistics;
 
 /// These need no dependency, so in this order they win a tie.
@@ -77,11 +77,10 @@ impl<'a> Choice<'a> {
             races[0].kind() == Kind::Lock && name == "std" && time < LEAD_OVER_STD_MUTEX * best
         });
 
-        let matters = |matchup: Matchup| {
-            matchup.speed.low > 1.0 && matchup.speed.mean > 1.0 + results.margin()
-        };
+        let matters =
+            |matchup: Matchup| matchup.gains() && matchup.speed.mean > 1.0 + results.margin();
         let mut unbeaten = others.to_vec();
-        unbeaten.retain(|&(rival, _)| !matchups(&races, leader, rival).any(matters));
+        unbeaten.retain(|&(rival, _)| !Matchup::across(&races, leader, rival).any(matters));
         let ties = |name: &str| {
             (unbeaten.iter()).any(|&(rival, time)| rival == name && time < WIDEST_TIE * best)
         };
@@ -101,7 +100,7 @@ impl<'a> Choice<'a> {
         let rivals: Vec<_> = rivals.filter(|&rival| rival != name).collect();
         let matchups = rivals
             .iter()
-            .flat_map(|rival| matchups(&races, name, rival));
+            .flat_map(|rival| Matchup::across(&races, name, rival));
         let matchups: Vec<_> = matchups.collect();
         if matchups.is_empty() {
             return Err(TooFew::Trials);
@@ -119,12 +118,4 @@ impl<'a> Choice<'a> {
         let worst = matchups.min_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean));
         worst.expect("a choice has met a rival")
     }
-}
-
-fn matchups<'a>(
-    races: &[&'a Race<'a>],
-    ours: &str,
-    theirs: &str,
-) -> impl Iterator<Item = Matchup<'a>> {
-    (races.iter()).filter_map(move |race| Matchup::new(race, race.cell(ours)?, race.cell(theirs)?))
 }

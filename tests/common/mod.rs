@@ -8,6 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::Once;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -90,6 +91,7 @@ pub(crate) struct Running {
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
+        pass_on_no_ignored_signal();
         let piped = command
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
@@ -200,6 +202,23 @@ pub(crate) fn await_that(what: &str, mut holds: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
         thread::sleep(Duration::from_millis(1));
     }
+}
+
+/// `nohup` and a script's `&` ignore these, and a child would inherit that. It inherits no handler.
+#[allow(unsafe_code, reason = "std cannot handle signals")]
+fn pass_on_no_ignored_signal() {
+    extern "C" fn ignore(_: i32) {}
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+            // SAFETY: a handler that does nothing is async-signal-safe.
+            unsafe {
+                if libc::signal(signal, ignore as *const () as usize) == libc::SIG_DFL {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
+            }
+        }
+    });
 }
 
 fn read_all(pipe: impl Read) -> String {

@@ -27,7 +27,6 @@ impl Terminal {
                 let attached = libc::setsid() != -1
                     && libc::ioctl(own, libc::TIOCSCTTY, 0) != -1
                     && (0..3).all(|stream| libc::dup2(own, stream) != -1);
-                libc::signal(libc::SIGHUP, libc::SIG_DFL);
                 attached.then_some(()).ok_or_else(io::Error::last_os_error)
             });
         }

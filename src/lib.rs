@@ -5,6 +5,9 @@
 //! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a
 //! program can add its own barrier, channel, thread pool, lock or Duo strategy.
 
+// The loom build leaves out the commands, which use the rest.
+#![cfg_attr(croupier_loom, allow(dead_code, unused_imports))]
+
 #[cfg(all(feature = "harness", not(target_os = "linux")))]
 compile_error!(
     "croupier's harness runs on Linux only; for the library, set `default-features = false`"
@@ -19,25 +22,9 @@ pub use sync::{Member, Team, TimedOut, channel};
 #[cfg(feature = "harness")]
 mod backend;
 #[cfg(feature = "harness")]
-mod bench;
-#[cfg(feature = "harness")]
 mod capi;
 #[cfg(feature = "harness")]
-mod cli;
-#[cfg(feature = "harness")]
-mod compare;
-#[cfg(feature = "harness")]
-pub mod duo;
-#[cfg(feature = "harness")]
-mod grouping;
-#[cfg(feature = "harness")]
-mod program;
-#[cfg(feature = "harness")]
 mod random;
-#[cfg(feature = "harness")]
-mod record;
-#[cfg(feature = "harness")]
-mod report;
 #[cfg(feature = "harness")]
 mod ship;
 #[cfg(feature = "harness")]
@@ -45,19 +32,36 @@ mod signals;
 #[cfg(feature = "harness")]
 mod stats;
 #[cfg(feature = "harness")]
-mod storm;
-#[cfg(feature = "harness")]
-mod stress;
-#[cfg(feature = "harness")]
-mod tournament;
-#[cfg(feature = "harness")]
 mod trial;
 
+// No loom model reaches these, and they would be most of its build.
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod bench;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod cli;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod compare;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+pub mod duo;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod grouping;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod program;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod record;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod report;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod storm;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod stress;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod tournament;
+
 #[cfg(feature = "harness")]
-pub use {
-    backend::{Backend, ChannelBackend, ForkJoinBackend, LockBackend},
-    cli::Harness,
-};
+pub use backend::{Backend, ChannelBackend, ForkJoinBackend, LockBackend};
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+pub use cli::Harness;
 
 #[cfg(test)]
 mod testing;

@@ -1,6 +1,6 @@
 //! Every libc call and CPU-feature dispatch, each behind a safe type.
 #![allow(unsafe_code)]
-#![cfg_attr(any(croupier_loom, croupier_portable), allow(dead_code))]
+#![cfg_attr(croupier_portable, allow(dead_code))]
 
 // `--cfg croupier_portable` makes Linux wait as other systems do, so that it can test their code.
 #[cfg_attr(all(target_os = "linux", not(croupier_portable)), path = "linux.rs")]

@@ -5,7 +5,7 @@
 //! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a
 //! program can add its own barrier, channel, thread pool, lock or Duo strategy.
 
-// The loom build leaves out the commands, which use the rest.
+// The loom build leaves out the commands, which use the rest. Modules with code that only it compiles warn again.
 #![cfg_attr(croupier_loom, allow(dead_code, unused_imports))]
 
 #[cfg(all(feature = "harness", not(target_os = "linux")))]
@@ -13,6 +13,7 @@ compile_error!(
     "croupier's harness runs on Linux only; for the library, set `default-features = false`"
 );
 
+#[warn(dead_code, unused_imports)]
 mod sync;
 mod sys;
 
@@ -64,6 +65,7 @@ pub use backend::{Backend, ChannelBackend, ForkJoinBackend, LockBackend};
 pub use cli::Harness;
 
 #[cfg(test)]
+#[warn(dead_code, unused_imports)]
 mod testing;
 
 /// Makes the manual's Rust snippets doctests.

@@ -9,6 +9,7 @@ mod lock;
 #[cfg(test)]
 mod contract_tests;
 #[cfg(all(test, croupier_loom))]
+#[warn(dead_code, unused_imports)]
 mod loom_tests;
 
 pub(crate) use barrier::Handle;

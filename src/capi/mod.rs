@@ -10,4 +10,5 @@ mod crates;
 #[cfg(all(test, croupier_loom))]
 mod lease;
 #[cfg(all(test, croupier_loom))]
+#[warn(dead_code, unused_imports)]
 mod loom_tests;

@@ -21,6 +21,7 @@ pub(crate) use replay::check;
 pub(crate) use {card::Card, seated::Seater};
 
 #[cfg(all(test, croupier_loom))]
+#[warn(dead_code, unused_imports)]
 mod loom_tests;
 #[cfg(test)]
 mod tests;

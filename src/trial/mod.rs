@@ -8,6 +8,7 @@ mod launch;
 mod load;
 mod lobby;
 #[cfg(all(test, croupier_loom))]
+#[warn(dead_code, unused_imports)]
 mod loom_tests;
 pub(crate) mod real_time;
 pub(crate) mod watchdog;

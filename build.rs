@@ -12,7 +12,7 @@ fn main() {
     if env::var_os("CARGO_FEATURE_HARNESS").is_none() || !is_linux {
         return;
     }
-    for folder in ["backend", "capi", "sync", "sys"] {
+    for folder in ["capi", "sync", "sys"] {
         println!("cargo::rerun-if-changed=src/{folder}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));

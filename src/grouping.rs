@@ -14,3 +14,9 @@ pub(crate) fn grouped_by<T: Copy, K: PartialEq>(
     }
     groups
 }
+
+/// Each item once, in the order in which it first occurs.
+pub(crate) fn distinct<T: Copy + PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let groups = grouped_by(items, |item| item);
+    groups.iter().map(|group| group[0]).collect()
+}

@@ -21,8 +21,6 @@ pub use sync::{Arrival, Barrier, BarrierWaitResult, PoisonOnPanic, Poisoned};
 pub use sync::{Member, Team, TimedOut, channel};
 
 #[cfg(feature = "harness")]
-mod backend;
-#[cfg(feature = "harness")]
 mod capi;
 #[cfg(feature = "harness")]
 mod random;
@@ -34,20 +32,26 @@ mod signals;
 mod stats;
 #[cfg(feature = "harness")]
 mod trial;
+#[cfg(feature = "harness")]
+mod units;
 
 // No loom model reaches these, and they would be most of its build.
 #[cfg(all(feature = "harness", not(croupier_loom)))]
-mod bench;
-#[cfg(all(feature = "harness", not(croupier_loom)))]
 mod cli;
-#[cfg(all(feature = "harness", not(croupier_loom)))]
-mod compare;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 pub mod duo;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 mod grouping;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
+mod host;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod kinds;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod last_lines;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
 mod program;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod race;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 mod record;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
@@ -59,10 +63,21 @@ mod stress;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 mod tournament;
 
-#[cfg(feature = "harness")]
-pub use backend::{Backend, ChannelBackend, ForkJoinBackend, LockBackend};
 #[cfg(all(feature = "harness", not(croupier_loom)))]
-pub use cli::Harness;
+pub use kinds::*;
+
+/// The part that has loom models.
+#[cfg(all(feature = "harness", test, croupier_loom))]
+mod kinds {
+    pub(crate) mod barrier {
+        mod backend;
+        pub(crate) mod contenders;
+        #[warn(dead_code, unused_imports)]
+        mod loom_tests;
+        pub(crate) mod mailboxes;
+        pub(crate) mod ring;
+    }
+}
 
 #[cfg(test)]
 #[warn(dead_code, unused_imports)]

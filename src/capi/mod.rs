@@ -1,6 +1,7 @@
 //! The C functions. They are compiled apart, from `root.rs`, and the harness shares only these files.
 #![allow(unsafe_code)]
 
+pub(crate) mod futex;
 pub(crate) mod profile;
 pub(crate) mod stand_in;
 

@@ -3,7 +3,7 @@
 use super::caller::survey_machine;
 use super::stand_in::{StandIn, VARIABLE};
 use crate::Barrier;
-use crate::backend::{FutexBarrier, Shared};
+use super::futex::FutexBarrier;
 use once_cell::race::OnceBox;
 use std::env;
 
@@ -23,18 +23,18 @@ impl Replacement {
 
     pub(super) fn new(threads: usize, _address: usize) -> Self {
         match chosen() {
-            StandIn::Adaptive => Self::Adaptive(Shared::new(threads)),
-            StandIn::Futex => Self::Futex(Shared::new(threads)),
-            StandIn::Std => Self::Std(Shared::new(threads)),
+            StandIn::Adaptive => Self::Adaptive(Barrier::new(threads)),
+            StandIn::Futex => Self::Futex(FutexBarrier::new(threads)),
+            StandIn::Std => Self::Std(std::sync::Barrier::new(threads)),
         }
     }
 
     #[inline]
     pub(super) fn wait(&self) -> bool {
         match self {
-            Self::Adaptive(barrier) => Shared::wait(barrier),
-            Self::Futex(barrier) => Shared::wait(barrier),
-            Self::Std(barrier) => Shared::wait(barrier),
+            Self::Adaptive(barrier) => barrier.wait().is_leader(),
+            Self::Futex(barrier) => barrier.wait(),
+            Self::Std(barrier) => barrier.wait().is_leader(),
         }
     }
 }

@@ -15,19 +15,10 @@ mod sync;
 #[path = "../sys/mod.rs"]
 mod sys;
 
-#[path = "../backend/barrier"]
-mod backend {
-    mod adaptive;
-    mod futex;
-    mod shared;
-    mod standard;
-
-    pub(crate) use {futex::FutexBarrier, shared::Shared};
-}
-
 #[path = "."]
 mod capi {
     mod caller;
+    mod futex;
     mod lease;
     mod profile;
     mod stand_in;

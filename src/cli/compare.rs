@@ -1,15 +1,14 @@
 //! `croupier compare`.
 
 use super::args::percent;
-use super::export::Exports;
 use super::input::{self, Input};
 use super::invocation;
 use super::output::VerboseArg;
-use super::status::{Status, tell_error};
-use crate::compare::{Comparison, Side};
+use super::publish::{Form, Publisher};
+use super::status::Status;
+use crate::race::judge::compare::{Comparison, Side};
 use crate::record::Body;
 use crate::report::compare::{document, gaps, left_out};
-use crate::report::render::markdown;
 use anyhow::{Context, bail};
 use std::path::PathBuf;
 
@@ -43,29 +42,22 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let exports = Exports::check(&[((), "--markdown", args.markdown.as_deref())])?;
-    let mut inputs = input::load(&[&args.old, &args.new])?;
-    let programs = Vec::from_iter(inputs.iter_mut().filter_map(as_bench));
+    let publisher = Publisher::check(&[(Form::Markdown, &args.markdown)], args.verbose)?;
+    let inputs = input::load(&[&args.old, &args.new])?;
     let (old, new) = (&inputs[0], &inputs[1]);
     let comparison = Comparison::new(side(old)?, side(new)?, args.threshold)
         .with_context(|| format!("{} and {} have no cell in common", old.name, new.name))?;
     let mut documents = [document(&comparison)];
-    if let [old, new] = &programs[..]
-        && old != new
+    if let (Body::Program(old), Body::Program(new)) = (&old.record.body, &new.record.body)
+        && old.program != new.program
     {
+        let [old, new] = [old, new].map(|it| invocation::quoted(&it.program));
         let warning = format!("the programs differ (old: {old}; new: {new})");
         documents[0].warnings.push(warning);
     }
-    let published = exports.publish(&documents, args.verbose, |()| {
-        Ok(markdown::render(&documents))
-    });
-
+    let published = publisher.write(&documents, &[], true);
     if args.fail_on_regression && !comparison.regressions().is_empty() {
-        // The regression decides the status, even if its report could not be written.
-        if let Err(error) = published {
-            tell_error(&error);
-        }
-        return Ok(Status::Regression);
+        return Status::Regression.despite(published);
     }
     published?;
     // A gate must not pass what it could not judge.
@@ -78,26 +70,10 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-/// Makes a program's race into one like any other, and returns the program's command line.
-fn as_bench(input: &mut Input) -> Option<String> {
-    let Body::Program(program) = &input.record.body else {
-        return None;
-    };
-    let line = invocation::quoted(&program.program);
-    input.record.body = Body::Bench(program.as_bench());
-    Some(line)
-}
-
-fn side(input: &Input) -> anyhow::Result<Side<'_>> {
-    match &input.record.body {
-        Body::Bench(bench) => Ok(Side {
-            bench,
-            run: &input.record.run,
-        }),
-        other => bail!(
-            "{}: a {} record, but compare takes bench and program records",
-            input.name,
-            other.kind()
-        ),
-    }
+fn side(Input { name, record, .. }: &Input) -> anyhow::Result<Side<'_>> {
+    let (kind, run) = (record.body.kind(), &record.run);
+    let results = record.body.results().with_context(|| {
+        format!("{name}: a {kind} record, but compare takes bench and program records")
+    })?;
+    Ok(Side { results, run })
 }

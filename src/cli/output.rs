@@ -78,16 +78,23 @@ pub(super) fn quote(line: &str) {
     _ = writeln!(io::stderr(), "  | {}", printable(line));
 }
 
-/// Prints a document. Its warnings come last, or just before an answer.
-pub(super) fn show(document: &Document, VerboseArg { verbose }: VerboseArg) -> anyhow::Result<()> {
+/// Prints documents. The warnings of each come last, or just before an answer.
+pub(super) fn show(
+    documents: &[Document],
+    VerboseArg { verbose }: VerboseArg,
+) -> anyhow::Result<()> {
     let terminal = Terminal {
         width: width(io::stdout()),
         verbose,
         program: invocation::program(),
     };
-    print(&terminal.details(document))?;
-    warn(document);
-    (document.answer.iter()).try_for_each(|answer| print(&terminal.answer(answer)))
+    for (index, document) in documents.iter().enumerate() {
+        print(if index > 0 { "\n" } else { "" })?;
+        print(&terminal.details(document))?;
+        warn(document);
+        (document.answer.iter()).try_for_each(|answer| print(&terminal.answer(answer)))?;
+    }
+    Ok(())
 }
 
 pub(super) fn warn(document: &Document) {

@@ -1,81 +1,207 @@
-//! Saving a command's record and showing it.
+//! Showing a command's results, and writing its record and exports.
 
 use super::destination::Destination;
-use super::output::{VerboseArg, show, warn};
+use super::output::{self, VerboseArg};
 use super::rescue;
-use crate::record::Record;
+use super::status::usage;
+use crate::record::{self, Record};
 use crate::report;
+use crate::report::document::Document;
+use crate::report::render::{csv, html, markdown};
 use anyhow::bail;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// The `--json` and `--verbose` flags.
+/// The flags of a command that makes a record.
 #[derive(clap::Args)]
 pub(super) struct PublishArgs {
     /// Save the record to FILE, or with `-` print it in place of the tables
     #[arg(long, value_name = "FILE")]
     pub(super) json: Option<PathBuf>,
+
+    #[command(flatten)]
+    exports: ExportArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ExportArgs {
+    /// Write one page with the advice and charts, which needs no network (- prints it)
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
+
+    /// Write the figures unrounded, a row to each thing measured (- prints them)
+    #[arg(long, value_name = "OUT")]
+    csv: Option<PathBuf>,
+
+    /// Write the verdicts and tables (- prints them)
+    #[arg(long, value_name = "OUT")]
+    markdown: Option<PathBuf>,
+
     #[command(flatten)]
     verbose: VerboseArg,
 }
 
-/// Where a command's record will go.
-pub(super) struct Publisher(Option<Destination>, VerboseArg);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Json,
+    Html,
+    Csv,
+    Markdown,
+}
+
+/// Where a command's results will go. No output takes the place of another, nor an export of a record.
+pub(super) struct Publisher {
+    outputs: Vec<(Form, Destination)>,
+    verbose: VerboseArg,
+}
 
 impl PublishArgs {
-    /// Checks the destination. Call it before the work starts.
+    /// Call it before the work starts.
     pub(super) fn check(&self) -> anyhow::Result<Publisher> {
-        let destination = self
-            .json
-            .as_deref()
-            .map(|path| Destination::check("--json", path));
-        Ok(Publisher(destination.transpose()?, self.verbose))
+        self.exports.check(&self.json)
+    }
+}
+
+impl ExportArgs {
+    pub(super) fn check(&self, json: &Option<PathBuf>) -> anyhow::Result<Publisher> {
+        let asked = [
+            (Form::Json, json),
+            (Form::Html, &self.html),
+            (Form::Csv, &self.csv),
+            (Form::Markdown, &self.markdown),
+        ];
+        Publisher::check(&asked, self.verbose)
+    }
+}
+
+impl Form {
+    fn flag(self) -> &'static str {
+        match self {
+            Self::Json => "--json",
+            Self::Html => "--html",
+            Self::Csv => "--csv",
+            Self::Markdown => "--markdown",
+        }
     }
 }
 
 impl Publisher {
+    pub(super) fn check(
+        asked: &[(Form, &Option<PathBuf>)],
+        verbose: VerboseArg,
+    ) -> anyhow::Result<Self> {
+        let mut publisher = Self {
+            outputs: Vec::new(),
+            verbose,
+        };
+        for &(form, path) in asked {
+            let destination = path.as_ref().map(|path| match form {
+                Form::Json => Destination::check(form.flag(), path),
+                _ => publisher.beside(form.flag(), path),
+            });
+            (publisher.outputs).extend(destination.transpose()?.map(|it| (form, it)));
+        }
+        Ok(publisher)
+    }
+
+    /// The destination of a further output that is no record.
+    pub(super) fn beside(&self, flag: &str, path: &Path) -> anyhow::Result<Destination> {
+        let destination = Destination::check(flag, path)?;
+        if let Some((other, _)) = self.outputs.iter().find(|it| it.1.is_same_as(&destination)) {
+            let (other, name) = (other.flag(), destination.name());
+            return Err(usage(format!(
+                "{other} and {flag} both write to {name}; give each its own"
+            )));
+        }
+        spare_records(flag, &destination)?;
+        Ok(destination)
+    }
+
     /// The existing file that the record will replace.
     pub(super) fn replaces(&self) -> Option<&Path> {
-        self.0.as_ref()?.replaces()
+        self.record()?.replaces()
     }
 
-    pub(super) fn saves_to(&self, other: &Destination) -> bool {
-        self.0.as_ref().is_some_and(|own| own.is_same_as(other))
+    fn record(&self) -> Option<&Destination> {
+        self.outputs
+            .iter()
+            .find(|it| it.0 == Form::Json)
+            .map(|it| &it.1)
     }
 
-    pub(super) fn prints_the_record(&self) -> bool {
-        self.0.as_ref().is_some_and(Destination::is_stdout)
+    /// Whether an output is printed in place of the tables.
+    pub(super) fn takes_stdout(&self) -> bool {
+        self.outputs.iter().any(|it| it.1.is_stdout())
     }
 
-    /// For when standard output holds something else.
-    pub(super) fn save(&self, record: &Record) -> anyhow::Result<()> {
-        let text = serde_json::to_string(record)? + "\n";
-        self.0.iter().try_for_each(|it| save(it, &text))
-    }
-
-    /// Saves the record and shows it. If either fails the other is still done, so nothing is lost.
     pub(super) fn publish(&self, record: &Record) -> anyhow::Result<()> {
-        let document = report::document(record);
-        let Some(destination) = &self.0 else {
-            return show(&document, self.1);
-        };
-        let text = serde_json::to_string(record)? + "\n";
-        // Whichever cannot be held up goes first.
-        let (saved, shown);
-        if destination.is_stdout() {
-            saved = save(destination, &text);
-            warn(&document);
-            shown = Ok(());
-        } else if destination.may_wait() {
-            shown = show(&document, self.1);
-            saved = save(destination, &text);
-        } else {
-            saved = save(destination, &text);
-            shown = show(&document, self.1);
-        }
-        saved.and(shown)
+        self.publish_one(record, true)
     }
+
+    /// Without the tables, for when standard output holds something else.
+    pub(super) fn save(&self, record: &Record) -> anyhow::Result<()> {
+        self.publish_one(record, false)
+    }
+
+    fn publish_one(&self, record: &Record, shows: bool) -> anyhow::Result<()> {
+        let file = self.record().and_then(Destination::file_name);
+        self.write(
+            &[report::document(record)],
+            &[(file.unwrap_or_default(), record)],
+            shows,
+        )
+    }
+
+    /// `records` are those that the documents show, with their files' names. Whatever fails, the rest
+    /// is still done.
+    pub(super) fn write(
+        &self,
+        documents: &[Document],
+        records: &[(String, &Record)],
+        shows: bool,
+    ) -> anyhow::Result<()> {
+        let write = |(form, destination): &(Form, Destination)| {
+            let text = match form {
+                Form::Json => {
+                    return save(destination, &(serde_json::to_string(records[0].1)? + "\n"));
+                }
+                Form::Html => html::render(documents)?,
+                Form::Csv => csv::render(&Vec::from_iter(
+                    records.iter().flat_map(|it| report::rows(&it.0, it.1)),
+                ))?,
+                Form::Markdown => markdown::render(documents),
+            };
+            // A record may have been saved there meanwhile.
+            spare_records(form.flag(), destination)?;
+            destination.write(&text, || None)
+        };
+        // Whatever cannot be held up goes first.
+        let (late, early): (Vec<_>, Vec<_>) = self.outputs.iter().partition(|it| it.1.may_wait());
+        let mut outcomes = Vec::from_iter(early.into_iter().map(write));
+        match (shows, self.takes_stdout()) {
+            (false, _) => {}
+            (true, true) => documents.iter().for_each(output::warn),
+            (true, false) => outcomes.push(output::show(documents, self.verbose)),
+        }
+        outcomes.extend(late.into_iter().map(write));
+        let errors = outcomes.into_iter().filter_map(Result::err);
+        errors
+            .reduce(|first, next| anyhow::anyhow!("{first:#}; {next:#}"))
+            .map_or(Ok(()), Err)
+    }
+}
+
+fn spare_records(flag: &str, destination: &Destination) -> anyhow::Result<()> {
+    let cause = match destination.replaces().map(record::resembles) {
+        None | Some(Ok(false)) => return Ok(()),
+        Some(Ok(true)) => "would overwrite a record".to_owned(),
+        Some(Err(error)) => format!("might overwrite a record, as it cannot be read: {error}"),
+    };
+    let name = destination.name();
+    Err(usage(format!(
+        "{flag} {name} {cause}; give {flag} a file of its own"
+    )))
 }
 
 /// If it fails, the error says where the record is instead.

@@ -1,10 +1,11 @@
 //! `croupier ship`.
 
 use super::args::{Format, SeedArg, count, duration};
+use super::backends::Scope;
 use super::output::{self, is_closed_pipe};
-use super::registry::{Registry, Scope};
 use super::status::{Status, is_lost_terminal, usage};
-use crate::record::bench::Role;
+use crate::kinds::Harness;
+use crate::race::Role;
 use crate::report::ship::{self, LiveTable};
 use crate::ship::table::{self, PlayerOptions, Render, Settings, TableError};
 use crate::ship::{Event, PLAYERS};
@@ -49,9 +50,9 @@ pub(super) struct Args {
     seed: SeedArg,
 }
 
-pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
-    let entry = registry.find(&args.backend, Scope::Ship)?[0];
-    if entry.contender.role == Role::Floor {
+pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
+    let entry = Scope::Ship.find(harness, &args.backend)?[0];
+    if entry.identity.role == Role::Floor {
         let cpus = affinity::main_thread_cpus()?.len();
         real_time::admit_spinning(entry.name(), args.players, cpus).map_err(usage)?;
     }

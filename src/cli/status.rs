@@ -24,6 +24,22 @@ impl From<Option<StopSignal>> for Status {
     }
 }
 
+impl Status {
+    /// A regression decides the status, even if its report could not be written.
+    pub(super) fn despite(self, published: anyhow::Result<()>) -> anyhow::Result<Self> {
+        match published {
+            Err(error) if self == Self::Regression => tell_error(&error),
+            published => published?,
+        }
+        Ok(self)
+    }
+}
+
+/// Ends a command early, once it has said why.
+#[derive(Debug, thiserror::Error)]
+#[error("ended with {0:?}")]
+pub(super) struct Ended(pub(super) Status);
+
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct Usage(String);
@@ -82,6 +98,7 @@ pub(super) fn of_parse_error(error: &clap::Error) -> anyhow::Result<Status> {
 }
 
 pub(super) fn conclude(result: anyhow::Result<Status>) -> ExitCode {
+    let result = result.or_else(|error| error.downcast().map(|Ended(status)| status));
     ExitCode::from(match result {
         Ok(Status::Done) => 0,
         Ok(Status::Failed) => 1,

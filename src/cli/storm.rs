@@ -1,14 +1,15 @@
 //! `croupier storm`.
 
 use super::args::{SeedArg, count, duration};
+use super::backends::{self, BackendsArg, Scope};
 use super::invocation;
 use super::output;
 use super::publish::PublishArgs;
-use super::registry::{self, BackendsArg, Registry, Scope};
 use super::status::{Status, allow_for_hangup, usage};
-use crate::record::storm::Storm;
+use crate::kinds::Harness;
 use crate::record::{Body, Record};
 use crate::signals::Interrupt;
+use crate::storm::record::Storm;
 use crate::storm::{self, Plan, Program};
 use crate::sys::any_signal::AnySignal;
 use crate::sys::process::Pid;
@@ -28,7 +29,7 @@ const READY_TIMEOUT: Duration = Duration::from_secs(15);
 /// It fails on a hang, a crash, a signal that is never taken or accounts that do not balance.
 #[derive(clap::Args)]
 #[command(
-    mut_arg("backends", |arg| arg.help(registry::help(Scope::Ship))),
+    mut_arg("backends", |arg| arg.help(backends::help(Scope::Ship))),
     after_help = "Examples:\n  croupier storm --backends adaptive --queued\n  croupier storm --count seat -- croupier ship 4\n  croupier storm --signal HUP --stop-signal TERM --ready listening -- ./daemon",
     group = ArgGroup::new("other").args(["command", "pid"])
 )]
@@ -165,8 +166,8 @@ impl Args {
     }
 }
 
-pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
-    let entries = args.backends.select(registry, Scope::Ship)?;
+pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
+    let entries = args.backends.select(harness, Scope::Ship)?;
     let settings = args.settings()?;
     let publisher = args.publish.check()?;
     let interrupt = Interrupt::listen()?;

@@ -1,35 +1,39 @@
 //! `croupier stress`.
 
-use super::args::{List, SeedArg, Selection, count, duration, list, selection};
-use super::invocation;
-use super::output;
-use super::registry::{BackendsArg, Registry, Scope};
+use super::args::{List, SeedArg, count, duration, list};
+use super::backends::{BackendsArg, Scope};
+use super::parameters::{ParameterArgs, WorkloadsArg, workload_names};
 use super::status::{Status, allow_for_hangup, usage};
-use crate::bench::MAX_THREADS;
-use crate::bench::workload::{self, Workload};
-use crate::record::bench::Kind;
-use crate::report::units::counted;
+use super::{invocation, output};
+use crate::kinds::{self, Entry, Harness, barrier};
+use crate::race::{MAX_THREADS, Workload};
+use crate::report::command::Command;
 use crate::signals::Interrupt;
-use crate::stress::{Finding, Hunt, Subject, Tried};
+use crate::stress::{Check, Finding, Hunt, Tried};
 use crate::sys::affinity;
-use crate::trial::{Failure, real_time};
+use crate::trial::{Failure, Parameter, real_time};
+use crate::units::counted;
 use std::time::Duration;
 use std::{fmt, io};
 
 /// Hunt for faults in backends, with random delays, changing teams and competing load
 ///
 /// It finds early releases and joins, wrong leaders, stale data, lost or repeated messages, overlaps
-/// in a lock and hangs, and ends at the first.
+/// and torn reads in a lock, and hangs, and ends at the first.
 #[derive(clap::Args)]
 #[command(
+    mut_arg("workloads", |arg| arg.help(format!("Any of {}. A barrier runs only the first [default: all]", workload_names()))),
     after_help = "Example:\n  croupier stress --backends adaptive --threads 2,4,16 --time 1s"
 )]
 pub(super) struct Args {
     #[command(flatten)]
     backends: BackendsArg,
-    #[arg(help = format!("Any of {}. A barrier runs only the first [default: all]", workload::names()))]
-    #[arg(long, value_name = "LIST", value_parser = selection(workload::find))]
-    workloads: Option<Selection<&'static Workload>>,
+    #[command(flatten)]
+    workloads: WorkloadsArg,
+
+    #[command(flatten)]
+    parameters: ParameterArgs<false>,
+
     /// Thread counts to go through, up to 1024; a backend skips those that it cannot take
     #[arg(long, value_name = "LIST", default_value = "2,3,4,7,16,1", value_parser = list(count(1..=MAX_THREADS)))]
     threads: List<usize>,
@@ -42,46 +46,70 @@ pub(super) struct Args {
 
 /// One backend on one workload, with the thread counts that it can take.
 struct Target<'a> {
-    backend: &'a str,
-    subject: &'a Subject,
+    entry: &'a Entry,
+    workload: &'static Workload,
+    check: Check,
     counts: Vec<usize>,
 }
 
 /// A name has one way to stand in for a barrier, and its other kinds are told apart by their workloads.
 impl fmt::Display for Target<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.subject.workload {
-            workload if workload.kind == Kind::Barrier => f.write_str(self.backend),
-            workload => write!(f, "{} on {}", self.backend, workload.name),
+        match *self.entry.kind == barrier::KIND {
+            true => f.write_str(self.entry.name()),
+            false => write!(f, "{} on {}", self.entry.name(), self.workload.name),
         }
     }
 }
 
-fn targets<'a>(args: &Args, registry: &'a Registry) -> anyhow::Result<Vec<Target<'a>>> {
-    let named = args.workloads.as_ref().and_then(|named| named.0.as_ref());
-    let mut targets = Vec::new();
-    for entry in args.backends.select(registry, Scope::All)? {
-        let is_wanted = |it: &&Subject| named.is_none_or(|named| named.contains(&it.workload));
-        targets.extend(entry.subjects.iter().filter(is_wanted).map(|subject| {
-            let mut counts = args.threads.0.clone();
-            counts.retain(|threads| subject.workload.threads.contains(threads));
-            Target {
-                backend: entry.name(),
-                subject,
-                counts,
+impl Args {
+    fn targets<'a>(&self, harness: &'a Harness) -> anyhow::Result<Vec<Target<'a>>> {
+        let (named, mut targets) = (self.workloads.named(), Vec::new());
+        for entry in self.backends.select(harness, Scope::All)? {
+            for &(workload, check) in &entry.checks {
+                let mut counts = self.threads.0.clone();
+                counts.retain(|threads| workload.threads.contains(threads));
+                targets.push(Target {
+                    entry,
+                    workload,
+                    check,
+                    counts,
+                });
             }
-        }));
+        }
+        targets.retain(|it| {
+            named
+                .as_ref()
+                .is_none_or(|named| named.contains(&it.workload))
+        });
+        for (parameter, _) in &self.parameters.0 {
+            if !targets
+                .iter()
+                .any(|it| it.workload.parameters.contains(parameter))
+            {
+                return Err(usage(kinds::unused(parameter)));
+            }
+        }
+        let reason = match targets.first() {
+            _ if targets.iter().any(|target| !target.counts.is_empty()) => return Ok(targets),
+            Some(first) => format!("{first} {}", first.workload.takes()),
+            None => "none of those backends is stressed on those workloads".to_owned(),
+        };
+        Err(usage(format!("nothing to stress: {reason}")))
     }
-    let reason = match targets.first() {
-        _ if targets.iter().any(|target| !target.counts.is_empty()) => return Ok(targets),
-        Some(first) => format!("{first} {}", first.subject.workload.takes()),
-        None => "none of those backends is stressed on those workloads".to_owned(),
-    };
-    Err(usage(format!("nothing to stress: {reason}")))
+
+    /// The values to draw from, for each of the workload's own parameters.
+    fn values(&self, workload: &Workload) -> Vec<(&'static Parameter, &[f64])> {
+        let values = |&own: &&'static Parameter| {
+            let named = self.parameters.0.iter().find(|it| it.0 == own);
+            (own, named.map_or(own.usual, |it| &it.1))
+        };
+        workload.parameters.iter().map(values).collect()
+    }
 }
 
-pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
-    let targets = targets(args, registry)?;
+pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
+    let targets = args.targets(harness)?;
     let (seed, cpus) = (args.seed.or_drawn(), affinity::main_thread_cpus()?);
     real_time::admit_busy_threads("stress needs them, so use `bench --load 0`").map_err(usage)?;
     let most = args.threads.0.iter().copied().max().unwrap_or(0);
@@ -95,11 +123,9 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
     };
     output::stream(&format!("Stress, seed {seed}\n"))?;
     for target in &targets {
-        let Target {
-            subject, counts, ..
-        } = target;
-        let line = match hunt.run(subject, counts) {
-            Ok(_) if counts.is_empty() => format!("skipped, since it {}", subject.workload.takes()),
+        let (workload, counts) = (target.workload, &target.counts);
+        let line = match hunt.run(target.check, counts, &args.values(workload)) {
+            Ok(_) if counts.is_empty() => format!("skipped, since it {}", workload.takes()),
             Ok(Tried { episodes, rounds }) => {
                 format!(
                     "no fault in {} of {}",
@@ -122,7 +148,7 @@ pub(super) fn run(args: &Args, registry: &Registry) -> anyhow::Result<Status> {
             }
             // Its threads may still be spinning, and would distort any further hunt.
             Err(finding) => {
-                return output::print(&fitted(&failure(target, &finding, args.time)))
+                return output::print(&fitted(&failure(target, &finding, args)))
                     .map(|()| Status::Failed);
             }
         };
@@ -137,32 +163,25 @@ fn fitted(text: &str) -> String {
     text.lines().map(line).collect()
 }
 
-fn failure(target: &Target, finding: &Finding, time: Duration) -> String {
-    let Finding {
-        failure,
-        seed,
-        threads,
-        load,
-    } = finding;
-    let time = humantime::format_duration(time).to_string();
-    let [program, count, seed] = [invocation::program(), threads.to_string(), seed.to_string()];
-    let again = [
-        &program,
-        "stress",
-        "--backends",
-        target.backend,
-        "--workloads",
-        target.subject.workload.name,
-        "--threads",
-        &count,
-        "--seed",
-        &seed,
-        "--time",
-        &time,
-    ];
+fn failure(target: &Target, finding: &Finding, args: &Args) -> String {
+    let values = args
+        .values(target.workload)
+        .into_iter()
+        .flat_map(|(own, values)| {
+            let values = Vec::from_iter(values.iter().map(|&value| own.unit.typed(value)));
+            [format!("--{}", own.flag), values.join(",")]
+        });
+    let again = Command::default()
+        .with([&invocation::program(), "stress"])
+        .with(["--backends", target.entry.name()])
+        .with(["--workloads", target.workload.name])
+        .with(values)
+        .with(["--threads", &finding.threads.to_string()])
+        .with(["--seed", &finding.seed.to_string()])
+        .with(["--time", &humantime::format_duration(args.time).to_string()]);
+    let (threads, Finding { failure, load, .. }) =
+        (counted(finding.threads as u64, "thread"), finding);
     format!(
-        "{target}: FAILED with {} beside {load} busy: {failure}\nTry the same conditions again: {}\n",
-        counted(*threads as u64, "thread"),
-        invocation::quoted(&again)
+        "{target}: FAILED with {threads} beside {load} busy: {failure}\nTry the same conditions again: {again}\n"
     )
 }

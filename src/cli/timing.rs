@@ -1,7 +1,6 @@
 //! How `cargo bench` reaches the trials of `croupier bench`.
 
-use super::Harness;
-use super::registry::Scope;
+use crate::kinds::Harness;
 use crate::signals::Latch;
 use crate::sys::affinity;
 use crate::trial::{Conditions, Load};
@@ -12,8 +11,8 @@ impl Harness {
     /// The backends that can run `workload`. For this package's own benchmarks; no part of the API.
     #[doc(hidden)]
     pub fn backends_of(&self, workload: &str) -> Vec<&str> {
-        let entries = self.registry.all(Scope::All);
-        let able = entries.filter(|entry| entry.contender.runner(workload).is_some());
+        let entries = self.entries.iter();
+        let able = entries.filter(|entry| entry.runner(workload).is_some());
         able.map(|entry| entry.name()).collect()
     }
 
@@ -25,8 +24,8 @@ impl Harness {
         (threads, load): (usize, usize),
         rounds: u64,
     ) -> Result<Duration, Box<dyn Error>> {
-        let entries = self.registry.find(backend, Scope::All)?.into_iter();
-        let mut runners = entries.filter_map(|entry| entry.contender.runner(workload));
+        let entries = self.find(backend).into_iter();
+        let mut runners = entries.filter_map(|entry| entry.runner(workload));
         let trial = (runners.next()).ok_or("the backend cannot run that workload")?;
         let _load = Load::start(load, &affinity::main_thread_cpus()?)?;
         let conditions = Conditions {
@@ -35,7 +34,7 @@ impl Harness {
         };
         let trial = trial(&conditions, &Latch::new())?.trial;
         Ok(Duration::from_secs_f64(
-            trial.ns_per_round() * rounds as f64 / 1e9,
+            trial.per_round(trial.ns) * rounds as f64 / 1e9,
         ))
     }
 }

@@ -57,7 +57,14 @@ impl FromStr for Backend {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::all().find(|one| one.name().eq_ignore_ascii_case(name.trim()));
+        let name = name.trim().to_lowercase();
+        // Ours goes by that name in every other race.
+        let proper = if name == "croupier" {
+            "adaptive"
+        } else {
+            &name
+        };
+        let found = Self::all().find(|one| one.name() == proper);
         found.ok_or_else(|| {
             let names = Self::names();
             format!("a program cannot be run on {name:?}; expected one of {names}")

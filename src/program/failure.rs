@@ -1,7 +1,7 @@
 //! Why a program's race has no result, or no more.
 
 use super::library;
-use crate::record::LastLines;
+use crate::last_lines::LastLines;
 use std::io;
 
 #[derive(Debug, thiserror::Error)]
@@ -19,14 +19,10 @@ pub(crate) enum Failure {
     ProfileStopped(u64),
     #[error("nothing to race: {0}")]
     NothingToRace(String),
-    #[error("the race was suspended in {0} tries at one block, so nothing can be timed")]
-    Suspended(u32),
     #[error("standard input {0}; save it to a file, and give that with <")]
     Input(&'static str),
     #[error(transparent)]
     Library(#[from] library::Error),
-    #[error(transparent)]
-    Load(#[from] crate::trial::Failure),
     #[error("cannot use the temporary folder, which TMPDIR names: {0}")]
     Scratch(io::Error),
     #[error(transparent)]

@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::output::MOST_BYTES;
-use crate::sys::access;
+use rustix::event::{PollFd, PollFlags, poll};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::fd::AsFd;
@@ -30,7 +30,7 @@ impl Input {
             return Ok(Self::File(stdin, start));
         } else if !kind.is_fifo() && !kind.is_socket() {
             return Ok(Self::Nothing);
-        } else if !access::has_input(&stdin, FIRST_BYTE) {
+        } else if !has_input(&stdin, FIRST_BYTE) {
             return Ok(Self::SilentPipe(stdin));
         }
         let mut copy = tempfile::tempfile().map_err(Failure::Scratch)?;
@@ -42,9 +42,9 @@ impl Input {
 
     pub(super) fn for_next_run(&self) -> Result<Stdio, Failure> {
         match self {
-            Self::SilentPipe(pipe) if access::has_input(pipe, Duration::ZERO) => Err(
-                Failure::Input("came after the program had first been run without it"),
-            ),
+            Self::SilentPipe(pipe) if has_input(pipe, Duration::ZERO) => Err(Failure::Input(
+                "came after the program had first been run without it",
+            )),
             Self::Nothing | Self::SilentPipe(_) => Ok(Stdio::null()),
             Self::File(file, start) => {
                 let mut file = file.try_clone()?;
@@ -53,4 +53,11 @@ impl Input {
             }
         }
     }
+}
+
+/// Whether `pipe` has something to read, or gets it `within` that time. Its end is nothing.
+fn has_input(pipe: &File, within: Duration) -> bool {
+    let mut wanted = [PollFd::new(pipe, PollFlags::IN)];
+    _ = poll(&mut wanted, within.try_into().ok().as_ref());
+    wanted[0].revents().contains(PollFlags::IN)
 }

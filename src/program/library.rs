@@ -2,7 +2,8 @@
 //!
 //! They need a real path that lasts: a program may start children at any time, with all files closed.
 
-use crate::sys::access;
+use rustix::fs::{Access, access};
+use rustix::process::geteuid;
 use std::env;
 use std::fs::{self, DirBuilder, Permissions};
 use std::hash::{DefaultHasher, Hasher};
@@ -73,7 +74,7 @@ fn folders() -> impl Iterator<Item = PathBuf> {
             .filter(|path| path.is_absolute())
     };
     let cache = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")));
-    let temporary = env::temp_dir().join(format!("croupier-{}", access::user()));
+    let temporary = env::temp_dir().join(format!("croupier-{}", geteuid().as_raw()));
     (cache.map(|cache| cache.join("croupier")).into_iter()).chain([temporary])
 }
 
@@ -106,7 +107,7 @@ fn install_in(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
             .set_permissions(Permissions::from_mode(0o500))?;
         file.persist(&path)?;
     }
-    match access::may_execute(&path) {
+    match access(&path, Access::EXEC_OK).is_ok() {
         true => Ok(path),
         false => Err(io::Error::other("it is mounted noexec")),
     }
@@ -115,6 +116,6 @@ fn install_in(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
 fn is_private(path: &Path, sticky_suffices: bool) -> io::Result<bool> {
     let found = fs::symlink_metadata(path)?;
     let is_sticky = sticky_suffices && found.mode() & STICKY != 0;
-    Ok([0, access::user()].contains(&found.uid())
+    Ok([0, geteuid().as_raw()].contains(&found.uid())
         && (found.mode() & OTHERS_WRITE == 0 || is_sticky))
 }

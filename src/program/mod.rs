@@ -9,6 +9,7 @@ mod obstacle;
 mod output;
 mod plan;
 mod race;
+pub(crate) mod record;
 mod runner;
 mod survey;
 
@@ -17,4 +18,4 @@ pub(crate) use failure::Failure;
 pub(crate) use input::Input;
 pub(crate) use launch::exec;
 pub(crate) use plan::Request;
-pub(crate) use race::{Progress, race};
+pub(crate) use race::race;

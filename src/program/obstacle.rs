@@ -1,8 +1,9 @@
 //! What keeps a library from being preloaded into a program.
 
-use crate::sys::access;
 use elf::endian::AnyEndian;
 use elf::{ElfStream, abi};
+use rustix::fs::{Access, access};
+use rustix::process::geteuid;
 use std::env;
 use std::fs::File;
 use std::os::unix::fs::{FileExt, MetadataExt};
@@ -29,7 +30,7 @@ impl Obstacle {
     pub(super) fn of(program: &Path) -> Option<Self> {
         let path = find(program)?;
         let file = path.metadata().ok()?;
-        let changes_user = file.mode() & SETUID != 0 && file.uid() != access::user();
+        let changes_user = file.mode() & SETUID != 0 && file.uid() != geteuid().as_raw();
         if changes_user || file.mode() & SETGID != 0 {
             return Some(Self::Setuid);
         }
@@ -50,7 +51,7 @@ fn find(program: &Path) -> Option<PathBuf> {
         1 => Vec::from_iter(env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(program))),
         _ => vec![program.to_owned()],
     };
-    (candidates.into_iter()).find(|path| path.is_file() && access::may_execute(path))
+    (candidates.into_iter()).find(|path| path.is_file() && access(path, Access::EXEC_OK).is_ok())
 }
 
 /// For an ELF file, the file name of its dynamic loader, if it has one.

@@ -1,6 +1,6 @@
 //! What one run printed. It goes to files, since a thread that read a pipe would compete for the cores.
 
-use crate::record::LastLines;
+use crate::last_lines::LastLines;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::process::Command;

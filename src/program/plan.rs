@@ -1,10 +1,11 @@
 //! Which backends a program is raced on, and for how long.
 
 use super::input::Input;
+use super::record::situation;
 use super::survey::Survey;
 use super::{Backend, Failure};
-use crate::bench::{Allowance, MAX_TRIALS, UntilDecided};
-use crate::stats::{MIN_TRIALS, Test};
+use crate::race::{Allowance, Contender, ExtraTrials, Plan, Race, Rules};
+use crate::stats::MIN_TRIALS;
 use std::ffi::OsString;
 use std::time::Duration;
 
@@ -23,10 +24,8 @@ pub(crate) struct Request {
     pub(crate) backends: Option<Vec<Backend>>,
     pub(crate) baseline: Option<Backend>,
     pub(crate) loads: Vec<usize>,
-    pub(crate) trials: Option<usize>,
-    pub(crate) until_decided: Option<UntilDecided>,
+    pub(crate) rules: Rules,
     pub(crate) same_output: bool,
-    pub(crate) seed: u64,
     pub(crate) machine: Allowance,
     pub(crate) input: Input,
 }
@@ -65,22 +64,36 @@ impl Request {
         LEAST_PATIENCE.max(first * PATIENCE * crowding)
     }
 
-    pub(super) fn test(&self, backends: usize) -> Test {
-        let margin = self.until_decided.map(|until| until.margin);
-        Test::of_run(self.loads.iter().map(|_| backends), margin)
-    }
-
-    pub(super) fn time(&self) -> Duration {
-        self.until_decided.map_or(BUDGET, |until| until.cap)
-    }
-
-    /// The blocks that each load gets whatever they take, and the most that it gets.
-    pub(super) fn blocks(&self) -> (usize, usize) {
-        match (self.trials, self.until_decided) {
-            (Some(trials), None) => (trials, trials),
-            (Some(trials), Some(_)) => (MIN_TRIALS.min(trials), trials),
-            (None, None) => (MIN_TRIALS, MOST_TRIALS),
-            (None, Some(_)) => (MIN_TRIALS, MAX_TRIALS),
+    /// Each load gets the fewest trials that give a verdict, and then an equal share of the time.
+    pub(super) fn plan<'a>(&self, variants: &[&'a dyn Contender], first: Duration) -> Plan<'a> {
+        let mut rules = self.rules.clone();
+        let names = || variants.iter().map(|it| &it.identity().name);
+        let untouched = names().find(|name| name.parse().is_ok_and(Backend::is_untouched));
+        rules.baseline = match self.baseline {
+            Some(named) => Some(named.name().to_owned()),
+            None => untouched
+                .or(names().next())
+                .filter(|_| rules.is_gate)
+                .cloned(),
+        };
+        let race = |&load: &usize| Race {
+            situation: situation(load),
+            contenders: variants.to_vec(),
+            trials: rules.first_trials(MIN_TRIALS, MIN_TRIALS),
+            trial_time: first,
+            has_untimed_blocks: false,
+        };
+        let usual = ExtraTrials {
+            most_trials: MOST_TRIALS,
+            time: BUDGET,
+        };
+        Plan {
+            races: self.loads.iter().map(race).collect(),
+            extra_trials: rules
+                .extra_trials()
+                .or(rules.trials.is_none().then_some(usual)),
+            rules,
+            ..Plan::default()
         }
     }
 }

@@ -3,12 +3,13 @@
 use super::Failure;
 use super::input::Input;
 use super::output::Output;
-use crate::record::program::Trial;
-use crate::signals::Latch;
+use crate::last_lines::LastLines;
+use crate::signals::{Clock, Latch};
 use crate::sys::any_signal::AnySignal;
 use crate::sys::orphans::Orphans;
 use crate::sys::process::{Child, Job};
 use crate::sys::usage;
+use crate::trial::Trial;
 use crossbeam::channel::select_biased;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
@@ -29,6 +30,8 @@ pub(super) struct Runner<'a> {
     first_output: Option<Output>,
     /// Whether a run that ended by itself has left processes running.
     pub(super) found_orphans: bool,
+    /// What the first run that failed printed last.
+    pub(super) first_failure: Option<LastLines>,
 }
 
 impl<'a> Runner<'a> {
@@ -44,6 +47,7 @@ impl<'a> Runner<'a> {
             same_output,
             first_output: None,
             found_orphans: false,
+            first_failure: None,
         })
     }
 
@@ -60,17 +64,17 @@ impl<'a> Runner<'a> {
         let (cpu_before, started) = (usage::children_cpu_time(), Instant::now());
         let child = Child::start(command, Job::Unattended)
             .map_err(|error| Failure::Start(name.clone(), error))?;
-        let exited = self.await_exit(&child, &output, started + timeout);
+        let exited = self.await_exit(&child, &output, timeout);
         let has_orphans = self.orphans.any_alive();
         let status = child.end();
-        self.orphans.end_all()?;
-        let (exited, has_orphans, status) = (exited?, has_orphans?, status?);
+        self.orphans.end_all();
+        let (exited, status) = (exited?, status?);
         let trial = Trial {
-            seconds: exited
-                .map_or(timeout, |exited| exited - started)
-                .as_secs_f64(),
-            cpu_seconds: (usage::children_cpu_time() - cpu_before).as_secs_f64(),
+            rounds: 1,
+            ns: exited.map_or(timeout, |exited| exited - started).as_nanos() as u64,
+            cpu_ns: (usage::children_cpu_time() - cpu_before).as_nanos() as u64,
             stopped: exited.is_none(),
+            ..Trial::default()
         };
         self.found_orphans |= has_orphans && !trial.stopped;
 
@@ -92,10 +96,9 @@ impl<'a> Runner<'a> {
         if let Some(fault) = fault {
             // A late pipe is the likelier cause.
             self.input.for_next_run()?;
-            return Err(Failure::Run {
-                what: format!("{how}, {name} {fault}"),
-                last_lines: output.last_lines()?,
-            });
+            let (what, last_lines) = (format!("{how}, {name} {fault}"), output.last_lines()?);
+            self.first_failure.get_or_insert_with(|| last_lines.clone());
+            return Err(Failure::Run { what, last_lines });
         }
         if self.same_output {
             self.first_output.get_or_insert(output);
@@ -108,13 +111,16 @@ impl<'a> Runner<'a> {
         &self,
         child: &Child,
         output: &Output,
-        end: Instant,
+        timeout: Duration,
     ) -> Result<Option<Instant>, Failure> {
-        while Instant::now() < end && !output.is_too_long()? {
+        let (exited, mut clock) = (child.watch()?, Clock::ticking(LOOK));
+        while let Some(left) = timeout.checked_sub(clock.elapsed())
+            && !output.is_too_long()?
+        {
             select_biased! {
                 recv(self.interrupt.raised()) -> _ => return Err(Failure::Interrupted),
-                recv(child.exited) -> exited => return Ok(exited.ok()),
-                default(LOOK.min(end.saturating_duration_since(Instant::now()))) => self.orphans.reap_beside(child),
+                recv(exited) -> exited => return Ok(exited.ok()),
+                default(LOOK.min(left)) => self.orphans.reap_beside(child),
             }
         }
         Ok(None)

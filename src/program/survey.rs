@@ -2,10 +2,11 @@
 
 use super::library::Library;
 use super::obstacle::Obstacle;
+use super::record::Barrier;
 use super::runner::Runner;
 use super::{Backend, Failure, launch};
 use crate::capi::profile::{self, Entry, Profile};
-use crate::record::program::{Barrier, Trial};
+use crate::trial::Trial;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;

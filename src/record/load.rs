@@ -1,6 +1,9 @@
 //! Reading a saved record, and saying why when it cannot be read.
 
-use super::{Body, FORMAT, Host, Record, Run};
+use super::cells::WithCells;
+use super::{Body, FORMAT, Record, bench, older, program};
+use crate::host::{Host, Run};
+use crate::program::record::Program;
 use serde::Deserialize;
 use serde_json::Value;
 use std::fs::File;
@@ -68,26 +71,29 @@ fn parse(text: &str) -> Result<Record, Cause> {
     let kind = kind(text)?;
     let mut body = match kind.as_str() {
         "bench" => Body::Bench(part(text)?),
-        "program" => Body::Program(part(text)?),
+        "program" => Body::Program(Program {
+            results: part(text)?,
+            ..part(text)?
+        }),
         "storm" => Body::Storm(part(text)?),
         "duo-tournament" => Body::DuoTournament(part(text)?),
         _ => return Err(Cause::UnknownKind(kind)),
     };
-    match &body {
-        Body::Bench(bench) => bench.validate(),
-        Body::Program(program) => program.validate(),
+    match &mut body {
+        Body::Bench(results) => bench::open(results, part::<WithCells<(), _>>(text)?.cells),
+        Body::Program(body) => program::open(body, part::<WithCells<(), _>>(text)?.cells),
         Body::Storm(storm) => storm.validate(),
         Body::DuoTournament(tournament) => tournament.validate(),
     }
     .map_err(Cause::Damaged)?;
-    if let Body::Bench(bench) = &mut body {
-        bench.derive();
-    }
     let run: Run = part(text)?;
     run.host
         .iter()
         .try_for_each(Host::validate)
         .map_err(Cause::Damaged)?;
+    if let Some(results) = body.results_mut() {
+        older::upgrade(results, run.complete);
+    }
     Ok(Record {
         format: FORMAT,
         run,

@@ -1,18 +1,20 @@
 //! The saved form of every result: versioned JSON, described in `docs/records.md`.
 
-pub(crate) mod bench;
-mod host;
-mod last_lines;
+mod bench;
+mod cells;
 mod load;
-pub(crate) mod program;
-pub(crate) mod storm;
-pub(crate) mod tournament;
+mod older;
+mod program;
+mod validate;
 
-pub(crate) use host::Host;
-pub(crate) use last_lines::LastLines;
 pub(crate) use load::{load, resembles};
 
-use serde::{Deserialize, Serialize};
+use crate::host::{Host, Run};
+use crate::program::record::Program;
+use crate::race::Results;
+use crate::storm::record::Storm;
+use crate::tournament::record::Tournament;
+use serde::Serialize;
 
 /// The format that this version writes, and the newest that it reads.
 const FORMAT: u64 = 1;
@@ -27,31 +29,32 @@ pub(crate) struct Record {
     pub(crate) body: Body,
 }
 
-/// What every record says about the run that made it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Run {
-    /// False if the run was cut short.
-    pub(crate) complete: bool,
-    #[serde(default)]
-    pub(crate) version: String,
-    /// The command line, quoted for a shell.
-    #[serde(default)]
-    pub(crate) command: String,
-    #[serde(default)]
-    pub(crate) host: Option<Host>,
-}
-
 /// The results themselves.
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Body {
-    Bench(bench::Bench),
-    Program(program::Program),
-    Storm(storm::Storm),
-    DuoTournament(tournament::Tournament),
+    Bench(#[serde(serialize_with = "bench::save")] Results),
+    Program(#[serde(serialize_with = "program::save")] Program),
+    Storm(Storm),
+    DuoTournament(Tournament),
 }
 
 impl Body {
+    /// If it is a race.
+    pub(crate) fn results(&self) -> Option<&Results> {
+        match self {
+            Self::Bench(results) | Self::Program(Program { results, .. }) => Some(results),
+            Self::Storm(_) | Self::DuoTournament(_) => None,
+        }
+    }
+
+    pub(crate) fn results_mut(&mut self) -> Option<&mut Results> {
+        match self {
+            Self::Bench(results) | Self::Program(Program { results, .. }) => Some(results),
+            Self::Storm(_) | Self::DuoTournament(_) => None,
+        }
+    }
+
     /// The record's `"kind"`.
     pub(crate) fn kind(&self) -> &'static str {
         match self {
@@ -79,4 +82,11 @@ impl Record {
             body,
         }
     }
+}
+
+/// For tests: a saved race, by its path from the root of the checkout.
+#[cfg(test)]
+pub(crate) fn saved_race(path: impl AsRef<std::path::Path>) -> Results {
+    let file = std::fs::File::open(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path));
+    std::mem::take(load(&file.unwrap()).unwrap().body.results_mut().unwrap())
 }

@@ -1,5 +1,6 @@
 //! A command for the user to run.
 
+use crate::host::Run;
 use std::fmt;
 
 /// Its words, the program first.
@@ -10,6 +11,12 @@ impl Command {
     /// None if the line's quotes do not balance.
     pub(crate) fn parse(line: &str) -> Option<Self> {
         shlex::split(line).map(Self)
+    }
+
+    /// The command that made a race's record. It has at least a program.
+    pub(crate) fn of_run(run: &Run) -> Self {
+        let own = Self::parse(&run.command).filter(|own| !own.0.is_empty());
+        own.unwrap_or_else(|| Self::default().with(["croupier", "bench"]))
     }
 
     pub(crate) fn with(mut self, words: impl IntoIterator<Item = impl ToString>) -> Self {
@@ -28,6 +35,16 @@ impl Command {
                 _ => {}
             }
         }
+    }
+
+    /// Without `--flag VALUE` or `--flag=VALUE`.
+    pub(crate) fn without(mut self, flag: &str) -> Self {
+        let mut own = self.0.iter().take_while(|word| *word != "--");
+        if let Some(at) = own.position(|word| word.split('=').next() == Some(flag)) {
+            let end = at + if self.0[at] == flag { 2 } else { 1 };
+            self.0.drain(at..end.min(self.0.len()));
+        }
+        self
     }
 
     /// Each word as a shell reads it back unchanged.

@@ -1,11 +1,12 @@
 //! What changed from one race's record to another.
 
-use super::bench::{describe, warning};
 use super::document::{Block, Document, Table};
-use super::units::{self, MISSING, counted, figure, time};
-use crate::compare::{Comparison, Finding, Pair, Side};
-use crate::record::bench::Cell;
+use super::race::warning;
+use crate::race::Cell;
+use crate::race::judge::compare::{Comparison, Finding, Pair, Side};
+use crate::race::judge::doubt;
 use crate::stats::MIN_TRIALS;
+use crate::units::{self, MISSING, change, counted, figure, time};
 
 pub(crate) fn document(comparison: &Comparison) -> Document {
     let mut document = Document::new("Change from old to new");
@@ -37,8 +38,8 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         let row = |&(side, cell): &(&str, &Cell)| {
             vec![
                 side.to_owned(),
-                describe(&cell.situation),
-                cell.backend.clone(),
+                cell.situation.to_string(),
+                cell.name().to_owned(),
             ]
         };
         let table = Table::new(
@@ -86,8 +87,8 @@ fn verdicts(comparison: &Comparison) -> Vec<String> {
 
 /// Why the comparison could have missed a regression, if it could.
 pub(crate) fn gaps(comparison: &Comparison) -> Option<String> {
-    let Side { bench, run } = comparison.new;
-    let run = match &bench.failure {
+    let Side { results, run } = comparison.new;
+    let run = match &results.failure {
         Some(failure) => Some(format!("the new run ended in a failure: {failure}")),
         None => (!run.complete).then(|| "the new run is incomplete".to_owned()),
     };
@@ -117,7 +118,6 @@ pub(crate) fn left_out(comparison: &Comparison) -> Option<String> {
 fn row(pair: &Pair) -> Vec<String> {
     // A cell with two speeds has no one time, and its two means could belie the change beside them.
     let (old, new) = (pair.old.time(), pair.old.time() * pair.change.ratio);
-    let percent = |ratio: f64| format!("{:+.0}%", (ratio - 1.0) * 100.0);
     let interval = pair.change.interval;
     let mark = match pair.finding {
         Finding::Within => "",
@@ -127,14 +127,14 @@ fn row(pair: &Pair) -> Vec<String> {
         Finding::TooNoisy | Finding::TooFewTrials => "not judged",
     };
     vec![
-        describe(&pair.old.situation),
-        pair.old.backend.clone(),
+        pair.old.situation.to_string(),
+        pair.old.name().to_owned(),
         time(old),
         time(new),
         format!("{}{}", if new >= old { "+" } else { "" }, time(new - old)),
-        percent(pair.change.ratio),
+        change(pair.change.ratio),
         interval.map_or(MISSING.into(), |(low, high)| {
-            format!("{} to {}", percent(low), percent(high))
+            format!("{} to {}", change(low), change(high))
         }),
         interval.map_or(MISSING.into(), |_| figure(pair.drift) + "x"),
         mark.into(),
@@ -152,11 +152,14 @@ fn warnings(comparison: &Comparison) -> Vec<String> {
         }
     };
     differ("hosts", &|side| {
-        side.run.host.as_ref().map_or("unknown".into(), units::host)
+        side.run
+            .host
+            .as_ref()
+            .map_or("unknown".into(), ToString::to_string)
     });
     differ("settings", &|side| {
         let host = side.run.host.clone().unwrap_or_default();
-        let pinned = if side.bench.pinned {
+        let pinned = if side.results.pinned {
             "pinned"
         } else {
             "not pinned"
@@ -173,10 +176,14 @@ fn warnings(comparison: &Comparison) -> Vec<String> {
     }
     for (name, side) in [("old", comparison.old), ("new", comparison.new)] {
         if !side.run.complete {
-            let cause = side.bench.failure.as_deref().unwrap_or("it was cut short");
+            let cause = side
+                .results
+                .failure
+                .as_deref()
+                .unwrap_or("it was cut short");
             warnings.push(format!("the {name} record is incomplete: {cause}"));
         }
-        let doubts = warning::of_figures(side.bench);
+        let doubts = doubt::of_figures(side.results).map(warning::text);
         warnings.extend(doubts.map(|doubt| format!("in the {name} record: {doubt}")));
     }
     warnings

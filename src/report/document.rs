@@ -3,7 +3,8 @@
 use super::chart::Chart;
 use super::command::Command;
 use super::grid::Grid;
-use crate::record::LastLines;
+pub(crate) use super::table::Table;
+use crate::last_lines::LastLines;
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
@@ -25,7 +26,7 @@ pub(crate) struct Answer {
     /// One for each kind of primitive that was raced.
     pub(crate) findings: Vec<Finding>,
     /// What to run next, after a phrase that says why.
-    pub(crate) next: (String, Command),
+    pub(crate) next: Option<(String, Command)>,
 }
 
 #[derive(Debug)]
@@ -50,16 +51,6 @@ pub(crate) enum Block {
     Grid(Grid),
     /// Shown on the HTML page only, so a table must give the same figures.
     Chart(Chart),
-}
-
-#[derive(Debug)]
-pub(crate) struct Table {
-    pub(crate) header: Vec<String>,
-    pub(crate) rows: Vec<Vec<String>>,
-    /// How many of the first columns hold names. The rest hold figures, aligned to the right.
-    pub(crate) name_columns: usize,
-    /// The headers of the columns that a narrow terminal may drop, the least useful first.
-    pub(crate) lesser: Vec<String>,
 }
 
 impl Document {
@@ -97,26 +88,6 @@ impl Block {
             let rows = lines.iter().map(|line| vec![line.clone()]);
             Self::Table(Table::new([heading], rows))
         })
-    }
-}
-
-impl Table {
-    /// A table whose first column holds names.
-    pub(crate) fn new(
-        header: impl IntoIterator<Item = impl Into<String>>,
-        rows: impl IntoIterator<Item = Vec<String>>,
-    ) -> Self {
-        Self {
-            header: header.into_iter().map(Into::into).collect(),
-            rows: rows.into_iter().collect(),
-            name_columns: 1,
-            lesser: Vec::new(),
-        }
-    }
-
-    pub(crate) fn with_lesser(self, lesser: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let lesser = lesser.into_iter().map(Into::into).collect();
-        Self { lesser, ..self }
     }
 }
 

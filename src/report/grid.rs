@@ -1,6 +1,6 @@
 //! Speeds by situation and backend: a small table on a terminal, and a heat map on a page.
 
-use super::document::Table;
+use super::table::Table;
 
 #[derive(Debug)]
 pub(crate) struct Grid {
@@ -31,6 +31,12 @@ pub(crate) struct Square {
 }
 
 impl Grid {
+    /// With no row left out on a terminal.
+    pub(crate) fn whole(mut self) -> Self {
+        self.rows.iter_mut().for_each(|row| row.is_lesser = false);
+        self
+    }
+
     pub(crate) fn legend(&self) -> String {
         self.legend_of(|_| true)
     }

@@ -3,11 +3,11 @@
 use super::chart::{Bar, Chart};
 use super::document::{Block, Document, Table};
 use super::render::csv::Row;
-use super::units::{self, MISSING, and_list, count, counted, figure, time};
-use crate::record::Run;
-use crate::record::storm::{self, Exit, Storm, Target};
+use crate::host::Run;
 use crate::storm::failure;
+use crate::storm::record::{self, Exit, Storm, Target};
 use crate::sys::any_signal::AnySignal;
+use crate::units::{MISSING, and_list, count, counted, figure, time};
 
 pub(super) fn document(storm: &Storm, run: &Run) -> Document {
     let (signal, stop) = (storm.signal(), storm.stop_signal());
@@ -18,7 +18,9 @@ pub(super) fn document(storm: &Storm, run: &Run) -> Document {
         .iter()
         .map(|target| verdict(storm, target))
         .collect();
-    document.facts.extend(run.host.iter().map(units::host));
+    document
+        .facts
+        .extend(run.host.iter().map(ToString::to_string));
     let seed = storm
         .seed
         .map(|seed| format!("; seed {seed}"))
@@ -95,8 +97,8 @@ fn exit_text(exit: Exit) -> String {
     }
 }
 
-fn accounts(tables: &[(&Target, &storm::Table)], stop: AnySignal) -> Table {
-    let row = |&(target, table): &(&Target, &storm::Table)| {
+fn accounts(tables: &[(&Target, &record::Table)], stop: AnySignal) -> Table {
+    let row = |&(target, table): &(&Target, &record::Table)| {
         let counts = [
             target.sent,
             table.received,
@@ -127,8 +129,8 @@ fn accounts(tables: &[(&Target, &storm::Table)], stop: AnySignal) -> Table {
     Table::new(header, tables.iter().map(row)).with_lesser(["answer max", "merged", "games"])
 }
 
-fn share_received(tables: &[(&Target, &storm::Table)]) -> Chart {
-    let bar = |&(target, table): &(&Target, &storm::Table)| Bar {
+fn share_received(tables: &[(&Target, &record::Table)]) -> Chart {
+    let bar = |&(target, table): &(&Target, &record::Table)| Bar {
         label: target.name.clone(),
         value: 100.0 * table.received as f64 / target.sent.max(1) as f64,
         interval: None,

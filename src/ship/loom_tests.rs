@@ -1,8 +1,10 @@
 //! The stop protocol under loom: whenever a stop comes, all leave after the same wait.
 
+use super::Exchange;
 use super::{Card, Finish, Game, Hand, Player, Surroundings, check};
 use crate::Barrier;
-use crate::backend::{Exchange, FutexBarrier, Handle, Mailboxes, Ring};
+use crate::capi::futex::FutexBarrier;
+use crate::kinds::barrier::{contenders::Handle, mailboxes::Mailboxes, ring::Ring};
 use crate::testing::model::{explore, explore_with, on_threads};
 use crate::trial::{End, Ending, Lobby};
 

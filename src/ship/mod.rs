@@ -4,8 +4,10 @@ mod arrivals;
 mod card;
 mod dealer;
 mod event;
+mod exchange;
 mod game;
 mod hand;
+mod hangup;
 mod player;
 mod replay;
 mod seated;
@@ -14,6 +16,7 @@ pub(crate) mod table;
 
 pub(crate) use dealer::Accounts;
 pub(crate) use event::Event;
+pub(crate) use exchange::Exchange;
 pub(crate) use game::{Game, PLAYERS, median_rounds};
 pub(crate) use hand::Hand;
 pub(crate) use player::{Finish, Player, Surroundings};
@@ -23,5 +26,5 @@ pub(crate) use {card::Card, seated::Seater};
 #[cfg(all(test, croupier_loom))]
 #[warn(dead_code, unused_imports)]
 mod loom_tests;
-#[cfg(test)]
+#[cfg(all(test, not(croupier_loom)))]
 mod tests;

@@ -5,8 +5,8 @@
 //! with a lag, players learn of the end `lag` waits late. They announce nothing until it is certain,
 //! and at the end take back the rounds that they overran.
 
+use super::Exchange;
 use super::{Card, Game, Hand};
-use crate::backend::Exchange;
 use crate::trial::{End, Ending};
 use std::panic::{self, AssertUnwindSafe};
 

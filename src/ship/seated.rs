@@ -1,8 +1,8 @@
 //! The player threads of one game at the live table.
 
+use super::Exchange;
 use super::sink::Sink;
 use super::{Card, Event, Finish, Game, Player, Surroundings};
-use crate::backend::Exchange;
 use crate::sys::limits::CannotStartThread;
 use crate::trial::{Ending, Lobby};
 use crossbeam::channel::{self, Receiver, Sender};

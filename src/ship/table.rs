@@ -2,12 +2,12 @@
 
 use super::arrivals::Arrivals;
 use super::dealer::{Dealer, Step};
+use super::hangup::HangupWatch;
 use super::replay::{self, Mismatch};
 use super::seated::{Departure, Seated};
 use super::sink::{self, Sink};
 use super::{Event, Game, Seater};
 use crate::signals::Latch;
-use crate::sys::hangup::HangupWatch;
 use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, select_biased};
 use std::fs::File;

@@ -1,8 +1,13 @@
+use super::Exchange;
 use super::replay::Replay;
 use super::{Card, Finish, Game, Hand, PLAYERS, Player, Surroundings, check};
-use crate::backend::{self, Exchange, Visitor};
+use crate::kinds::barrier::{
+    channels::Channels, contenders::Handle, mailboxes::Mailboxes, ring::Ring,
+};
+use crate::kinds::channel::{Crossbeam, Mpsc};
 use crate::testing::try_on_threads;
 use crate::trial::{End, Ending};
+use crate::{capi::futex::FutexBarrier, kinds::barrier::pthread::PthreadBarrier};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::thread;
@@ -64,16 +69,16 @@ fn play<E: Exchange>(
 
 type Play = fn(Game, usize, usize, usize) -> Outcomes;
 
-impl Visitor for Vec<Play> {
-    fn exchange<E: Exchange>(&mut self, _: &str) {
-        self.push(play::<E>);
-    }
-}
-
 fn backends() -> Vec<Play> {
-    let mut all = Vec::new();
-    backend::built_in(&mut all);
-    all
+    vec![
+        play::<Mailboxes<Handle<std::sync::Barrier>>>,
+        play::<Mailboxes<Handle<PthreadBarrier>>>,
+        play::<Mailboxes<Handle<FutexBarrier>>>,
+        play::<Mailboxes<Handle<crate::Barrier>>>,
+        play::<Ring>,
+        play::<Channels<Mpsc>>,
+        play::<Channels<Crossbeam>>,
+    ]
 }
 
 fn to_the_end(game: Game, players: usize) -> Replay {

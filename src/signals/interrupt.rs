@@ -19,7 +19,7 @@ pub(crate) struct Interrupt {
 impl Interrupt {
     /// Starts the signal thread. Call it before starting any other thread.
     pub(crate) fn listen() -> io::Result<Self> {
-        super::suspension::watch()?;
+        super::clock::notice_suspensions()?;
         let (first, latch) = (Arc::new(OnceLock::new()), Latch::new());
         let listener = Listener::start({
             let (first, latch) = (Arc::clone(&first), latch.clone());

@@ -1,7 +1,7 @@
 //! The mask and the `sigwait` thread.
 
-use crate::sys::limits::CannotStartThread;
-use crate::sys::signal::{self, Signal, SignalSet};
+use crate::sys::limits::{self, CannotStartThread};
+use crate::sys::signal::{Signal, SignalSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -107,7 +107,7 @@ impl Listener {
 /// accepted before it. No more than a full queue and one SIGUSR1 can be that old, and stopping
 /// there keeps a storm that goes on from holding up the stop.
 fn overtaken_arrivals() -> impl Iterator<Item = Signal> {
-    let most = signal::queue_limit().unwrap_or(DRAIN_CAP);
+    let most = limits::signal_queue().unwrap_or(DRAIN_CAP);
     let pending = |kind, most| {
         let set = SignalSet::of(kind);
         iter::from_fn(move || set.take_pending()).take(most)

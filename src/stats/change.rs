@@ -1,6 +1,6 @@
 //! The change in a time from one run to another, allowing only for the noise within each.
 
-use super::{ALPHA, Estimate, MIN_TRIALS, t_critical};
+use super::{ALPHA, MIN_TRIALS, t_critical};
 
 /// New over old.
 #[derive(Clone, Copy, Debug)]
@@ -8,8 +8,8 @@ pub(crate) struct Change {
     pub(crate) ratio: f64,
     /// None if either run has too few trials.
     pub(crate) interval: Option<(f64, f64)>,
-    /// The ratio of the two runs' quickest trials, if they are known.
-    pub(crate) quickest: Option<f64>,
+    /// The ratio of the two runs' quickest trials.
+    pub(crate) quickest: f64,
 }
 
 impl Change {
@@ -29,27 +29,7 @@ impl Change {
         Self {
             ratio,
             interval,
-            quickest: Some(ratios.new[0] / ratios.old[0]),
-        }
-    }
-
-    /// For records without their trials.
-    pub(crate) fn between_medians(old: Estimate, new: Estimate) -> Self {
-        let ratio = new.median / old.median;
-        // Independent errors add in quadrature, on the log scale on which ratios are sums.
-        let margin = |a: f64, b: f64| a.ln().hypot(b.ln()).exp();
-        let interval =
-            old.interval()
-                .zip(new.interval())
-                .map(|((old_low, old_high), (low, high))| {
-                    let down = margin(new.median / low, old_high / old.median);
-                    let up = margin(high / new.median, old.median / old_low);
-                    (ratio / down, ratio * up)
-                });
-        Self {
-            ratio,
-            interval,
-            quickest: None,
+            quickest: ratios.new[0] / ratios.old[0],
         }
     }
 }
@@ -123,17 +103,5 @@ mod tests {
     fn too_few_trials_give_a_ratio_and_no_interval() {
         let change = Change::between_trials(&[2.0; 9], &[6.0]);
         assert_eq!((change.ratio, change.interval), (3.0, None));
-    }
-
-    #[test]
-    fn an_old_run_that_may_have_been_slower_lowers_only_the_lower_end() {
-        let estimate = |median, high| Estimate {
-            median,
-            low: Some(median),
-            high: Some(high),
-        };
-        let change = Change::between_medians(estimate(5.0, 10.0), estimate(10.0, 10.0));
-        let (low, high) = change.interval.unwrap();
-        assert!((low - 1.0).abs() < 1e-9 && high == 2.0);
     }
 }

@@ -8,7 +8,7 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 pub(crate) const MIN_TRIALS: usize = 6;
 
 /// A median and its 95% interval, which too few trials do not have.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Estimate {
     pub(crate) median: f64,
     pub(crate) low: Option<f64>,

@@ -10,23 +10,32 @@ use statrs::statistics::Statistics;
 /// In blocks. Quiet situations are decided after tens of them, and noisy ones after hundreds.
 const MIXTURE: f64 = 10.0;
 
+/// Speeds that differ by less than this share are equal, unless the run has a margin of its own.
+const USUAL_MARGIN: f64 = 0.05;
+
 /// How sure an interval must be.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Test {
     alpha: f64,
-    /// Set if the run may stop early, which the intervals must then allow for. Speeds that differ by
-    /// less than this share are equal.
-    pub(crate) margin: Option<f64>,
+    /// Whether the run may stop early, which the intervals must then allow for.
+    pub(crate) is_sequential: bool,
+    pub(crate) margin: f64,
 }
 
 impl Test {
-    /// For each pair of a run with these numbers of backends in its situations. All pairs share one
-    /// chance of error, by Bonferroni's correction.
+    /// For each pair of a run with these numbers of backends in its situations. A run that has a
+    /// margin of its own goes on until it is decided.
     pub(crate) fn of_run(backends: impl IntoIterator<Item = usize>, margin: Option<f64>) -> Self {
         let pairs = backends.into_iter().map(|n| n * n.saturating_sub(1) / 2);
+        Self::of_pairs(pairs.sum(), margin)
+    }
+
+    /// All the pairs share one chance of error, by Bonferroni's correction.
+    pub(crate) fn of_pairs(pairs: usize, margin: Option<f64>) -> Self {
         Self {
-            alpha: ALPHA / pairs.sum::<usize>().max(1) as f64,
-            margin,
+            alpha: ALPHA / pairs.max(1) as f64,
+            is_sequential: margin.is_some(),
+            margin: margin.unwrap_or(USUAL_MARGIN),
         }
     }
 
@@ -59,15 +68,14 @@ impl Test {
 
     /// The boundary takes the variance as known. As a tail probability it carries over to Student's t.
     fn alpha_at(self, blocks: f64) -> f64 {
-        match self.margin {
-            None => self.alpha,
-            Some(_) => erfc(boundary(blocks, MIXTURE, self.alpha) / (2.0 * blocks).sqrt()),
+        match self.is_sequential {
+            false => self.alpha,
+            true => erfc(boundary(blocks, MIXTURE, self.alpha) / (2.0 * blocks).sqrt()),
         }
     }
 
-    fn finds_equal(self, speed: Mean) -> bool {
-        let widest = speed.high.max(speed.low.recip());
-        self.margin.is_some_and(|margin| widest < 1.0 + margin)
+    pub(crate) fn finds_equal(self, speed: Mean) -> bool {
+        speed.high.max(speed.low.recip()) < 1.0 + self.margin
     }
 }
 
@@ -79,39 +87,40 @@ pub(crate) struct Mean {
     pub(crate) high: f64,
 }
 
-/// Backends by their index, in the order of their speed.
+/// Backends in the order of their speed.
 #[derive(Debug)]
-pub(crate) struct Ranking {
-    /// The fastest, and then each that it does not clearly beat.
-    pub(crate) fastest: Vec<usize>,
+pub(crate) struct Ranking<T> {
+    /// The one with the least time, and then those that are equal to it within the margin.
+    pub(crate) fastest: Vec<T>,
+    /// It neither clearly beats these nor is known to be equal to them.
+    pub(crate) undecided: Vec<T>,
     /// The best of the rest, and how much faster the first of the fastest is.
-    pub(crate) next: Option<(usize, Mean)>,
-    /// Whether each that it does not beat is equal to it, within the margin.
-    pub(crate) is_decided: bool,
+    pub(crate) next: Option<(T, Mean)>,
 }
 
-impl Ranking {
+impl<T: Copy> Ranking<T> {
     /// From each backend's times by block. None if there are too few backends or blocks.
-    pub(crate) fn of(times: &[Vec<f64>], test: Test) -> Option<Self> {
-        let mut order: Vec<_> = (0..times.len()).collect();
-        let typical = |&index: &usize| times[index].iter().geometric_mean();
+    pub(crate) fn of<'a>(
+        mut order: Vec<T>,
+        times: impl Fn(T) -> &'a [f64],
+        test: Test,
+    ) -> Option<Self> {
+        let typical = |&one: &T| times(one).geometric_mean();
         order.sort_by(|a, b| typical(a).total_cmp(&typical(b)));
         let (&best, rest) = order.split_first().filter(|(_, rest)| !rest.is_empty())?;
-        let mut ranking = Self {
-            fastest: vec![best],
-            next: None,
-            is_decided: true,
-        };
+        let (mut fastest, mut undecided, mut next) = (vec![best], Vec::new(), None);
         for &other in rest {
-            let speed = test.speed(&times[best], &times[other])?;
-            if speed.low > 1.0 {
-                ranking.next.get_or_insert((other, speed));
-            } else {
-                ranking.fastest.push(other);
-                ranking.is_decided &= test.finds_equal(speed);
+            match test.speed(times(best), times(other))? {
+                speed if speed.low > 1.0 => next = next.or(Some((other, speed))),
+                speed if test.finds_equal(speed) => fastest.push(other),
+                _ => undecided.push(other),
             }
         }
-        Some(ranking)
+        Some(Self {
+            fastest,
+            undecided,
+            next,
+        })
     }
 }
 
@@ -119,8 +128,9 @@ impl Ranking {
 mod tests {
     use super::*;
 
-    fn rank(times: &[Vec<f64>], margin: Option<f64>) -> Option<Ranking> {
-        Ranking::of(times, Test::of_run([times.len()], margin))
+    fn rank(times: &[Vec<f64>], margin: Option<f64>) -> Option<Ranking<usize>> {
+        let test = Test::of_run([times.len()], margin);
+        Ranking::of((0..times.len()).collect(), |index| &times[index], test)
     }
 
     #[test]
@@ -147,10 +157,10 @@ mod tests {
     #[test]
     fn a_tie_is_decided_only_once_its_interval_is_within_the_margin() {
         let tie = |blocks: usize| [[1.0, 1.1].repeat(blocks / 2), [1.1, 1.0].repeat(blocks / 2)];
-        let is_decided = |blocks, margin| rank(&tie(blocks), margin).unwrap().is_decided;
+        let is_decided = |blocks, margin| rank(&tie(blocks), margin).unwrap().undecided.is_empty();
         assert!(is_decided(60, Some(0.05)));
         assert!(!is_decided(20, Some(0.05)) && !is_decided(60, Some(0.02)));
-        assert!(!is_decided(6000, None));
+        assert!(is_decided(60, None) && !is_decided(6, None));
     }
 
     #[test]

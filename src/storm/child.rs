@@ -2,12 +2,14 @@
 
 use super::sender::Sender;
 use super::{Failure, Plan};
-use crate::record::storm::{Exit, Target};
+use crate::signals::Clock;
+use crate::storm::record::{Exit, Target};
 use crate::sys::any_signal::AnySignal;
 use crate::sys::process::{Child, Job};
 use crate::sys::terminal::Terminal;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 /// Starts `command`, lets `storm` send it signals, and stops it. It is gone when this returns.
 pub(super) fn run(
@@ -20,7 +22,7 @@ pub(super) fn run(
     command.stdin(Stdio::null());
     let job = terminal.map_or(Job::Background, Job::Foreground);
     let child = Child::start(command, job).map_err(Failure::Start)?;
-    let sender = Sender::new(plan, child.pid(), child.exited.clone());
+    let sender = Sender::new(plan, child.pid(), child.watch().map_err(Failure::Start)?);
     let outcome = storm(&sender, target).and_then(|()| stop(&child, &sender, target));
     let status = child.end()?;
     let exit = match (&outcome, status.code()) {
@@ -46,14 +48,18 @@ pub(super) fn run(
 fn stop(child: &Child, sender: &Sender, target: &mut Target) -> Result<(), Failure> {
     let Sender { plan, waiter, .. } = sender;
     let signal = plan.settings.stop_signal();
-    target.peak_memory_bytes = sender.status()?.peak_memory_bytes;
-    let sent = waiter.clock.mark();
+    target.peak_memory_bytes = sender.status()?.vmhwm.map(|kilobytes| 1024 * kilobytes);
+    let (mut clock, sent) = (Clock::start(), Instant::now());
     child.signal_group(signal)?;
-    let exited = waiter.receive(&child.exited, &format!("exit after {signal}"), plan.timeout)?;
-    if exited < sent.at {
+    let exited = waiter.receive(
+        &waiter.exited,
+        &format!("exit after {signal}"),
+        plan.timeout,
+    )?;
+    if exited < sent {
         return Err(Failure::Died);
     }
-    let took = waiter.clock.unbroken(sent, exited);
+    let took = clock.is_unbroken().then(|| exited - sent);
     target.stop_ns = took.map(|took| took.as_nanos() as u64);
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! Signal storms, against our own tables or any other process.
 
 mod child;
-mod clock;
 mod output;
 mod program;
 mod queue;
+pub(crate) mod record;
 mod running;
 mod sender;
+mod status;
 mod table;
 mod verdict;
 mod waiter;
@@ -16,8 +17,8 @@ pub(crate) use running::storm_pid;
 pub(crate) use table::storm_table;
 pub(crate) use verdict::failure;
 
-use crate::record::storm::{Storm, Target};
 use crate::signals::Latch;
+use crate::storm::record::{Storm, Target};
 use crate::sys::any_signal::AnySignal;
 use std::io;
 use std::time::Duration;

@@ -1,7 +1,7 @@
 //! Reading what a program prints, in bounded memory.
 
-use super::clock::Clock;
-use crate::record::LastLines;
+use crate::last_lines::LastLines;
+use crate::signals::Clock;
 use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver, RecvTimeoutError};
 use regex::bytes::Regex;
@@ -81,9 +81,9 @@ impl Output {
 
     /// Waits for the rest of what an ended program printed.
     pub(super) fn await_end(&self) {
-        let (clock, slice) = (Clock::start(), LAST_OUTPUT / 100);
+        let (mut clock, slice) = (Clock::start(), LAST_OUTPUT / 100);
         while self.all_read.recv_timeout(slice) == Err(RecvTimeoutError::Timeout)
-            && clock.now() < LAST_OUTPUT
+            && clock.elapsed() < LAST_OUTPUT
         {}
     }
 

@@ -4,7 +4,7 @@ use super::output::Output;
 use super::sender::Sender;
 use super::waiter::Progress;
 use super::{Failure, Plan, child, recorded};
-use crate::record::storm::{Exit, Storm, Target};
+use crate::storm::record::{Exit, Storm, Target};
 use crate::sys::any_signal::AnySignal;
 use crate::sys::terminal::Terminal;
 use regex::bytes::Regex;
@@ -42,8 +42,8 @@ pub(crate) fn storm_program(program: Program, plan: &Plan) -> Target {
             await_ready(sender, &output, ready_timeout)?;
             sender.waiter.rest(settle)?;
             let status = sender.status()?;
-            let masks = [status.caught, status.blocked, status.ignored];
-            prepared = masks.iter().any(|mask| mask.has(plan.settings.signal()));
+            let masks = status.sigcgt | status.sigblk | status.sigign;
+            prepared = plan.settings.signal().is_in(masks);
             sender.send_bursts_and_await(target)?;
             await_matches(sender, &output)?;
             sender.waiter.rest(LULL)

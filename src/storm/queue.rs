@@ -1,7 +1,7 @@
 //! The queue of real-time signals, which all the processes of a user share.
 
-use crate::sys::process_status::ProcessStatus;
-use crate::sys::signal::queue_limit;
+use crate::sys::limits;
+use procfs::process::Status;
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -15,10 +15,9 @@ const LONGEST: u64 = 1 << 20;
 const PASSING: usize = 50;
 
 /// The lower of the target's limit and ours, which the user's other programs are likely to have.
-pub(super) fn limit(target: &ProcessStatus) -> u64 {
-    queue_limit().map_or(target.queue_limit, |ours| {
-        target.queue_limit.min(ours as u64)
-    })
+pub(super) fn limit(target: &Status) -> u64 {
+    let (_, theirs) = target.sigq;
+    limits::signal_queue().map_or(theirs, |ours| theirs.min(ours as u64))
 }
 
 /// The length at which a storm stops adding to the queue.

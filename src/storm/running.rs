@@ -2,7 +2,7 @@
 
 use super::sender::Sender;
 use super::{Failure, Plan, recorded};
-use crate::record::storm::Target;
+use crate::storm::record::Target;
 use crate::sys::process::Pid;
 use crossbeam::channel;
 
@@ -10,7 +10,7 @@ pub(crate) fn storm_pid(pid: Pid, plan: &Plan, stop: bool) -> Target {
     recorded(format!("pid {pid}"), plan, |target| {
         let sender = Sender::new(plan, pid, channel::never());
         // Whoever suspended it does not expect an answer.
-        let outcome = if sender.status()?.suspended {
+        let outcome = if sender.status()?.state.starts_with(['T', 't']) {
             sender.send_bursts(target)
         } else {
             sender.send_bursts_and_await(target)

@@ -1,14 +1,14 @@
 //! Sending the signals, and seeing that they are taken.
 
-use super::clock::Clock;
 use super::queue::{self, Drain};
 use super::waiter::{Progress, Waiter};
 use super::{Failure, Plan};
-use crate::record::storm::Target;
+use crate::signals::Clock;
+use crate::storm::record::Target;
 use crate::sys::any_signal::AnySignal;
 use crate::sys::process::Pid;
-use crate::sys::process_status::ProcessStatus;
 use crossbeam::channel::Receiver;
+use procfs::process::Status;
 use std::cell::Cell;
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
@@ -27,7 +27,6 @@ impl<'a> Sender<'a> {
         Self {
             plan,
             waiter: Waiter {
-                clock: Clock::start(),
                 interrupt: plan.interrupt,
                 exited,
             },
@@ -38,10 +37,8 @@ impl<'a> Sender<'a> {
     }
 
     /// The status of the process, which must not have ended.
-    pub(super) fn status(&self) -> Result<ProcessStatus, Failure> {
-        Some(ProcessStatus::of(self.pid)?)
-            .filter(|status| !status.ended)
-            .ok_or(Failure::Died)
+    pub(super) fn status(&self) -> Result<Status, Failure> {
+        super::status::of(self.pid)?.ok_or(Failure::Died)
     }
 
     pub(super) fn send_bursts(&self, target: &mut Target) -> Result<(), Failure> {
@@ -61,7 +58,7 @@ impl<'a> Sender<'a> {
     }
 
     fn send_all_but(&self, held_back: u64, target: &mut Target) -> Result<(), Failure> {
-        let (settings, start) = (self.plan.settings, self.waiter.clock.now());
+        let (settings, mut clock) = (self.plan.settings, Clock::start());
         for burst in 1..=settings.bursts {
             if burst > 1 {
                 self.waiter.rest(Duration::from_nanos(settings.gap_ns))?;
@@ -75,9 +72,11 @@ impl<'a> Sender<'a> {
                 self.send_one(target)?;
                 if signal.is_multiple_of(4096) {
                     self.waiter.rest(Duration::ZERO)?;
+                    // A suspension costs the lap that it falls in, so keep the laps short.
+                    clock.lap();
                 }
             }
-            target.burst_ns = (self.waiter.clock.now() - start).as_nanos() as u64;
+            target.burst_ns = clock.elapsed().as_nanos() as u64;
         }
         Ok(())
     }
@@ -87,7 +86,7 @@ impl<'a> Sender<'a> {
             self.pid.send(self.signal)?;
         } else if !self.try_to_queue()? {
             self.while_draining(|status| {
-                let (queued, has_some) = (status.queued_for_user, status.pending.has(self.signal));
+                let (queued, has_some) = (status.sigq.0, self.signal.is_in(status.shdpnd));
                 self.allowance
                     .set(queue::allowance(queued, queue::limit(status), has_some));
                 self.try_to_queue()
@@ -111,15 +110,15 @@ impl<'a> Sender<'a> {
 
     fn await_taken(&self, target: &mut Target) -> Result<(), Failure> {
         self.while_draining(|status| {
-            target.ignores_signal = status.ignored.has(self.signal);
-            Ok(!status.pending.has(self.signal))
+            target.ignores_signal = self.signal.is_in(status.sigign);
+            Ok(!self.signal.is_in(status.shdpnd))
         })
     }
 
     /// Waits until `done`, for as long as the process goes on taking signals.
     fn while_draining(
         &self,
-        mut done: impl FnMut(&ProcessStatus) -> Result<bool, Failure>,
+        mut done: impl FnMut(&Status) -> Result<bool, Failure>,
     ) -> Result<(), Failure> {
         let (mut drain, timeout) = (Drain::default(), self.plan.timeout);
         let mut failure = Failure::NotAnswering(self.signal, timeout);
@@ -128,8 +127,8 @@ impl<'a> Sender<'a> {
             if done(&status)? {
                 return Ok(Progress::Done);
             }
-            let (queued, limit) = (status.queued_for_user, queue::limit(&status));
-            if !status.pending.has(self.signal) {
+            let (queued, limit) = (status.sigq.0, queue::limit(&status));
+            if !self.signal.is_in(status.shdpnd) {
                 failure = Failure::QueueFull { queued, limit };
             } else if self.signal.queues() && drain.advanced(queued, limit, self.pid.cpu_time()?) {
                 return Ok(Progress::Made);

@@ -2,9 +2,10 @@
 
 use super::sender::Sender;
 use super::{Failure, Plan, child, recorded};
-use crate::record::storm::{Table, Target};
 use crate::ship::{Accounts, Event};
+use crate::signals::Clock;
 use crate::stats::Latencies;
+use crate::storm::record::{Table, Target};
 use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver};
 use std::io::{self, BufRead, BufReader, PipeReader};
@@ -112,13 +113,14 @@ fn play_paced(
             (at, heard) = waiter.receive(&updates, "finish a game", GAME_TIMEOUT.max(timeout))?;
             continue;
         }
-        let sent = waiter.clock.mark();
+        let (mut clock, sent) = (Clock::start(), Instant::now());
         sender.send_one(target)?;
         while heard.seated + heard.table_full < target.sent {
             (at, heard) = waiter.receive(&updates, "answer a signal", timeout)?;
         }
-        if let Some(latency) = waiter.clock.unbroken(sent, at) {
-            latencies.record(latency);
+        // After a suspension, the answer may have been seen late.
+        if clock.is_unbroken() {
+            latencies.record(at - sent);
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Judging a target by its record, alike during a storm and when a saved one is shown.
 
 use super::table::PLAYERS;
-use crate::record::storm::{Exit, Storm, Table, Target};
+use crate::storm::record::{Exit, Storm, Table, Target};
 
 /// Why the target failed. A record that gives no reason is still held to its figures.
 pub(crate) fn failure(storm: &Storm, target: &Target) -> Option<String> {

@@ -1,8 +1,7 @@
 //! Waits that end on an interruption, and whose timeouts do not run under Ctrl-Z.
 
 use super::Failure;
-use super::clock::Clock;
-use crate::signals::Latch;
+use crate::signals::{Clock, Latch};
 use crossbeam::channel::{Receiver, select_biased};
 use std::time::{Duration, Instant};
 
@@ -21,7 +20,6 @@ pub(super) enum Progress {
 }
 
 pub(super) struct Waiter<'a> {
-    pub(super) clock: Clock,
     pub(super) interrupt: &'a Latch,
     /// Ready once the process has exited, if it is our child.
     pub(super) exited: Receiver<Instant>,
@@ -30,12 +28,12 @@ pub(super) struct Waiter<'a> {
 impl Waiter<'_> {
     /// Sleeps, unless the storm is interrupted or the process ends.
     pub(super) fn rest(&self, time: Duration) -> Result<(), Failure> {
-        let (end, mut left) = (self.clock.now() + time, time);
+        let (mut clock, mut left) = (Clock::start(), time);
         loop {
             select_biased! {
                 recv(self.interrupt.raised()) -> _ => return Err(Failure::Interrupted),
                 recv(self.exited) -> _ => return Err(Failure::Died),
-                default(left.min(SLICE)) => left = end.saturating_sub(self.clock.now()),
+                default(left.min(SLICE)) => left = time.saturating_sub(clock.elapsed()),
             }
             if left.is_zero() {
                 return Ok(());
@@ -50,14 +48,14 @@ impl Waiter<'_> {
         what: &str,
         timeout: Duration,
     ) -> Result<T, Failure> {
-        let end = self.clock.now() + timeout;
+        let mut clock = Clock::start();
         loop {
             select_biased! {
                 recv(self.interrupt.raised()) -> _ => return Err(Failure::Interrupted),
                 recv(from) -> message => return message.map_err(|_| Failure::Died),
                 default(SLICE) => {}
             }
-            if self.clock.now() > end {
+            if clock.elapsed() > timeout {
                 return Err(Failure::Hung(what.into(), timeout));
             }
         }
@@ -69,10 +67,10 @@ impl Waiter<'_> {
         timeout: Duration,
         mut look: impl FnMut() -> Result<Progress, Failure>,
     ) -> Result<bool, Failure> {
-        let (mut end, mut rest) = (self.clock.now() + timeout, FIRST_REST);
+        let (mut clock, mut end, mut rest) = (Clock::start(), timeout, FIRST_REST);
         loop {
             // Read first, so that the last look is taken after the time has run out.
-            let now = self.clock.now();
+            let now = clock.elapsed();
             match look()? {
                 Progress::Done => return Ok(true),
                 Progress::Made => end = now + timeout,

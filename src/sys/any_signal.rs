@@ -67,6 +67,11 @@ impl AnySignal {
         (1..=libc::SIGRTMAX()).contains(&self.0)
     }
 
+    /// Whether it is in one of the masks that `/proc` shows.
+    pub(crate) fn is_in(self, mask: u64) -> bool {
+        mask >> (self.0 - 1) & 1 == 1
+    }
+
     /// Whether each one sent is kept, where an ordinary signal merges with one that is pending.
     pub(crate) fn queues(self) -> bool {
         self.0 >= FIRST_QUEUED

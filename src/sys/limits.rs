@@ -1,6 +1,6 @@
 //! The limits on threads, and what to say when one is reached.
 
-use super::check;
+use rustix::process::{Resource, getrlimit};
 use std::io;
 
 /// Stands in for an unlimited stack.
@@ -21,7 +21,7 @@ fn advice(error: &io::Error) -> String {
     let shown = |limit: Option<usize>, unit: usize| {
         limit.map_or("unlimited".to_owned(), |limit| (limit / unit).to_string())
     };
-    let address_space = soft_limit(libc::RLIMIT_AS as _);
+    let address_space = soft_limit(Resource::As);
     let stacks = format!(
         "the room for stacks: `ulimit -v` (now {}) and the sysctl vm.max_map_count",
         shown(address_space, 1024)
@@ -29,7 +29,7 @@ fn advice(error: &io::Error) -> String {
     let threads = format!(
         "the number of threads: `ulimit -u` (now {}), the cgroup's pids.max and the sysctl \
          kernel.threads-max",
-        shown(soft_limit(libc::RLIMIT_NPROC as _), 1)
+        shown(soft_limit(Resource::Nproc), 1)
     );
     // `pthread_create` gives EAGAIN for both kinds, so the likelier one comes first.
     match error.raw_os_error() {
@@ -45,16 +45,14 @@ fn advice(error: &io::Error) -> String {
 
 /// The bytes of stack that the main thread may grow to.
 pub(crate) fn main_stack_size() -> usize {
-    soft_limit(libc::RLIMIT_STACK as _).map_or(LARGEST_STACK, |size| size.min(LARGEST_STACK))
+    soft_limit(Resource::Stack).map_or(LARGEST_STACK, |size| size.min(LARGEST_STACK))
 }
 
-/// None if there is no limit.
-pub(super) fn soft_limit(resource: libc::c_int) -> Option<usize> {
-    let mut limit = libc::rlimit {
-        rlim_cur: 0,
-        rlim_max: 0,
-    };
-    // SAFETY: the pointer is valid for one `rlimit`.
-    check(unsafe { libc::getrlimit(resource as _, &mut limit) }).ok()?;
-    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as usize)
+/// How many signals the kernel will queue for this user, if it sets a limit.
+pub(crate) fn signal_queue() -> Option<usize> {
+    soft_limit(Resource::Sigpending)
+}
+
+fn soft_limit(resource: Resource) -> Option<usize> {
+    getrlimit(resource).current.map(|limit| limit as usize)
 }

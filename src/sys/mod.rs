@@ -1,4 +1,5 @@
-//! Every libc call and CPU-feature dispatch, each behind a safe type.
+//! The system calls that `rustix` and `procfs` do not serve, and CPU-feature dispatch, each behind a
+//! safe type. The library and the preloads use neither crate.
 #![allow(unsafe_code)]
 #![cfg_attr(croupier_portable, allow(dead_code))]
 
@@ -7,8 +8,6 @@
 #[cfg_attr(any(not(target_os = "linux"), croupier_portable), path = "portable.rs")]
 pub(crate) mod platform;
 
-#[cfg(feature = "harness")]
-pub(crate) mod access;
 #[cfg(target_os = "linux")]
 pub(crate) mod affinity;
 #[cfg(feature = "harness")]
@@ -18,8 +17,6 @@ pub(crate) mod cgroup;
 #[cfg(feature = "harness")]
 pub(crate) mod cpu;
 #[cfg(feature = "harness")]
-pub(crate) mod hangup;
-#[cfg(feature = "harness")]
 pub(crate) mod inherited;
 #[cfg(feature = "harness")]
 pub(crate) mod limits;
@@ -27,13 +24,7 @@ mod machine;
 #[cfg(feature = "harness")]
 pub(crate) mod orphans;
 #[cfg(feature = "harness")]
-pub(crate) mod piped;
-#[cfg(feature = "harness")]
 pub(crate) mod process;
-#[cfg(feature = "harness")]
-pub(crate) mod process_status;
-#[cfg(feature = "harness")]
-pub(crate) mod pthread;
 #[cfg(feature = "harness")]
 pub(crate) mod scheduling;
 #[cfg(feature = "harness")]

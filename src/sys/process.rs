@@ -3,16 +3,23 @@
 use super::any_signal::AnySignal;
 use super::limits::CannotStartThread;
 use super::session;
-use super::signal::{Signal, SignalSet};
+use super::signal::SignalSet;
 use super::terminal::Terminal;
 use super::{check, check_returned};
 use crossbeam::channel::{self, Receiver};
-use std::io::Read;
+use rustix::process::{self as raw, Signal, WaitId, WaitIdOptions, WaitOptions};
+use std::io::{PipeReader, PipeWriter, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus};
 use std::time::{Duration, Instant};
-use std::{fmt, io, mem, ptr, thread};
+use std::{fmt, io, ptr, thread};
+
+/// Linux's, which the libc crate lacks for glibc.
+const F_SETSIG: libc::c_int = 10;
+
+/// Leaves a child unreaped, so that its pid cannot pass to a stranger.
+pub(crate) const ONLY_LOOK: WaitIdOptions = WaitIdOptions::EXITED.union(WaitIdOptions::NOWAIT);
 
 /// One process. Never 0 or below, which `kill` takes to mean whole groups of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +58,12 @@ impl Pid {
     }
 }
 
+impl From<Pid> for raw::Pid {
+    fn from(pid: Pid) -> Self {
+        Self::from_raw(pid.0).expect("it is above 0")
+    }
+}
+
 impl fmt::Display for Pid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
@@ -68,15 +81,15 @@ pub(crate) enum Job<'a> {
     Unattended,
 }
 
-/// A child that leads a process group of its own. The group is killed when this is dropped, and the
-/// child also if the thread that started it dies.
+/// A child that leads a process group of its own, which cannot outlive this value or this process.
 pub(crate) struct Child {
     pid: Pid,
     /// It leads the session of a child that has a terminal.
     leader: Option<process::Child>,
     reaped: bool,
-    /// Delivers the moment of the child's exit, and then stays disconnected.
-    pub(crate) exited: Receiver<Instant>,
+    /// A pipe of our own. When either end closes, the kernel sends SIGKILL to the child's group for the
+    /// other. That also holds if we are killed, and cannot hit a stranger that was given the same id.
+    _lifeline: (PipeReader, PipeWriter),
 }
 
 impl Child {
@@ -85,90 +98,86 @@ impl Child {
         // If SIGCHLD was inherited as ignored, the kernel would reap the child and drop its status.
         // SAFETY: no handler is installed.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
-        let (mut pid_reader, pid_writer) = io::pipe()?;
+
+        let (lifeline, (mut pid_reader, pid_writer)) = (io::pipe()?, io::pipe()?);
+        let ends = [lifeline.0.as_raw_fd(), lifeline.1.as_raw_fd()];
         let session = match job {
             Job::Foreground(terminal) => Some((terminal.0.as_raw_fd(), pid_writer.as_raw_fd())),
             Job::Background | Job::Unattended => None,
         };
         let is_unattended = matches!(job, Job::Unattended);
-        let (parent, nothing, last) = (process::id(), SignalSet::of(&[]), libc::SIGRTMAX());
+        let (nothing, last) = (SignalSet::of(&[]), libc::SIGRTMAX());
         let prepare = move || {
             match session {
                 Some((terminal, pid_pipe)) => session::become_foreground_job(terminal, pid_pipe)?,
-                // SAFETY: it takes no pointers.
-                None => _ = check(unsafe { libc::setpgid(0, 0) })?,
+                None => raw::setpgid(None, None)?,
             }
             if is_unattended {
                 session::leave_terminal();
             }
+            for end in ends {
+                // SAFETY: no call takes a pointer. The parent shares these settings, and keeps both ends.
+                unsafe {
+                    check(libc::fcntl(end, libc::F_SETOWN, -libc::getpid()))?;
+                    check(libc::fcntl(end, F_SETSIG, libc::SIGKILL))?;
+                    check(libc::fcntl(end, libc::F_SETFL, libc::O_ASYNC))?;
+                }
+            }
             // All zeroes is the default action. The raw call also reaches the two signals that glibc
             // keeps for itself, which its `posix_spawn` leaves ignored.
-            let default = [0u64; 8];
-            // SAFETY: no handler is installed, and `default` is larger than the kernel's `sigaction`.
-            let orphaned = unsafe {
-                for number in 1..=last {
-                    let (none, mask_bytes) = (ptr::null_mut::<u64>(), (last as usize).div_ceil(8));
-                    libc::syscall(
-                        libc::SYS_rt_sigaction,
-                        number,
-                        default.as_ptr(),
-                        none,
-                        mask_bytes,
-                    );
-                }
-                check(libc::prctl(
-                    libc::PR_SET_PDEATHSIG,
-                    libc::SIGKILL as libc::c_ulong,
-                ))?;
-                libc::getppid() as u32 != parent
-            };
-            if orphaned {
-                Err(io::ErrorKind::NotFound.into())
-            } else {
-                nothing.set_as_mask()
+            let (default, none) = ([0u64; 8], ptr::null_mut::<u64>());
+            let mask_bytes = (last as usize).div_ceil(8);
+            for number in 1..=last {
+                // SAFETY: no handler is installed, and `default` is larger than the kernel's `sigaction`.
+                unsafe {
+                    libc::syscall(libc::SYS_rt_sigaction, number, &default, none, mask_bytes)
+                };
             }
+            nothing.set_as_mask()
         };
         // SAFETY: `prepare` makes only async-signal-safe calls, and does not allocate.
         let spawned = unsafe { command.pre_exec(prepare) }.spawn();
         drop(pid_writer);
-        let (exit, exited) = channel::bounded(1);
+
         let owning = |pid| Self {
             pid: Pid(pid),
             leader: None,
             reaped: false,
-            exited,
+            _lifeline: lifeline,
         };
         let mut job = [0; size_of::<libc::pid_t>()];
-        let child = if pid_reader.read(&mut job)? == 0 {
-            owning(spawned?.id() as libc::pid_t)
-        } else {
-            // Owned first, so that a job whose exec failed is reaped too.
-            let mut child = owning(libc::pid_t::from_ne_bytes(job));
-            child.leader = Some(spawned?);
-            child
-        };
-        let id = child.pid.0 as libc::id_t;
-        thread::Builder::new()
-            .name("waitid".into())
-            .spawn(move || {
-                // The child is left unreaped, so that its pid cannot pass to a stranger.
-                // SAFETY: `siginfo_t` is all integers, and the pointer to it is valid.
-                unsafe {
-                    libc::waitid(
-                        libc::P_PID,
-                        id,
-                        &mut mem::zeroed(),
-                        libc::WEXITED | libc::WNOWAIT,
-                    )
-                };
-                _ = exit.send(Instant::now());
-            })
-            .map_err(CannotStartThread)?;
+        if session.is_none() || pid_reader.read(&mut job)? == 0 {
+            return Ok(owning(spawned?.id() as libc::pid_t));
+        }
+        // Owned first, so that a job whose exec failed is reaped too.
+        let mut child = owning(libc::pid_t::from_ne_bytes(job));
+        child.leader = Some(spawned?);
         Ok(child)
     }
 
     pub(crate) fn pid(&self) -> Pid {
         self.pid
+    }
+
+    /// Delivers the moment of the child's exit, and then stays disconnected.
+    pub(crate) fn watch(&self) -> io::Result<Receiver<Instant>> {
+        let ((exit, exited), pid) = (channel::bounded(1), self.pid.into());
+        let wait = move || {
+            _ = raw::waitid(WaitId::Pid(pid), ONLY_LOOK);
+            _ = exit.send(Instant::now());
+        };
+        let thread = thread::Builder::new().name("waitid".into());
+        thread.spawn(wait).map_err(CannotStartThread)?;
+        Ok(exited)
+    }
+
+    /// How it ended, if it has.
+    pub(crate) fn status(&self) -> Option<ExitStatus> {
+        let now = ONLY_LOOK | WaitIdOptions::NOHANG;
+        let ended = raw::waitid(WaitId::Pid(self.pid.into()), now).ok()??;
+        let code = ended.exit_status().map(|code| code << 8);
+        code.or(ended.terminating_signal())
+            .map(ExitStatus::from_raw)
     }
 
     /// Signals the child's whole group, as Ctrl-C does, so that a shell's foreground command ends too.
@@ -184,17 +193,16 @@ impl Child {
 
     fn kill_and_reap(&mut self) -> io::Result<ExitStatus> {
         self.reaped = true;
-        _ = self.signal_group(Signal::Kill.into());
+        let pid = self.pid.into();
+        _ = raw::kill_process_group(pid, Signal::KILL);
         // The child may have moved to another group.
-        self.pid.send(Signal::Kill.into())?;
+        raw::kill_process(pid, Signal::KILL)?;
         if let Some(leader) = &mut self.leader {
             leader.kill()?;
             leader.wait()?;
         }
-        let mut status = 0;
-        // SAFETY: the pointer is valid.
-        check(unsafe { libc::waitpid(self.pid.0, &mut status, 0) })?;
-        Ok(ExitStatus::from_raw(status))
+        let ended = raw::waitpid(Some(pid), WaitOptions::empty())?;
+        Ok(ExitStatus::from_raw(ended.expect("it waits").1.as_raw()))
     }
 }
 

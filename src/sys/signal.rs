@@ -13,7 +13,6 @@ pub(crate) enum Signal {
     Hup,
     Int,
     Term,
-    Kill,
     Pipe,
     Usr1,
     RtMin,
@@ -27,7 +26,6 @@ impl Signal {
             Self::Hup => libc::SIGHUP,
             Self::Int => libc::SIGINT,
             Self::Term => libc::SIGTERM,
-            Self::Kill => libc::SIGKILL,
             Self::Pipe => libc::SIGPIPE,
             Self::Usr1 => libc::SIGUSR1,
             Self::RtMin => libc::SIGRTMIN(),
@@ -122,7 +120,17 @@ impl SignalSet {
     }
 }
 
-/// How many signals the kernel will queue for this user, if it sets a limit.
-pub(crate) fn queue_limit() -> Option<usize> {
-    super::limits::soft_limit(libc::RLIMIT_SIGPENDING as _)
+/// Makes a thread of this process sleep for ever, wherever it stands, unless it blocks SIGRTMAX.
+pub(crate) fn halt_thread(id: libc::pid_t) {
+    extern "C" fn halt(_: c_int) {
+        loop {
+            // SAFETY: it takes no arguments, and is async-signal-safe.
+            unsafe { libc::pause() };
+        }
+    }
+    // SAFETY: the handler touches no memory. With our pid, `tgkill` reaches no other process.
+    unsafe {
+        libc::signal(libc::SIGRTMAX(), halt as *const () as libc::sighandler_t);
+        libc::syscall(libc::SYS_tgkill, libc::getpid(), id, libc::SIGRTMAX());
+    }
 }

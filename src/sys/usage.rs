@@ -1,5 +1,6 @@
 //! What the calling thread, or the whole process, has cost so far.
 
+use rustix::time::{ClockId, clock_gettime};
 use std::mem;
 use std::ops::{AddAssign, Sub};
 use std::time::Duration;
@@ -15,7 +16,7 @@ impl Usage {
     pub(crate) fn of_this_thread() -> Self {
         let usage = rusage(libc::RUSAGE_THREAD);
         // `rusage` has a CPU time too, but one that may be as coarse as the scheduler's tick.
-        let cpu = clock(libc::CLOCK_THREAD_CPUTIME_ID);
+        let cpu = clock(ClockId::ThreadCPUTime);
         Self {
             cpu,
             switches: (usage.ru_nvcsw + usage.ru_nivcsw) as u64,
@@ -47,7 +48,7 @@ impl AddAssign for Usage {
 }
 
 pub(crate) fn process_cpu_time() -> Duration {
-    clock(libc::CLOCK_PROCESS_CPUTIME_ID)
+    clock(ClockId::ProcessCPUTime)
 }
 
 /// Of the children that have been reaped, and of those that they reaped.
@@ -83,14 +84,9 @@ pub(crate) fn idle_time(cpus: &[usize]) -> Option<Duration> {
             .sum::<Option<u64>>()
     };
     let ticks: u64 = cpus.iter().map(idle_ticks).sum::<Option<_>>()?;
-    // SAFETY: `sysconf` takes no pointers.
-    let per_second = unsafe { libc::sysconf(libc::_SC_CLK_TCK) };
-    Some(Duration::from_secs(ticks) / per_second as u32)
+    Some(Duration::from_secs(ticks) / procfs::ticks_per_second() as u32)
 }
 
-fn clock(id: libc::clockid_t) -> Duration {
-    let mut time = libc::timespec::default();
-    // SAFETY: the pointer is valid, and Linux has both of the clocks that are asked for.
-    unsafe { libc::clock_gettime(id, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+fn clock(id: ClockId) -> Duration {
+    clock_gettime(id).try_into().expect("it is not negative")
 }

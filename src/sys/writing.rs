@@ -1,13 +1,10 @@
 //! What saving a file needs and std does not offer.
 
 use super::{check, check_returned};
-use std::ffi::CString;
 use std::fs::File;
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{FromRawFd, RawFd};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::ptr;
 
 /// A copy of one of this process's descriptors, which shares its offset and its append mode.
@@ -21,13 +18,6 @@ pub(crate) fn duplicate_for_writing(descriptor: RawFd) -> io::Result<File> {
     let copy = check(unsafe { libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 0) })?;
     // SAFETY: the copy is open, and nothing else owns it.
     Ok(unsafe { File::from_raw_fd(copy) })
-}
-
-/// Asks for permission without opening, since closing a FIFO again would end its reader's input.
-pub(crate) fn may_write(path: &Path) -> io::Result<()> {
-    let path = CString::new(path.as_os_str().as_bytes())?;
-    // SAFETY: the path is a C string that outlives the call.
-    check(unsafe { libc::access(path.as_ptr(), libc::W_OK) }).map(drop)
 }
 
 /// Makes a write beyond `ulimit -f` an error, where by default it ends the process.

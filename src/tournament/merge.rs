@@ -3,7 +3,7 @@
 use super::plan::lacks_deals;
 use super::standings::Judge;
 use super::totals::Totals;
-use crate::record::tournament::{Shard, Table, Tables, Tournament};
+use crate::tournament::record::{Shard, Table, Tables, Tournament};
 use std::collections::BTreeMap;
 
 /// More missing shards than this are counted, not listed.

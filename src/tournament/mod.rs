@@ -13,6 +13,7 @@ mod merge;
 mod monitor;
 mod parallel;
 mod plan;
+pub(crate) mod record;
 mod referee;
 mod request;
 mod retirement;

@@ -8,7 +8,7 @@ use super::standings::{self, Judge};
 use super::totals::Totals;
 use super::transcripts::TranscriptSink;
 use crate::duo::{Agent, Roster};
-use crate::record::tournament::{Difference, Mode, Shard, Table, Tables, Tournament, Verdict};
+use crate::tournament::record::{Difference, Mode, Shard, Table, Tables, Tournament, Verdict};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;

@@ -3,7 +3,7 @@
 use super::schedule::Rules;
 use super::transcripts::TranscriptSink;
 use crate::duo::{Entrant, Roster};
-use crate::record::tournament::{Mode, Shard, pairs};
+use crate::tournament::record::{Mode, Shard, pairs};
 use std::sync::Arc;
 
 /// The most rounds that a table with a slow strategy plays, unless it was asked for more.

@@ -5,8 +5,8 @@ use super::retirement::Strikes;
 use super::schedule::Schedule;
 use super::totals::{Totals, UNKNOWN};
 use crate::duo::{self, ENGINE};
-use crate::record::tournament::{Difference, Entrant, Mode, Table, Tournament, Verdict, pairs};
 use crate::stats::ALPHA;
+use crate::tournament::record::{Difference, Entrant, Mode, Table, Tournament, Verdict, pairs};
 use std::sync::Arc;
 
 /// How a run's tables are judged.

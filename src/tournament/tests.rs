@@ -2,7 +2,7 @@
 
 use super::{Failure, Format, Misplay, Monitor, Plan, Request, Rules};
 use crate::duo::{self, Dice, Entrant, Move, Offence, Roster, Strategy, View};
-use crate::record::tournament::{Table, Verdict};
+use crate::tournament::record::{Table, Verdict};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Stops a run once it has played this many rounds.

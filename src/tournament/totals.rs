@@ -1,7 +1,7 @@
 //! Running integer sums over deals: all that the statistics need, in constant memory.
 
 use crate::duo::{self, MAX_PLAYERS};
-use crate::record::tournament::Table;
+use crate::tournament::record::Table;
 use std::ops::AddAssign;
 
 /// The most lost rounds that are listed for one table.

@@ -4,19 +4,19 @@
 //! for news, and can leave it behind. Only a stop does that: a strategy may be merely slow.
 
 use crate::duo::{Call, Offence, Tracker};
-use crate::signals::was_suspended;
+use crate::signals::Clock;
 use crate::sys::limits::{self, CannotStartThread};
 use crate::trial::real_time;
 use crossbeam::channel::{self, Receiver, Sender};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How often the workers are looked at.
 const TICK: Duration = Duration::from_millis(20);
-/// No more of one tick is held against a strategy, since a frozen cgroup sends no SIGCONT.
-const LONGEST_TICK: Duration = Duration::from_millis(250);
+/// On a crowded machine, a look may come this late.
+const SLOWEST_TICK: Duration = Duration::from_millis(125);
 /// A call is reported after this long, and the next report takes twice as long.
 const FIRST_REPORT: Duration = Duration::from_secs(5);
 /// How long after a stop the workers may take to finish what they have in hand.
@@ -71,8 +71,10 @@ pub(crate) struct Workers<T> {
     finished: Receiver<(usize, thread::Result<T>)>,
     next_report: Duration,
     since_stop: Option<Duration>,
-    last_look: Instant,
-    elapsed: Duration,
+    /// The run's time.
+    clock: Clock,
+    /// What is held against a strategy.
+    ticks: Clock,
 }
 
 impl<T: Send + 'static> Workers<T> {
@@ -84,8 +86,8 @@ impl<T: Send + 'static> Workers<T> {
             finished,
             next_report: FIRST_REPORT,
             since_stop: None,
-            last_look: Instant::now(),
-            elapsed: Duration::ZERO,
+            clock: Clock::start(),
+            ticks: Clock::ticking(SLOWEST_TICK),
         }
     }
 
@@ -121,13 +123,10 @@ impl<T: Send + 'static> Workers<T> {
             return News::Over(None);
         }
         let heard = self.finished.recv_timeout(TICK);
-        let (now, suspended) = (Instant::now(), was_suspended());
-        let lap = now - self.last_look;
-        let lap = if suspended { lap.min(TICK) } else { lap };
-        self.elapsed += lap;
-        self.last_look = if suspended { Instant::now() } else { now };
+        self.clock.lap();
+        let lap = self.ticks.lap().unwrap_or_default();
         let Ok((index, result)) = heard else {
-            return self.tick(lap.min(LONGEST_TICK), stopping);
+            return self.tick(lap, stopping);
         };
         let worker = self.workers[index].take().expect("it finishes once");
         // Joining frees its place under `ulimit -u`, but a user's thread-locals may never let it end.
@@ -138,8 +137,8 @@ impl<T: Send + 'static> Workers<T> {
     }
 
     /// The time so far, without any spent suspended.
-    pub(crate) fn elapsed(&self) -> Duration {
-        self.elapsed
+    pub(crate) fn elapsed(&mut self) -> Duration {
+        self.clock.elapsed()
     }
 
     fn tick(&mut self, lap: Duration, stopping: bool) -> News<T> {

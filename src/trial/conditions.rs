@@ -1,6 +1,6 @@
 //! The settings of one trial.
 
-use super::{Delay, real_time};
+use super::{Delay, Parameter, Values, real_time, value_of};
 use std::time::Duration;
 
 /// How one trial is run.
@@ -17,6 +17,8 @@ pub(crate) struct Conditions {
     /// Workers are pinned to these CPUs in turn, or not at all if there are none.
     pub(crate) pins: Vec<usize>,
     pub(crate) records_latency: bool,
+    /// Where a workload finds its own parameters.
+    pub(crate) parameters: Values<Parameter>,
 }
 
 impl Conditions {
@@ -31,7 +33,12 @@ impl Conditions {
             delay: Delay::None,
             pins: Vec::new(),
             records_latency: false,
+            parameters: Vec::new(),
         }
+    }
+
+    pub(crate) fn get(&self, parameter: &Parameter) -> f64 {
+        value_of(&self.parameters, parameter).unwrap_or(parameter.usual[0])
     }
 
     /// How long the workers may take to start, and to stop, before they count as hung. The last few

@@ -3,42 +3,10 @@
 use crate::sys::limits::CannotStartThread;
 use std::io;
 
-/// Something that no correct backend does.
+/// Something that no correct backend does. Each kind of primitive declares its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Fault {
-    #[error("early release: a thread left before all had arrived")]
-    EarlyRelease,
-    #[error("lapped thread: one thread got a whole round ahead of another")]
-    Lapped,
-    #[error("wrong number of leaders: each round must have exactly one")]
-    Leaders,
-    #[error("stale data: a write from before the wait was not visible after it")]
-    StaleData,
-    #[error("wrong result: the game differs from its replay on one thread")]
-    WrongGame,
-    #[error(
-        "wrong answer: poison must fail a round for all its threads alike, and no earlier round"
-    )]
-    Poison,
-    #[error("skipped message: one was lost, or overtaken by a later one")]
-    Skipped,
-    #[error("repeated message: one arrived again, or after a later one")]
-    Repeated,
-    #[error(
-        "early join: an index had not run, or its write was not visible, when the run returned"
-    )]
-    EarlyJoin,
-    #[error("extra run: an index ran twice in one round, or was out of range")]
-    ExtraRun,
-    #[error("overlap: two threads were inside the lock at once, or one missed the other's write")]
-    Overlap,
-    #[error("hang: its threads did not finish")]
-    Hang,
-    #[error("panic")]
-    Panic,
-    #[error("wrong team: it must make one handle for each thread")]
-    Team,
-}
+#[error("{0}")]
+pub(crate) struct Fault(pub(crate) &'static str);
 
 /// Why a trial has no result.
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +22,10 @@ pub(crate) enum Failure {
 }
 
 impl Fault {
+    pub(super) const HANG: Self = Self("hang: its threads did not finish");
+    pub(super) const PANIC: Self = Self("panic");
+    pub(super) const TEAM: Self = Self("wrong team: it must make one handle for each thread");
+
     pub(crate) fn in_round(self, round: u64) -> Failure {
         Failure::Fault {
             fault: self,

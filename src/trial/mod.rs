@@ -10,7 +10,11 @@ mod lobby;
 #[cfg(all(test, croupier_loom))]
 #[warn(dead_code, unused_imports)]
 mod loom_tests;
+mod measurement;
+mod meter;
+mod quantity;
 pub(crate) mod real_time;
+mod strays;
 pub(crate) mod watchdog;
 
 pub(crate) use conditions::Conditions;
@@ -20,4 +24,10 @@ pub(crate) use failure::{Failure, Fault};
 pub(crate) use launch::{Launch, launch_threads};
 pub(crate) use load::Load;
 pub(crate) use lobby::Lobby;
+pub(crate) use measurement::{Measurement, Runner, Trial};
+pub(crate) use meter::{Meter, Reading};
+pub(crate) use quantity::{
+    FAIRNESS, LONGEST_WAIT, Metric, Parameter, Unit, Values, equal_by_address, value_of,
+};
+pub(crate) use strays::Bystanders;
 pub(crate) use watchdog::Control;

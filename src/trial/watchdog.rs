@@ -4,7 +4,7 @@
 //! owns them, and the caller, who only listens for news, can report the fault and leave them behind.
 
 use super::{Conditions, Failure, Fault, Launch, real_time};
-use crate::signals::Latch;
+use crate::signals::{Clock, Latch};
 use crate::sys::affinity;
 use crate::sys::limits::CannotStartThread;
 use crossbeam::channel::{self, Receiver, Sender, select_biased};
@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-/// The watchdog counts ticks, so that time spent under SIGSTOP is not taken for a hang.
+/// How often the watchdog looks, while the workers start or stop.
 const TICK: Duration = Duration::from_millis(250);
 
 /// What the workers of one trial share with the caller.
@@ -58,7 +58,7 @@ pub(crate) fn run<H: Send + 'static, T: Send + 'static>(
 ) -> Result<Vec<T>, Failure> {
     let handles = caught(|| Ok(team(conditions.threads)))?;
     if handles.len() != conditions.threads {
-        return Err(Fault::Team.into());
+        return Err(Fault::TEAM.into());
     }
     let pins = conditions.pins.clone();
     run_alone(conditions, interrupt, move |control| {
@@ -68,7 +68,7 @@ pub(crate) fn run<H: Send + 'static, T: Send + 'static>(
             }
             work(index, handle, control)
         });
-        Ok(results.ok_or(Fault::Team)?)
+        Ok(results.ok_or(Fault::TEAM)?)
     })
 }
 
@@ -98,11 +98,11 @@ pub(crate) fn run_alone<T: Send + 'static>(
     let watched = watch(conditions, &control, &heard, interrupt);
     control.over.store(true, Relaxed);
     watched?;
-    supervisor.join().map_err(|_| Fault::Panic)?
+    supervisor.join().map_err(|_| Fault::PANIC)?
 }
 
 fn caught<T>(attempt: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
-    panic::catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(Err(Fault::Panic.into()))
+    panic::catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(Err(Fault::PANIC.into()))
 }
 
 /// None unless every worker returned a result.
@@ -118,8 +118,8 @@ fn supervise<H: Send, T: Send>(
         .collect();
     let worker = |index: usize| {
         let attempt = || {
-            let mut slot = slots[index].lock().map_err(|_| Fault::Panic)?;
-            slot.1 = Some(work(index, slot.0.take().ok_or(Fault::Team)?)?);
+            let mut slot = slots[index].lock().map_err(|_| Fault::PANIC)?;
+            slot.1 = Some(work(index, slot.0.take().ok_or(Fault::TEAM)?)?);
             Ok(())
         };
         if let Err(failure) = caught(attempt) {
@@ -142,8 +142,7 @@ fn watch(
     heard: &Receiver<News>,
     interrupt: &Latch,
 ) -> Result<(), Failure> {
-    let ticks = conditions.patience().div_duration_f32(TICK).ceil() as u32;
-    let (mut running, mut timeout, mut ticks_left) = (false, TICK, ticks);
+    let (mut running, mut timeout, mut waited) = (false, TICK, Clock::ticking(TICK));
     loop {
         select_biased! {
             recv(interrupt.raised()) -> _ => return Err(Failure::Interrupted),
@@ -154,9 +153,9 @@ fn watch(
             },
             default(timeout) => if running {
                 control.over.store(true, Relaxed);
-                (running, timeout, ticks_left) = (false, TICK, ticks);
-            } else {
-                ticks_left = ticks_left.checked_sub(1).ok_or(Fault::Hang)?;
+                (running, timeout, waited) = (false, TICK, Clock::ticking(TICK));
+            } else if waited.elapsed() > conditions.patience() {
+                return Err(Fault::HANG.into());
             },
         }
     }

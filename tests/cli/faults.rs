@@ -1,7 +1,8 @@
 //! Users' own barriers: sound ones join in, and faulty ones are caught and never timed.
 
-use crate::common::{Ended, Running, command, run};
-use crate::{example, items};
+use crate::common::{Ended, Running, await_that, command, run};
+use crate::{example, items, process_status};
+use serde_json::json;
 
 fn planted(args: &str) -> Ended {
     Running::start(&mut command(example("faulty_barriers"), args)).finish()
@@ -91,19 +92,54 @@ fn bench_gives_no_time_for_a_wrong_result() {
 }
 
 #[test]
-fn bench_names_a_hang_and_saves_what_it_measured() {
-    // With one other thread, waking one is waking all.
-    let args = "bench --backends missing-wake --workloads barrier --threads 2,8 --load 0 --trials 3 --json -";
+fn bench_names_a_hang_and_races_the_others_to_the_end() {
+    // With one other thread, waking one is waking all, so it hangs only in the second situation.
+    let args = "bench --backends missing-wake,std --workloads barrier --threads 2,8 --load 0 --trials 3 --json -";
     let record = planted(args).exits(1).json();
+    let cells = items(&record, "cells").iter();
     assert_eq!(
-        (&record["complete"], items(&record, "cells").len()),
-        (&false.into(), 1)
+        json!(Vec::from_iter(
+            cells.map(|it| json!([it["backend"], items(it, "trials").len()]))
+        )),
+        json!([["std", 3], ["std", 3]])
     );
-    let failure = record["failure"].as_str().unwrap();
-    assert!(
-        failure.contains("missing-wake") && failure.contains("hang"),
-        "{failure}"
+    assert_eq!(
+        json!([
+            record["complete"],
+            record["cut_short"],
+            record["faulty"][0]["backend"]
+        ]),
+        json!([false, false, "missing-wake"])
     );
+    assert!(record["failure"].as_str().unwrap().contains("hang"));
+}
+
+#[test]
+fn threads_that_a_fault_leaves_spinning_are_halted_before_the_race_goes_on() {
+    let args = "bench --backends no-generation,std --workloads barrier --threads 4 --load 0 --trials 10k --trial-time 20ms --json -";
+    let bench = Running::start(&mut command(example("faulty_barriers"), args));
+    let is_halted = |thread: &u32| {
+        let blocked =
+            process_status(*thread, "SigBlk").and_then(|it| u64::from_str_radix(&it, 16).ok());
+        // A handler's own signal is blocked while it runs, and a thread that starts or ends blocks all.
+        let is_in_handler = blocked.is_some_and(|mask| mask >> (libc::SIGRTMAX() - 2) == 0b10);
+        is_in_handler && process_status(*thread, "State").is_some_and(|it| it.starts_with('S'))
+    };
+    await_that("a thread is halted", || {
+        bench.threads_named("supervisor").iter().any(is_halted)
+    });
+    let strays = bench.threads_named("supervisor");
+    await_that("the race goes on", || {
+        bench
+            .threads_named("supervisor")
+            .iter()
+            .any(|it| !strays.contains(it))
+    });
+    for thread in strays {
+        assert!(process_status(thread, "State").is_none_or(|it| it.starts_with('S')));
+    }
+    bench.signal(libc::SIGINT);
+    assert_eq!(bench.finish().exits(1).json()["cut_short"], true);
 }
 
 #[test]

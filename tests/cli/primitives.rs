@@ -45,6 +45,7 @@ fn the_default_run_keeps_its_cells_and_all_names_the_rest() {
             "stream: crossbeam croupier std",
             "fork-join: croupier rayon std",
             "lock: parking_lot pthread spin std",
+            "rwlock: parking_lot pthread std",
         ]
     );
 }

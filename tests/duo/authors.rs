@@ -84,7 +84,7 @@ fn transcripts_come_in_order_and_each_is_its_replay() {
     }));
     assert_eq!(text, replays);
     run_in(folder.path(), &format!("{args} --transcripts r")).refuses(2, &["overwrite a record"]);
-    run(&format!("{args} --transcripts - --json -")).refuses(2, &["both go to"]);
+    run(&format!("{args} --transcripts - --json -")).refuses(2, &["both write to"]);
     let full = run(&format!("{args} --transcripts /dev/full --json -")).exits(1);
     assert!(
         full.stderr.contains("cannot write the transcripts") && full.json()["complete"] == false

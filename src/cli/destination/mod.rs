@@ -53,6 +53,16 @@ impl Destination {
         &self.name
     }
 
+    /// Without its folder, if it is a file.
+    pub(super) fn file_name(&self) -> Option<String> {
+        let name = Path::new(&self.name).file_name();
+        Some(
+            name.filter(|_| matches!(self.place, Place::File(_)))?
+                .display()
+                .to_string(),
+        )
+    }
+
     pub(super) fn is_stdout(&self) -> bool {
         self.place == Place::Stdout
     }
@@ -158,7 +168,8 @@ impl Place {
             Self::Stdout => drop(duplicate_for_writing(STDOUT_FILENO)?),
             Self::Descriptor(number) => drop(duplicate_for_writing(*number)?),
             Self::Stream(path) if fs::metadata(path)?.file_type().is_fifo() => {
-                writing::may_write(path)?;
+                // Not opened, since closing it again would end its reader's input.
+                rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?;
             }
             Self::Stream(path) => drop(stream::open(path)?),
             Self::File(path) => file::check(path)?,

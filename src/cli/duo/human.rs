@@ -19,8 +19,7 @@ struct Terminal;
 
 impl Agent for Terminal {
     fn player(&self, place: &Place<'_>) -> Box<dyn Player> {
-        let names = Vec::from_iter(place.players.iter().map(|it| it.name()));
-        let names = table_talk::names(&names, place.seat);
+        let names = table_talk::names(&(place.names)(), place.seat);
         say(&table_talk::opening(place, &names));
         Box::new(Human {
             names,

@@ -5,7 +5,6 @@ use crate::cli::invocation;
 use crate::cli::publish::PublishArgs;
 use crate::cli::status::{Status, usage};
 use crate::record::{Body, Record};
-use crate::report::units;
 use crate::tournament::{self, Part};
 use anyhow::bail;
 use std::path::PathBuf;
@@ -41,7 +40,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 
     let mut merged = Record::new(Body::DuoTournament(whole), true, invocation::command_line());
     // The speed is that of the shards' machines, so a host is named only if they were all alike.
-    let machine = |shard: &Input| shard.record.run.host.as_ref().map(units::host);
+    let machine = |shard: &Input| shard.record.run.host.as_ref().map(ToString::to_string);
     let alike = shards.iter().all(|s| machine(s) == machine(&shards[0]));
     merged.run.host = shards[0].record.run.host.clone().filter(|_| alike);
     publisher.publish(&merged)?;

@@ -10,9 +10,9 @@ mod tournament;
 mod transcripts;
 mod watched;
 
-use super::Harness;
 use super::status::{Status, usage};
 use crate::duo::{Entrant, Roster, Strategy};
+use crate::kinds::Harness;
 use crate::sys::cpu::Vectors;
 
 #[derive(clap::Subcommand)]
@@ -20,7 +20,7 @@ pub(super) enum Command {
     /// Play one round of Duo, or a whole game, and print every turn
     Duo(round::Args),
     /// Play many rounds of Duo, and show which strategy wins how often
-    DuoTournament(tournament::Args),
+    DuoTournament(Box<tournament::Args>),
     /// Join the shards of a Duo tournament into one record
     Merge(merge::Args),
 }

@@ -1,17 +1,12 @@
 //! `--transcripts`: every round as JSON Lines, written while the tournament goes on.
 
-use crate::cli::destination::Destination;
-use crate::cli::export::spare_records;
 use crate::cli::publish::Publisher;
-use crate::cli::status::usage;
 use crate::duo::Transcript;
 use crate::report::transcript::{JsonLines, TranscriptWriter};
 use crate::tournament::TranscriptSink;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
-
-const FLAG: &str = "--transcripts";
 
 pub(super) struct Stream {
     file: File,
@@ -21,14 +16,7 @@ pub(super) struct Stream {
 
 impl Stream {
     pub(super) fn open(path: &Path, show_talon: bool, record: &Publisher) -> anyhow::Result<Self> {
-        let destination = Destination::check(FLAG, path)?;
-        if record.saves_to(&destination) {
-            let name = destination.name();
-            return Err(usage(format!(
-                "{FLAG} and --json both go to {name}; give each its own"
-            )));
-        }
-        spare_records(FLAG, &destination)?;
+        let destination = record.beside("--transcripts", path)?;
         Ok(Self {
             file: destination.open()?,
             is_stdout: destination.is_stdout(),

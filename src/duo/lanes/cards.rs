@@ -214,3 +214,13 @@ fn is_among<S: Simd, V: Numbers<S>>(rank: &mut V, count: V) -> V::Mask {
 pub(super) fn sum<V: Add<Output = V>>([a, b, c, d]: [V; 4]) -> V {
     a + b + (c + d)
 }
+
+/// What lies between the seats.
+pub(super) struct Middle<S: Simd> {
+    pub(super) discards: Heap<S>,
+    pub(super) top: Card<S>,
+    /// The colour in force.
+    pub(super) colour: Each<S>,
+    /// How many doubles or blocks are waiting to be served.
+    pub(super) attacks: Each<S>,
+}

@@ -1,10 +1,10 @@
 //! What each lane holds, and how a round gets into a lane and out of it.
 
-use super::cards::{Card, Heap};
+use super::cards::{Card, Heap, Middle};
 use super::dice::Dice;
+use super::rounds::{Entry, Exit, LONGEST_ROUND, Rounds};
 use super::talons::Talons;
 use super::vector::{Conditions, Each, MOST_LANES, Wide};
-use super::{Entry, Exit, LONGEST_ROUND, Rounds};
 use crate::duo::MAX_PLAYERS;
 use fearless_simd::prelude::*;
 
@@ -33,16 +33,6 @@ pub(super) struct Seat<S: Simd> {
     /// A `Builtin`, as a number.
     pub(super) strategy: Each<S>,
     pub(super) dice: Dice<S>,
-}
-
-/// What lies between the seats.
-pub(super) struct Middle<S: Simd> {
-    pub(super) discards: Heap<S>,
-    pub(super) top: Card<S>,
-    /// The colour in force.
-    pub(super) colour: Each<S>,
-    /// How many doubles or blocks are waiting to be served.
-    pub(super) attacks: Each<S>,
 }
 
 impl<S: Simd> Table<S> {

@@ -1,7 +1,6 @@
 //! Each lane's talon. Its next few cards wait in a queue, so that all lanes can draw together.
 
-use super::cards::{Card, Heap};
-use super::table::Middle;
+use super::cards::{Card, Heap, Middle};
 use super::vector::{Conditions, Each, MOST_LANES, Numbers, Which, Wide, four};
 use crate::duo::cards::Mask;
 use crate::duo::engine::{Dice, Talon};

@@ -1,9 +1,10 @@
 //! The rules of a turn, for every lane at once. Each case is worked out, and where it does not apply it
 //! comes to no card or to zero.
 
+use super::cards::Middle;
 use super::cards::{ALL, BLOCK, CHANGE, DOUBLE, NUMBERS, Set, WILD};
 use super::strategy::{Move, View};
-use super::table::{Middle, Seat, Table};
+use super::table::{Seat, Table};
 use super::vector::{Conditions, Each, Numbers, Which};
 use crate::duo::strategy::Builtin;
 use fearless_simd::prelude::*;

@@ -5,7 +5,7 @@
 //! others' game stays much the same.
 
 use super::player::{Marker, Place, Player, guarded};
-use super::{BuiltinSeats, Entry, Kind, Setup, Turn};
+use super::{BuiltinSeats, Entry, Forfeit, Kind, Setup, Turn};
 use crate::duo::cards::Cards;
 use crate::duo::engine::{
     Cause, Deal, Dice, Event, Fault, Layout, Move, Offence, PerSeat, Players, Trouble, View,
@@ -15,15 +15,6 @@ use crate::sys::cpu::Bits;
 
 /// The most turns that a player can be behind with. Most rounds are shorter.
 const MOST_NEWS: usize = 128;
-
-/// A fault that cost a seat the round, and did not end the run.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Forfeit {
-    pub(crate) seat: usize,
-    /// The turns that had been taken.
-    pub(crate) after: u32,
-    pub(crate) offence: Offence,
-}
 
 struct Seated<'a> {
     player: Box<dyn Player>,
@@ -88,7 +79,7 @@ impl<'a> AnySeats<'a> {
                 round: setup.round,
                 rotation: setup.rotation,
                 worker: setup.worker,
-                players: setup.players,
+                names: &|| setup.players.iter().map(|it| it.name()).collect(),
                 seat,
                 hand: deal.layout.hands[seat],
                 top: deal.top.card(),

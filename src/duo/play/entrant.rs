@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::player::{Agent, Factory};
+use super::linked_seats::Factory;
+use super::player::Agent;
 use crate::duo::strategy::{Builtin, Searcher, Strategy};
 
 /// A named strategy: a built-in one, or your own.

@@ -3,11 +3,14 @@
 //! That is how an author tunes a strategy, so the round is compiled for its type: no call is dynamic,
 //! and if it does not listen, no event is built.
 
-use super::player::{Marker, guarded};
-use super::setup::Play;
-use super::{BuiltinSeats, Entry, Setup};
+use super::player::{Agent, Inlined, Marker, Place, Player, guarded};
+use super::seats::Play;
+use super::{BuiltinSeats, Entry};
+use crate::duo::MAX_PLAYERS;
 use crate::duo::cards::Cards;
-use crate::duo::engine::{Deal, Event, Fault, Layout, Move, Outcome, PerSeat, Players, View};
+use crate::duo::engine::{
+    Dice, Event, Fault, Layout, Move, Offence, Outcome, PerSeat, Players, View,
+};
 use crate::duo::strategy::Strategy;
 use crate::sys::cpu::{self, Bits};
 
@@ -21,19 +24,50 @@ struct LinkedSeats<'a, S> {
     marker: Marker<'a>,
 }
 
+/// Makes a linked strategy afresh for each round.
+pub(super) struct Factory<F>(pub(super) F);
+
+impl<S: Strategy + 'static, F: Fn() -> S + Send + Sync> Agent for Factory<F> {
+    fn player(&self, _: &Place<'_>) -> Box<dyn Player> {
+        Box::new(Linked(self.0()))
+    }
+
+    fn play_inlined(&self, round: Inlined<'_>) -> Option<Result<Outcome, Fault>> {
+        Some(play(round, &self.0))
+    }
+}
+
+struct Linked<S>(S);
+
+impl<S: Strategy> Player for Linked<S> {
+    fn choose(
+        &mut self,
+        news: &[Event],
+        view: &View<'_>,
+        dice: &mut Dice,
+        marker: Marker<'_>,
+    ) -> Result<Move, Box<Offence>> {
+        self.observe(news, marker);
+        marker.enter(Entry::Choose);
+        Ok(self.0.choose(view, dice))
+    }
+
+    #[inline]
+    fn observe(&mut self, news: &[Event], marker: Marker<'_>) {
+        marker.enter(Entry::Observe);
+        news.iter().for_each(|event| self.0.observe(event));
+    }
+}
+
 /// Plays a round, with a strategy from `make` in each seat that has no built-in one.
-pub(super) fn play<S: Strategy>(
-    setup: &Setup<'_>,
-    deal: &Deal,
-    make: impl Fn() -> S,
-) -> Result<Outcome, Fault> {
-    let own = (0..setup.players.len()).filter(|&seat| setup.players[seat].is_own());
+fn play<S: Strategy>(round: Inlined<'_>, make: impl Fn() -> S) -> Result<Outcome, Fault> {
+    let own = (0..MAX_PLAYERS).filter(|&seat| round.is_own[seat]);
     let mut seats = LinkedSeats {
-        builtins: setup.builtins(deal),
+        builtins: round.builtins,
         linked: PerSeat(std::array::from_fn(|_| None)),
         first: own.clone().next().unwrap_or(0),
         marker: Marker {
-            tracker: setup.tracker,
+            tracker: round.tracker,
             seat: 0,
         },
     };
@@ -42,7 +76,7 @@ pub(super) fn play<S: Strategy>(
             seats.marker.enter_seat(seat, Entry::Factory);
             seats.linked[seat] = Some(make());
         }
-        cpu::dispatch(Play(setup, deal, seats))
+        cpu::dispatch(Play(&round.opening, seats))
     });
     // One at a time, since a second panic during the first would abort.
     for seat in own {
@@ -98,7 +132,7 @@ impl<S: Strategy> Players for LinkedSeats<'_, S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::duo::{Builtin, Dice, Entrant};
+    use crate::duo::{Builtin, Deal, Entrant, Setup};
 
     /// Its moves depend on all that it has heard, and now and then it fails, in each way there is.
     #[derive(Default)]

@@ -7,6 +7,7 @@ mod game;
 mod linked_seats;
 mod player;
 mod roster;
+mod round;
 mod seats;
 mod setup;
 mod tracker;
@@ -14,20 +15,20 @@ mod transcript;
 
 pub use entrant::Entrant;
 pub use error::Error;
-pub use setup::play_round;
+pub use round::play_round;
 
-pub(crate) use any_seats::Forfeit;
 pub(crate) use entrant::Origin;
 pub(crate) use game::{Game, MOST_ROUNDS};
 pub(crate) use player::{Agent, Marker, Place, Player};
 pub(crate) use roster::{Roster, is_plain_name};
-pub(crate) use setup::{Setup, check_players};
+pub(crate) use round::check_players;
+pub(crate) use setup::Setup;
 pub(crate) use tracker::{Call, Tracker};
-pub(crate) use transcript::{Transcript, Turn};
+pub(crate) use transcript::{Forfeit, Transcript, Turn};
 
 use any_seats::AnySeats;
 use entrant::Kind;
 use seats::BuiltinSeats;
 #[cfg(test)]
-pub(super) use setup::Play;
+pub(super) use seats::Play;
 use tracker::Entry;

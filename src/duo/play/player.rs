@@ -1,9 +1,9 @@
 //! Whoever sits in a seat and is not inlined into the engine: a linked strategy, a bot or a person.
 
-use super::{Entrant, Entry, Setup, Tracker, linked_seats};
+use super::seats::{BuiltinSeats, Opening};
+use super::{Entry, Tracker};
 use crate::duo::cards::{Card, Cards};
-use crate::duo::engine::{Deal, Dice, Event, Fault, Move, Offence, Outcome, View};
-use crate::duo::strategy::Strategy;
+use crate::duo::engine::{Dice, Event, Fault, Move, Offence, Outcome, PerSeat, View};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -28,7 +28,7 @@ pub(crate) trait Agent: Send + Sync {
     fn player(&self, place: &Place<'_>) -> Box<dyn Player>;
 
     /// Plays a whole round against built-in strategies, if it has a faster way than through `player`.
-    fn play_inlined(&self, _: &Setup<'_>, _: &Deal) -> Option<Result<Outcome, Fault>> {
+    fn play_inlined(&self, _: Inlined<'_>) -> Option<Result<Outcome, Fault>> {
         None
     }
 
@@ -39,6 +39,14 @@ pub(crate) trait Agent: Send + Sync {
     fn stop(&self) {}
 }
 
+/// A round in which one agent has every seat that is not built in.
+pub(crate) struct Inlined<'a> {
+    pub(super) opening: Opening<'a>,
+    pub(super) builtins: BuiltinSeats,
+    pub(super) is_own: PerSeat<bool>,
+    pub(super) tracker: Option<&'a Tracker>,
+}
+
 /// Where a player sits. It must learn neither the seed nor the deal's number.
 pub(crate) struct Place<'a> {
     pub(crate) seed: u64,
@@ -47,7 +55,8 @@ pub(crate) struct Place<'a> {
     pub(crate) rotation: usize,
     /// Which of the run's threads plays the round.
     pub(crate) worker: usize,
-    pub(crate) players: &'a [&'a Entrant],
+    /// The entrants' names, by seat.
+    pub(crate) names: &'a dyn Fn() -> Vec<&'a str>,
     pub(crate) seat: usize,
     pub(crate) hand: Cards,
     pub(crate) top: Card,
@@ -79,41 +88,6 @@ impl Marker<'_> {
         if let Some(tracker) = self.tracker {
             tracker.leave();
         }
-    }
-}
-
-/// Makes a linked strategy afresh for each round.
-pub(super) struct Factory<F>(pub(super) F);
-
-impl<S: Strategy + 'static, F: Fn() -> S + Send + Sync> Agent for Factory<F> {
-    fn player(&self, _: &Place<'_>) -> Box<dyn Player> {
-        Box::new(Linked(self.0()))
-    }
-
-    fn play_inlined(&self, setup: &Setup<'_>, deal: &Deal) -> Option<Result<Outcome, Fault>> {
-        Some(linked_seats::play(setup, deal, &self.0))
-    }
-}
-
-struct Linked<S>(S);
-
-impl<S: Strategy> Player for Linked<S> {
-    fn choose(
-        &mut self,
-        news: &[Event],
-        view: &View<'_>,
-        dice: &mut Dice,
-        marker: Marker<'_>,
-    ) -> Result<Move, Box<Offence>> {
-        self.observe(news, marker);
-        marker.enter(Entry::Choose);
-        Ok(self.0.choose(view, dice))
-    }
-
-    #[inline]
-    fn observe(&mut self, news: &[Event], marker: Marker<'_>) {
-        marker.enter(Entry::Observe);
-        news.iter().for_each(|event| self.0.observe(event));
     }
 }
 

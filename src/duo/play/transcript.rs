@@ -1,8 +1,8 @@
 //! Everything that happened in a round, hidden cards included.
 
-use super::{Error, Forfeit};
+use super::Error;
 use crate::duo::cards::{Card, Cards};
-use crate::duo::engine::{Event, Layout, Outcome};
+use crate::duo::engine::{Event, Layout, Offence, Outcome};
 
 #[derive(Clone)]
 pub(crate) struct Transcript {
@@ -29,6 +29,15 @@ pub(crate) struct Turn {
     pub(crate) hand: Cards,
     /// The talon after the turn.
     pub(crate) talon: Cards,
+}
+
+/// A fault that cost a seat the round, and did not end the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Forfeit {
+    pub(crate) seat: usize,
+    /// The turns that had been taken.
+    pub(crate) after: u32,
+    pub(crate) offence: Offence,
 }
 
 impl Transcript {

@@ -1,12 +1,20 @@
 //! One stage of a search: each candidate move is tried in each of some guessed worlds.
 
-use super::searcher::Search;
+use super::belief::Belief;
 use super::{Builtin, tactician};
 use crate::duo::MAX_PLAYERS;
 use crate::duo::cards::Cards;
 use crate::duo::engine::{Dice, Fault, Layout, Move, PerSeat, Players, Round, State, Talon, View};
 use crate::duo::lanes::{Entry, Exit, Lanes, MOST_LANES, Rounds};
-use crate::sys::cpu::Bits;
+use crate::sys::cpu::{Bits, Vectors};
+
+/// One decision.
+pub(super) struct Search<'a> {
+    pub(super) beliefs: &'a PerSeat<Belief>,
+    pub(super) view: &'a View<'a>,
+    pub(super) dice: &'a mut Dice,
+    pub(super) vectors: Option<Vectors>,
+}
 
 /// A playout that lasts this many turns counts as lost.
 const HORIZON: u32 = 300;

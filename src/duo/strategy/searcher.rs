@@ -9,7 +9,7 @@ use std::fmt;
 
 use super::Strategy;
 use super::belief::Belief;
-use super::playouts::{Candidate, Playouts};
+use super::playouts::{Candidate, Playouts, Search};
 use crate::duo::cards::{Colour, Face, Mask};
 use crate::duo::engine::{Dice, Event, Move, PerSeat, View};
 use crate::sys::cpu::{self, Bits, Job, Vectors};
@@ -55,14 +55,6 @@ impl Searcher {
             vectors,
         })
     }
-}
-
-/// One decision.
-pub(super) struct Search<'a> {
-    pub(super) beliefs: &'a PerSeat<Belief>,
-    pub(super) view: &'a View<'a>,
-    pub(super) dice: &'a mut Dice,
-    pub(super) vectors: Option<Vectors>,
 }
 
 impl Job for Search<'_> {

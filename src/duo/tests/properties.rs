@@ -65,7 +65,9 @@ fn audit(players: &[&Entrant], seed: u64) -> (u32, u32) {
         draws_from_nothing: 0,
         talon_before: deal.layout.talon.len(),
     };
-    Play(&setup, &deal, &mut auditor).run(Portable).unwrap();
+    Play(&setup.opening(&deal), &mut auditor)
+        .run(Portable)
+        .unwrap();
     (auditor.reshuffles_in_mid_draw, auditor.draws_from_nothing)
 }
 
@@ -92,7 +94,7 @@ proptest! {
     fn the_fast_the_portable_and_the_transcribed_round_agree(table in tables(), seed: u64) {
         let players: Vec<_> = table.iter().collect();
         let (setup, deal) = (Setup::new(&players, 400), Deal::new(seed, 0, players.len()));
-        let portable = Play(&setup, &deal, &mut setup.builtins(&deal)).run(Portable).unwrap();
+        let portable = Play(&setup.opening(&deal), &mut setup.builtins(&deal)).run(Portable).unwrap();
         prop_assert_eq!(setup.play(&deal), Ok((portable, Vec::new())));
         prop_assert_eq!(setup.transcribe(&deal).outcome, Ok(portable));
     }

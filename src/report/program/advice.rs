@@ -1,182 +1,118 @@
-//! Whether to change how a program waits, and the line for its job script.
+//! Whether to change how a program waits, in sentences, and the line for its job script.
 
-use super::was_stopped;
 use crate::capi::stand_in::StandIn;
-use crate::grouping::grouped_by;
 use crate::program::Backend;
-use crate::record::bench::Cell;
-use crate::record::program::Program;
-use crate::report::bench::describe;
-use crate::report::bench::matchup::Matchup;
-use crate::report::bench::results::{Race, Results};
+use crate::program::record::Program;
+use crate::race::Cell;
+use crate::race::judge::variants::{Advice, Change, is_untouched};
+use crate::race::judge::{Matchup, Standings};
 use crate::report::command::Command;
-use crate::report::units::{and_list, speed};
 use crate::stats::MIN_TRIALS;
-
-/// A backend is worth avoiding if somewhere it clearly takes this many times as long as the program does.
-const SLOW: f64 = 2.0;
+use crate::units::{and_list, speed};
 
 /// The sentences, and the next command after its purpose.
-pub(super) fn of(program: &Program, results: &Results) -> (Vec<String>, (String, Command)) {
-    let own = results.own_command();
-    let matchups = Vec::from_iter(results.races.iter().flat_map(matchups));
-    if program.failure.is_some() {
+pub(super) fn of(program: &Program, standings: &Standings) -> (Vec<String>, (String, Command)) {
+    let own = Command::of_run(standings.run);
+    if program.results.failure.is_some() {
         let advice = "No advice, since a run failed. If only one backend fails, look for a race in the program.";
         return (
             vec![advice.to_owned()],
             ("Next, once that is mended:".to_owned(), own),
         );
     }
-    let Some(rival) = matchups.first().map(|matchup| matchup.theirs) else {
+    let bench = Command::default().with([&own.0[0], "bench"]);
+    let Some(advice) = Advice::of(standings) else {
         let advice = format!("No advice from fewer than {MIN_TRIALS} trials of two backends.");
-        let again = Command::default()
-            .with([&own.0[0], "bench", "--"])
-            .with(&program.program);
+        let again = bench.with(["--"]).with(&program.program);
         return (vec![advice], ("Next, to get a verdict:".to_owned(), again));
     };
-    let backends = grouped_by(&matchups, |matchup| &matchup.ours.backend);
-    // One that costs nothing anywhere comes before any that gains more somewhere.
-    let is_safe = |own: &[&Matchup]| !own.iter().any(|it| it.loses());
-    let overall = |own: &[&Matchup]| own.iter().map(|it| it.speed.mean.ln()).sum::<f64>();
-    let chosen = (backends.iter())
-        .filter(|own| own.iter().any(|it| it.gains()))
-        .filter(|own| !own.iter().any(|it| was_stopped(program, it.ours)))
-        .max_by(|a, b| {
-            is_safe(a)
-                .cmp(&is_safe(b))
-                .then(overall(a).total_cmp(&overall(b)))
-        });
-
-    let (headline, next) = match chosen {
-        Some(own_matchups) => {
-            let line = job_line(program, &own.0[0], Some(&own_matchups[0].ours.backend));
+    let line = |backend| {
+        (
+            "The line for a job script:".to_owned(),
+            job_line(program, &own.0[0], backend),
+        )
+    };
+    let next = match &advice.change {
+        Change::To(matchups) => line(Some(matchups[0].ours.name())),
+        _ if program.results.margin.is_some() => line(None),
+        _ => {
+            let kept = ["--backends", "--load", "--cpu-list"]
+                .map(|flag| Some([flag, own.value_of(flag)?]));
+            let again = bench
+                .with(["--until-decided"])
+                .with(kept.into_iter().flatten().flatten());
             (
-                recommendation(program, own_matchups),
-                ("The line for a job script:".to_owned(), line),
+                "Next, to look for a small difference:".to_owned(),
+                again.with(["--"]).with(&program.program),
             )
         }
-        None => (
-            no_gain(program, &matchups, rival),
-            after_no_gain(program, &own),
-        ),
     };
-    let avoid = avoid(program, &matchups)
-        .filter(|(name, _)| chosen.is_none_or(|own| own[0].ours.backend != *name));
-    (
-        [headline]
-            .into_iter()
-            .chain(avoid.map(|(_, sentence)| sentence))
-            .collect(),
-        next,
-    )
+    let avoid = advice.avoid.map(|worst| {
+        let (name, place) = (worst.ours.name(), worst.race.situation);
+        let slowness = bounded(worst.speed.mean.recip(), worst.ours);
+        format!("Avoid {name}: it takes {slowness} as long {place}.")
+    });
+    ([headline(&advice)].into_iter().chain(avoid).collect(), next)
 }
 
-/// Each backend against the program as it is.
-fn matchups<'a>(race: &'a Race<'a>) -> impl Iterator<Item = Matchup<'a>> {
-    let rival = race.cells.iter().copied().find(|cell| is_untouched(cell));
-    let rival = rival.unwrap_or(race.baseline);
-    let others = race
-        .cells
-        .iter()
-        .filter(move |cell| cell.backend != rival.backend);
-    others.filter_map(move |&cell| Matchup::new(race, cell, rival))
-}
-
-fn is_untouched(cell: &Cell) -> bool {
-    cell.backend.parse().is_ok_and(Backend::is_untouched)
-}
-
-fn rival_name(rival: &Cell) -> &str {
-    if is_untouched(rival) {
-        "the program as it is"
-    } else {
-        &rival.backend
-    }
-}
-
-/// What goes before a factor that a stopped run of the `slower` cell makes only a bound.
-fn over(program: &Program, slower: &Cell) -> &'static str {
-    match was_stopped(program, slower) {
-        true => "over ",
-        false => "",
-    }
-}
-
-fn recommendation(program: &Program, own: &[&Matchup]) -> String {
-    let result = |matchup: &&Matchup| {
-        let place = describe(matchup.race.situation);
-        let bound = over(program, matchup.theirs);
-        match matchup.is_clear() {
-            true => format!("{bound}{} as fast {place}", speed(matchup.speed.mean)),
-            false => format!("not clearly different {place}"),
+fn headline(
+    Advice {
+        incumbent, change, ..
+    }: &Advice,
+) -> String {
+    let rival = match is_untouched(incumbent) {
+        true => "the program as it is",
+        false => incumbent.name(),
+    };
+    let rest = |best: &Matchup| {
+        let [low, high] = [best.speed.low, best.speed.high].map(speed);
+        let (name, place) = (best.ours.name(), best.race.situation);
+        format!(
+            "keep {rival}: the best of the rest, {name}, is between {low} and {high} as fast {place}"
+        )
+    };
+    match change {
+        Change::To(own) => recommendation(own, rival),
+        Change::Unreliable(best) => {
+            let name = best.ours.name();
+            format!("Keep {rival}: {name} is faster, but not every run of it ended.")
         }
+        Change::Tied(best) => format!("A tie, so {}.", rest(best)),
+        Change::Undecided(best) => format!("No clear gain, so {}.", rest(best)),
+        Change::AllSlower => {
+            format!("Keep {rival}: every other backend is slower, or had to be stopped.")
+        }
+    }
+}
+
+/// A factor that a stopped run of the `slower` cell makes only a bound.
+fn bounded(factor: f64, slower: &Cell) -> String {
+    let over = if slower.was_stopped() { "over " } else { "" };
+    format!("{over}{}", speed(factor))
+}
+
+fn recommendation(own: &[Matchup], rival: &str) -> String {
+    let result = |it: &Matchup| match it.is_clear() {
+        true => format!(
+            "{} as fast {}",
+            bounded(it.speed.mean, it.theirs),
+            it.race.situation
+        ),
+        false => format!("not clearly different {}", it.race.situation),
     };
     let gains = own.iter().filter(|it| it.gains());
-    let places = and_list(&Vec::from_iter(gains.map(|it| describe(it.race.situation))));
-    let condition = match own.iter().any(|it| it.loses()) {
+    let places = and_list(&Vec::from_iter(
+        gains.map(|it| it.race.situation.to_string()),
+    ));
+    let condition = match own.iter().any(Matchup::loses) {
         true => format!(", but only {places}"),
         false => String::new(),
     };
-    format!(
-        "Use {}{condition}: against {}, it is {}.",
-        own[0].ours.backend,
-        rival_name(own[0].theirs),
-        and_list(&Vec::from_iter(own.iter().map(result)))
-    )
-}
-
-fn no_gain(program: &Program, matchups: &[Matchup], rival: &Cell) -> String {
-    let rival = rival_name(rival);
-    // Two runs that were both stopped only look like a tie.
-    let is_open = |it: &&Matchup| it.gains() || !it.loses() && !was_stopped(program, it.ours);
-    let open = matchups.iter().filter(is_open);
-    match open.max_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean)) {
-        None => format!("Keep {rival}: every other backend is slower, or had to be stopped."),
-        Some(best) if best.gains() => format!(
-            "Keep {rival}: {} is faster, but not every run of it ended.",
-            best.ours.backend
-        ),
-        Some(best) => format!(
-            "A tie, so keep {rival}: the best of the rest, {}, is between {} and {} as fast {}.",
-            best.ours.backend,
-            speed(best.speed.low),
-            speed(best.speed.high),
-            describe(best.race.situation)
-        ),
-    }
-}
-
-fn after_no_gain(program: &Program, own: &Command) -> (String, Command) {
-    if program.margin.is_some() {
-        let line = job_line(program, &own.0[0], None);
-        return ("The line for a job script:".to_owned(), line);
-    }
-    let mut again = Command::default().with([&own.0[0], "bench", "--until-decided"]);
-    for flag in ["--backends", "--load", "--cpu-list"] {
-        again = again.with(
-            own.value_of(flag)
-                .into_iter()
-                .flat_map(|value| [flag, value]),
-        );
-    }
-    let again = again.with(["--"]).with(&program.program);
-    ("Next, to look for a small difference:".to_owned(), again)
-}
-
-/// The worst backend's name, and a sentence on it.
-fn avoid<'a>(program: &Program, matchups: &[Matchup<'a>]) -> Option<(&'a str, String)> {
-    let slow = matchups
-        .iter()
-        .filter(|it| it.loses() && it.speed.mean * SLOW <= 1.0);
-    let worst = slow.min_by(|a, b| a.speed.mean.total_cmp(&b.speed.mean))?;
-    let sentence = format!(
-        "Avoid {}: it takes {}{} as long {}.",
-        worst.ours.backend,
-        over(program, worst.ours),
-        speed(worst.speed.mean.recip()),
-        describe(worst.race.situation)
+    let (name, results) = (
+        own[0].ours.name(),
+        and_list(&Vec::from_iter(own.iter().map(result))),
     );
-    Some((&worst.ours.backend, sentence))
+    format!("Use {name}{condition}: against {rival}, it is {results}.")
 }
 
 fn job_line(program: &Program, croupier: &str, backend: Option<&str>) -> Command {

@@ -1,8 +1,8 @@
 //! Where a program's threads spend their waiting.
 
-use crate::record::program::{Barrier, Program};
+use crate::program::record::{Barrier, Program};
 use crate::report::document::{Block, Table};
-use crate::report::units::{MISSING, count, counted, percent};
+use crate::units::{MISSING, count, counted, percent};
 
 const MOST_ROWS: usize = 6;
 

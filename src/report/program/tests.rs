@@ -1,24 +1,16 @@
 use super::*;
-use crate::record::program::{self, Barrier, Trial};
+use crate::program::record::{Barrier, situation};
+use crate::report::race::made_up;
 
-/// From each backend's seconds, idle and beside 2 busy. A negative time is that of stopped runs.
+/// From each backend's time, idle and beside 2 busy. A negative time is that of stopped runs.
 fn record(backends: &[(&str, [f64; 2])]) -> Program {
-    let mut record = Program {
+    let [idle, busy] =
+        [0, 1].map(|load| Vec::from_iter(backends.iter().map(|it| (it.0, it.1[load]))));
+    Program {
         program: vec!["./solver".into(), "my input".into()],
+        results: made_up::record(&[(situation(0), &idle), (situation(2), &busy)], 10).0,
         ..Program::default()
-    };
-    for (index, load) in [0, 2].into_iter().enumerate() {
-        for (&(name, seconds), phase) in backends.iter().zip(0..) {
-            let trial = |block: i32| Trial {
-                seconds: seconds[index].abs() * 1.1f64.powi((block + phase) % 2),
-                cpu_seconds: 1.0,
-                stopped: seconds[index] < 0.0,
-            };
-            let trials = (0..10).map(trial).collect();
-            (record.cells).push(program::Cell::summarising(name, load, trials));
-        }
     }
-    record
 }
 
 /// The advice, and then the next command.
@@ -28,7 +20,7 @@ fn answer(record: &Program) -> String {
     format!(
         "{} | {}",
         answer.findings[0].advice.join(" "),
-        answer.next.1
+        answer.next.unwrap().1
     )
 }
 
@@ -58,16 +50,22 @@ fn a_gain_that_costs_elsewhere_says_where_it_holds() {
 }
 
 #[test]
-fn a_tie_is_a_tie_and_a_backend_that_hung_is_never_advised() {
+fn noise_is_no_tie_and_a_backend_that_hung_is_never_advised() {
     let tie = answer(&record(&[
         ("pthread", [1.0, 2.0]),
         ("adaptive", [0.98, 2.0]),
     ]));
     assert!(
-        tie.starts_with("A tie, so keep the program as it is"),
+        tie.starts_with("No clear gain, so keep the program as it is"),
         "{tie}"
     );
     assert!(tie.ends_with("bench --until-decided -- ./solver 'my input'"));
+    let equal = record(&[
+        ("pthread", [1.0, 2.0]),
+        ("std", [9.0, 9.0]),
+        ("adaptive", [1.0, 2.0]),
+    ]);
+    assert!(answer(&equal).starts_with("A tie, so keep"));
     let hung = answer(&record(&[
         ("pthread", [3.0, 3.0]),
         ("adaptive", [1.0, -60.0]),

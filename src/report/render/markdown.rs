@@ -31,16 +31,17 @@ pub(crate) fn render(documents: &[Document]) -> String {
 }
 
 fn answer(answer: &Answer) -> String {
-    let (purpose, command) = &answer.next;
     let finding =
         |it: &Finding| format!("{}\n\n{}\n", escape(&it.advice.join(" ")), grid(&it.grid));
     // An indented block of code, unlike a fenced one, cannot be ended by what it holds.
-    format!(
-        "{}{}\n\n    {}\n",
-        String::from_iter(answer.findings.iter().map(finding)),
-        escape(purpose),
-        printable(&command.to_string())
-    )
+    let next = answer.next.iter().map(|(purpose, command)| {
+        format!(
+            "{}\n\n    {}\n",
+            escape(purpose),
+            printable(&command.to_string())
+        )
+    });
+    answer.findings.iter().map(finding).chain(next).collect()
 }
 
 fn grid(grid: &Grid) -> String {

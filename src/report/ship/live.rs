@@ -1,8 +1,8 @@
 //! The hands of a paced game, drawn again in place as they change.
 
 use crate::report::render::terminal::Width;
-use crate::report::units::{count, counted};
 use crate::ship::{Card, Event, Hand, median_rounds};
+use crate::units::{count, counted};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 

@@ -4,8 +4,8 @@ mod live;
 
 pub(crate) use live::LiveTable;
 
-use super::units::counted;
 use crate::ship::{Accounts, Event};
+use crate::units::counted;
 
 /// With `auto`, no signal seats a player.
 pub(crate) fn text(event: &Event, auto: bool) -> String {

@@ -1,9 +1,9 @@
 //! Each strategy at a table of its own, against the same baseline.
 
 use super::figures::{self, Columns, mean, per_second, share};
-use crate::record::tournament::{Table, Tournament, Verdict};
 use crate::report::document::{self, Block, Document};
-use crate::report::units::count;
+use crate::tournament::record::{Table, Tournament, Verdict};
+use crate::units::count;
 
 pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: &[Table]) {
     let baseline = &tables[0].entrants[1].name;

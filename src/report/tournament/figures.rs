@@ -1,9 +1,9 @@
 //! The cells and the chart that every kind of tournament shows.
 
-use crate::record::tournament::{Difference, Entrant, Table, Tournament, Verdict};
 use crate::report::chart::{Bar, Chart};
 use crate::report::document::{self, Block};
-use crate::report::units::{MISSING, count, figure};
+use crate::tournament::record::{Difference, Entrant, Table, Tournament, Verdict};
+use crate::units::{MISSING, count, figure};
 
 /// What the standings of one tournament show.
 #[derive(Clone, Copy)]

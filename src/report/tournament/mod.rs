@@ -7,11 +7,11 @@ mod pairs;
 
 use super::document::{Block, Document};
 use super::render::csv::Row;
-use super::units::{self, count, counted};
 use crate::duo::MOST_ROUNDS;
-use crate::record::Run;
-use crate::record::tournament::{Mode, Table, Tournament};
+use crate::host::Run;
+use crate::tournament::record::{Mode, Table, Tournament};
 use crate::tournament::{lacks_deals, restate};
+use crate::units::{self, count, counted};
 use figures::per_second;
 
 pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
@@ -78,7 +78,7 @@ fn facts(tournament: &Tournament, tables: &[Table], run: &Run) -> Vec<String> {
     ]);
     let shard = |shard| format!("This is shard {shard}; `croupier merge` joins it to the others.");
     facts.extend(tournament.shard.map(shard));
-    facts.extend(run.host.as_ref().map(units::host));
+    facts.extend(run.host.as_ref().map(ToString::to_string));
     facts
 }
 

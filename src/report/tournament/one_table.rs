@@ -1,8 +1,8 @@
 //! Entrants that shared one table.
 
 use super::figures::{self, Columns, mean, percent, share};
-use crate::record::tournament::{Difference, Table, Tournament, Verdict};
 use crate::report::document::{self, Block, Document};
+use crate::tournament::record::{Difference, Table, Tournament, Verdict};
 
 pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, table: &Table) {
     let (margin, columns) = (tournament.margin, Columns::of(tournament));

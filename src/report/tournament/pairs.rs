@@ -1,10 +1,10 @@
 //! Every strategy against every other: the league table, and behind it the matrix.
 
 use super::figures::{self, Columns, mean, percent, share};
-use crate::record::tournament::{Entrant, Table, Tournament, Verdict, pairs};
 use crate::report::chart::Bar;
 use crate::report::document::{self, Block, Document};
-use crate::report::units::{MISSING, count, counted};
+use crate::tournament::record::{Entrant, Table, Tournament, Verdict, pairs};
+use crate::units::{MISSING, count, counted};
 
 /// More stretches of places than this are summed up, to keep the column narrow.
 const MOST_RUNS: usize = 3;

@@ -4,7 +4,7 @@ use super::TranscriptWriter;
 use super::text::{Text, describe, ending, list, paint, paint_card};
 use crate::duo::{Card, Cards, Entrant, Event, Face, Game, Place, Transcript, View};
 use crate::report::document::printable;
-use crate::report::units::counted;
+use crate::units::counted;
 use std::io::{self, Write};
 
 /// What to call each seat.

@@ -4,7 +4,7 @@ use super::TranscriptWriter;
 use crate::duo::{Action, Card, Cards, Colour, Entrant, Event, Forfeit, Game, Outcome, Transcript};
 use crate::report::document::printable;
 use crate::report::render::terminal::Width;
-use crate::report::units::counted;
+use crate::units::counted;
 use std::fmt::Display;
 use std::io::{self, Write};
 

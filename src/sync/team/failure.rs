@@ -1,7 +1,9 @@
 //! What goes wrong in a run: panics, and waits that time out.
 
+use crate::sync::shim::sync::{Mutex, MutexGuard};
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::PoisonError;
 use std::time::Duration;
 use std::{error, fmt, mem};
 
@@ -76,4 +78,9 @@ impl Failure {
         self.panics.into_iter().for_each(discard);
         panic::resume_unwind(payload)
     }
+}
+
+/// A panic under one of the team's locks fails the run, and what it leaves is cleared afterwards.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

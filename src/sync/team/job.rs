@@ -5,39 +5,15 @@
 #![allow(unsafe_code)]
 
 use super::failure::discard;
-use super::member::{Member, Shared};
+use super::member::{Board, Job, Member, Shared};
 use super::tree::Seat;
-use crate::sync::shim::UnsafeCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::{mem, process, ptr};
 
-#[derive(Clone, Copy, PartialEq)]
-#[allow(
-    unpredictable_function_pointer_comparisons,
-    reason = "functions at one address do the same"
-)]
-struct Job {
-    /// `call`, for the types at the two addresses.
-    call: unsafe fn(&Job, &Member<'_>),
-    /// Addresses with exposed provenance, so that an equal job from an earlier run is as good.
-    work: usize,
-    /// A place for each member's result.
-    results: usize,
-}
-
-/// Where the caller posts a job. It is written only between a join and the next fork.
-pub(super) struct Board(UnsafeCell<Option<Job>>);
-
 // SAFETY: `run` posts only closures that are Sync, whose results are Send. The fork orders a write
 // before the reads, and the join those before the next write.
 unsafe impl Sync for Board {}
-
-impl Board {
-    pub(super) fn new() -> Self {
-        Self(UnsafeCell::new(None))
-    }
-}
 
 /// # Safety
 ///

@@ -1,17 +1,40 @@
 //! What a thread can do within a run.
 
-use super::failure::{Failure, TimedOut, unwind_quietly};
-use super::job::Board;
-use super::lock;
+use super::failure::{Failure, TimedOut, lock, unwind_quietly};
 use super::reduce::Offers;
 use super::round::Hooks;
 use super::tree::{Seat, Tree};
 use super::watch::Watch;
+use crate::sync::shim::UnsafeCell;
 use crate::sync::shim::sync::Mutex;
 use crate::sync::wait::Deadline;
 use std::cell::{Cell, RefCell, RefMut};
 use std::panic::{self, AssertUnwindSafe};
 use std::{fmt, mem, thread};
+
+/// A closure that the caller has lent to the members. Only `job.rs` makes or calls one.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(
+    unpredictable_function_pointer_comparisons,
+    reason = "functions at one address do the same"
+)]
+pub(super) struct Job {
+    /// `job::call`, for the types at the two addresses.
+    pub(super) call: unsafe fn(&Job, &Member<'_>),
+    /// Addresses with exposed provenance, so that an equal job from an earlier run is as good.
+    pub(super) work: usize,
+    /// A place for each member's result.
+    pub(super) results: usize,
+}
+
+/// Where the caller posts a job. It is written only between a join and the next fork.
+pub(super) struct Board(pub(super) UnsafeCell<Option<Job>>);
+
+impl Board {
+    pub(super) fn new() -> Self {
+        Self(UnsafeCell::new(None))
+    }
+}
 
 /// What all of a team's threads hold.
 pub(super) struct Shared {

@@ -13,12 +13,13 @@ mod watch;
 pub use failure::TimedOut;
 pub use member::Member;
 
-use super::shim::sync::{Mutex, MutexGuard};
+use super::shim::sync::Mutex;
 use super::shim::{machine, thread};
-use job::{Board, Caller};
-use member::Shared;
+use failure::lock;
+use job::Caller;
+use member::{Board, Shared};
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
 use tree::Tree;
@@ -210,9 +211,4 @@ impl fmt::Debug for Team {
             .field("timeout", &self.workers.shared.watch.timeout())
             .finish_non_exhaustive()
     }
-}
-
-/// A panic under one of the team's locks fails the run, and what it leaves is cleared afterwards.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,8 +4,7 @@
 //! arrive folds them in between, so no lock here is contended. If that one has no value, as when it
 //! is leaving, the first to look afterwards folds them instead.
 
-use super::failure::discard;
-use super::lock;
+use super::failure::{discard, lock};
 use crate::sync::shim::sync::Mutex;
 use crate::sync::wait::Padded;
 use std::any::{Any, type_name};

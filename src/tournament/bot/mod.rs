@@ -19,9 +19,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-/// What a process has for its first answer on top of the move time, in which to start up.
-pub(crate) const START_TIME: Duration = Duration::from_secs(10);
-
 /// A bot that runs `words`, which must not be empty. Each seat at a table needs its own.
 pub(crate) fn entrant(
     name: &str,

@@ -1,23 +1,26 @@
 //! One process of a bot, and all the ways in which it can fail to answer.
 
-use super::START_TIME;
 use super::launch::{cannot_start, script_advice};
 use crate::duo::{Cause, Trouble};
-use crate::record::LastLines;
-use crate::sys::piped::Piped;
+use crate::last_lines::LastLines;
+use crate::signals::Clock;
+use crate::sys::process::{Child, Job};
+use rustix::event::{PollFd, PollFlags, poll};
 use std::borrow::Cow;
-use std::io::{ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
 
+/// What a process has for its first answer on top of the move time, in which to start up.
+const START_TIME: Duration = Duration::from_secs(10);
 /// In bytes. No move comes near it.
 const LONGEST_ANSWER: usize = 1024;
 
-/// How often a wait looks for a stop. No more of one such wait is held against the bot, since this
-/// process may have been suspended.
+/// How often a wait looks for a stop.
 const TICK: Duration = Duration::from_millis(50);
 
 /// How long a process has to exit, once its input has ended or it has closed its output.
@@ -27,7 +30,12 @@ const ONLY_ANSWERS: &str = "anything but the answer belongs on standard error";
 
 pub(super) struct Process {
     program: String,
-    piped: Piped,
+    child: Child,
+    /// None once it has been closed. No read or write of these three blocks.
+    stdin: Option<PipeWriter>,
+    stdout: PipeReader,
+    /// None once it has ended.
+    stderr: Option<PipeReader>,
     has_answered: bool,
     answer: Vec<u8>,
     /// The end of its standard error.
@@ -45,10 +53,23 @@ enum Heard {
 
 impl Process {
     pub(super) fn start(words: &[String]) -> Result<Self, Trouble> {
+        Self::try_start(words).map_err(|error| cannot_start(&words[0], &error))
+    }
+
+    fn try_start(words: &[String]) -> io::Result<Self> {
+        let (input, stdin) = io::pipe()?;
+        let ((stdout, output), (stderr, errors)) = (io::pipe()?, io::pipe()?);
+        for ours in [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()] {
+            rustix::io::ioctl_fionbio(ours, true)?;
+        }
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
+        command.stdin(input).stdout(output).stderr(errors);
         Ok(Self {
-            piped: Piped::start(command).map_err(|error| cannot_start(&words[0], &error))?,
+            child: Child::start(command, Job::Background)?,
+            stdin: Some(stdin),
+            stdout,
+            stderr: Some(stderr),
             program: words[0].clone(),
             has_answered: false,
             answer: Vec::new(),
@@ -110,9 +131,9 @@ impl Process {
 
     /// Writes `question` and reads a line, and meanwhile keeps standard error from filling up.
     fn exchange(&mut self, mut question: &[u8], limit: Duration, is_stopped: &AtomicBool) -> Heard {
-        let (mut left, mut last_look) = (limit, Instant::now());
+        let (mut left, mut clock) = (limit, Clock::ticking(TICK));
         while !is_stopped.load(Relaxed) {
-            if let (Some(stdin), [_, ..]) = (&mut self.piped.stdin, question) {
+            if let (Some(stdin), [_, ..]) = (&mut self.stdin, question) {
                 question = match stdin.write(question) {
                     Ok(written) => &question[written..],
                     Err(error) if error.kind() == ErrorKind::WouldBlock => question,
@@ -120,11 +141,11 @@ impl Process {
                     Err(_) => &[],
                 };
             }
-            let ready = self.piped.poll(!question.is_empty(), left.min(TICK));
-            if ready.stderr {
+            let [has_output, has_errors] = self.poll(!question.is_empty(), left.min(TICK));
+            if has_errors {
                 self.read_errors();
             }
-            if let Some(heard) = ready.stdout.then(|| self.read_answer()).flatten() {
+            if let Some(heard) = has_output.then(|| self.read_answer()).flatten() {
                 return match heard {
                     // It answers without reading, and the rest of the line would garble the next.
                     Heard::Line if !question.is_empty() => Heard::Nothing,
@@ -132,21 +153,33 @@ impl Process {
                 };
             }
             // A child of its own may hold the pipe open. After a clean exit, that child may be the bot.
-            if !ready.stdout && self.piped.status().is_some_and(|status| !status.success()) {
+            if !has_output && self.child.status().is_some_and(|status| !status.success()) {
                 return self.read_answer().unwrap_or(Heard::Closed);
             }
             if left.is_zero() {
                 return Heard::Nothing;
             }
-            let now = Instant::now();
-            (left, last_look) = (left.saturating_sub((now - last_look).min(2 * TICK)), now);
+            left = limit.saturating_sub(clock.elapsed());
         }
         Heard::Stop
     }
 
+    /// Waits for at most `limit` until there is output, or room for input if that is wanted too. Returns
+    /// whether standard output and standard error are ready.
+    fn poll(&self, wants_room: bool, limit: Duration) -> [bool; 2] {
+        let stdin = self.stdin.as_ref().filter(|_| wants_room);
+        let mut pipes = vec![PollFd::new(&self.stdout, PollFlags::IN)];
+        pipes.extend(self.stderr.iter().map(|it| PollFd::new(it, PollFlags::IN)));
+        pipes.extend(stdin.map(|it| PollFd::new(it, PollFlags::OUT)));
+        // If the call fails, nothing is found ready.
+        _ = poll(&mut pipes, limit.try_into().ok().as_ref());
+        let is_ready = |index: usize| !pipes[index].revents().is_empty();
+        [is_ready(0), self.stderr.is_some() && is_ready(1)]
+    }
+
     fn read_answer(&mut self) -> Option<Heard> {
         let mut bytes = [0; LONGEST_ANSWER + 1];
-        let read = self.piped.stdout.read(&mut bytes).ok()?;
+        let read = self.stdout.read(&mut bytes).ok()?;
         self.answer.extend_from_slice(&bytes[..read]);
         match self.answer.trim_ascii_start() {
             _ if read == 0 => Some(Heard::Closed),
@@ -160,13 +193,8 @@ impl Process {
     fn read_errors(&mut self) -> bool {
         const KEPT: usize = LastLines::LINES * LastLines::BYTES;
         let mut bytes = [0; 16 << 10];
-        match self
-            .piped
-            .stderr
-            .as_mut()
-            .map(|stderr| stderr.read(&mut bytes))
-        {
-            Some(Ok(0)) => self.piped.stderr = None,
+        match self.stderr.as_mut().map(|stderr| stderr.read(&mut bytes)) {
+            Some(Ok(0)) => self.stderr = None,
             Some(Ok(read)) => {
                 self.errors.extend_from_slice(&bytes[..read]);
                 self.errors.drain(..self.errors.len().saturating_sub(KEPT));
@@ -187,7 +215,7 @@ impl Process {
         } else if self.has_answered {
             "; if it is not slow, it may have forgotten to flush its output"
         } else {
-            self.piped.stdin = None;
+            self.stdin = None;
             self.exchange(&[], EXIT_TIME, is_stopped);
             match self.answer.trim_ascii() {
                 [] => "",
@@ -206,7 +234,7 @@ impl Process {
     fn await_exit(&mut self, deadline: Instant) -> Option<ExitStatus> {
         loop {
             let was_talking = self.read_errors();
-            match self.piped.status() {
+            match self.child.status() {
                 None if Instant::now() < deadline && was_talking => {}
                 None if Instant::now() < deadline => thread::sleep(Duration::from_micros(500)),
                 status => return status,
@@ -230,7 +258,7 @@ impl Process {
 
 /// Ends their input, which tells them to exit, and kills those that do not.
 pub(super) fn dismiss(mut processes: Vec<Process>) {
-    (processes.iter_mut()).for_each(|process| process.piped.stdin = None);
+    (processes.iter_mut()).for_each(|process| process.stdin = None);
     let deadline = Instant::now() + EXIT_TIME;
     for mut process in processes {
         process.await_exit(deadline);
@@ -252,14 +280,8 @@ mod tests {
                 echo.ask(b"pass\n", START_TIME, &is_stopped).unwrap(),
                 "pass\n"
             );
-            (echo
-                .piped
-                .stdin
-                .as_mut()
-                .unwrap()
-                .write_all(stray.as_bytes()))
-            .unwrap();
-            assert!(echo.piped.poll(false, START_TIME).stdout);
+            (echo.stdin.as_mut().unwrap().write_all(stray.as_bytes())).unwrap();
+            assert!(echo.poll(false, START_TIME)[0]);
             let answer = format!("{:?}", echo.ask(b"pass\n", START_TIME, &is_stopped));
             assert_eq!(
                 answer.contains("after its last answer"),

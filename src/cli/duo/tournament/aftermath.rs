@@ -5,10 +5,10 @@ use crate::cli::duo::shared;
 use crate::cli::output;
 use crate::cli::status::{Status, tell_error};
 use crate::duo::Offence;
-use crate::record::tournament::{Table, Tournament};
-use crate::report::units::{and_list, count, counted};
 use crate::signals::StopSignal;
+use crate::tournament::record::{Table, Tournament};
 use crate::tournament::{Failure, Misplay, Notes};
+use crate::units::{and_list, count, counted};
 use std::io;
 
 pub(super) struct Aftermath<'a> {

@@ -6,8 +6,8 @@ use crate::cli::duo::shared::{PlayArgs, STRATEGIES_HELP, TranscriptArgs};
 use crate::cli::publish::PublishArgs;
 use crate::cli::status::usage;
 use crate::duo::{self, Entrant, Origin, Roster};
-use crate::record::tournament::{MAX_ROUNDS, MAX_SHARDS, Shard};
 use crate::report::command::Command;
+use crate::tournament::record::{MAX_ROUNDS, MAX_SHARDS, Shard};
 use crate::tournament::{Format, Request, Rules, SLOW_ROUNDS};
 use std::path::PathBuf;
 

@@ -108,7 +108,7 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
     if let Some(losses) = losses {
         published = published.and(aftermath::show(
             &losses,
-            prints_transcripts || publisher.prints_the_record(),
+            prints_transcripts || publisher.takes_stdout(),
         ));
     }
     let signal = watch.interrupt.signal();

@@ -3,7 +3,7 @@
 use super::palette::Palette;
 use crate::report::chart::{Bar, Plot, Point, Scale};
 use crate::report::document::printable;
-use crate::report::units::{figure, time_unit};
+use crate::units::{figure, time_unit};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};

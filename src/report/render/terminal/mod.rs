@@ -66,17 +66,22 @@ impl Terminal {
     }
 
     pub(crate) fn answer(&self, answer: &Answer) -> String {
-        let (purpose, mut command) = answer.next.clone();
-        if Path::new(&self.program).ends_with(&command.0[0]) {
-            command.0[0].clone_from(&self.program);
-        }
         let findings = String::from_iter(answer.findings.iter().map(|it| self.finding(it)));
         let summary = match &answer.summary()[..] {
             [] => String::new(),
             lines => format!("\n{}{}", self.bold("In short"), self.list(lines)),
         };
-        let (purpose, command) = (self.prose(&purpose), self.width.command(&command));
-        format!("{findings}{summary}\n{purpose}{command}\n")
+        let next = answer.next.clone().map(|(purpose, mut command)| {
+            if Path::new(&self.program).ends_with(&command.0[0]) {
+                command.0[0].clone_from(&self.program);
+            }
+            format!(
+                "\n{}{}\n",
+                self.prose(&purpose),
+                self.width.command(&command)
+            )
+        });
+        findings + &summary + &next.unwrap_or_default()
     }
 
     fn finding(&self, Finding { grid, advice, .. }: &Finding) -> String {

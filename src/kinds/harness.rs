@@ -1,0 +1,64 @@
+//! The backends and strategies that the commands can name.
+
+use super::Entry;
+use crate::duo::Roster;
+
+/// The whole `croupier` command line, to which a program can add its own backends and strategies.
+#[must_use]
+pub struct Harness {
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) roster: Roster,
+}
+
+impl Harness {
+    /// A harness with the built-in backends and strategies.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub(super) fn of_built_ins(kinds: &[fn(Self) -> Self]) -> Self {
+        let empty = Self {
+            entries: Vec::new(),
+            roster: Roster::default(),
+        };
+        let mut harness = kinds.iter().fold(empty, |harness, add| add(harness));
+        (harness.entries.iter_mut()).for_each(|entry| entry.is_built_in = true);
+        harness
+    }
+
+    /// A built-in backend gives way, so that one which a later release adds breaks no program.
+    #[track_caller]
+    pub(super) fn with(mut self, entry: Entry) -> Self {
+        let (name, noun) = (entry.name(), entry.kind.noun);
+        let is_word = name.starts_with(|first| first != '-')
+            && !name.contains(|c: char| c == ',' || c.is_whitespace() || c.is_control());
+        assert!(
+            is_word,
+            "the backend name {name:?} must be one word, with no comma or leading hyphen"
+        );
+        let is_namesake = |old: &Entry| old.kind == entry.kind && old.is_named(name);
+        self.entries
+            .retain(|old| !(old.is_built_in && is_namesake(old)));
+        assert!(
+            !self.entries.iter().any(is_namesake),
+            "the backend name {name:?} is taken by another {noun}"
+        );
+        self.entries.push(entry);
+        self
+    }
+
+    /// The backends of that name, at most one of each kind. An alias serves a kind that has none.
+    pub(crate) fn find(&self, name: &str) -> Vec<&Entry> {
+        let has_own = |kind| {
+            self.entries
+                .iter()
+                .any(|it| it.kind == kind && it.is_named(name))
+        };
+        let is_alias = |it: &Entry| {
+            it.alias
+                .is_some_and(|alias| alias.eq_ignore_ascii_case(name.trim()))
+        };
+        let is_meant = |it: &&Entry| it.is_named(name) || is_alias(it) && !has_own(it.kind);
+        self.entries.iter().filter(is_meant).collect()
+    }
+}

@@ -1,0 +1,302 @@
+//! The plan of `bench`: which cells to run, how often and for how long.
+
+mod minute;
+mod request;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use request::Request;
+
+use super::{Entry, Harness};
+use crate::grouping::{distinct, grouped_by};
+use crate::race::{
+    Allowance, Contender, Kind, LOAD, MAX_THREADS, Plan, Race, Role, Situation, THREADS, WORK,
+    Workload, parameters,
+};
+use crate::sync::wait::LONGEST_BAN;
+use crate::trial::{Parameter, value_of};
+use minute::FEW_TRIALS;
+use std::time::Duration;
+
+/// A shorter trial might run on one burst of the quota, and never be throttled as a program would.
+const QUOTA_PERIODS: u32 = 5;
+
+struct Planner<'a, 'b> {
+    harness: &'a Harness,
+    request: &'b Request,
+    machine: &'b Allowance,
+    entries: Vec<&'a Entry>,
+    workloads: Vec<&'static Workload>,
+    /// Why anything was skipped.
+    skips: Vec<String>,
+    /// What the user should hear, which has only the skips of what they named.
+    notes: Vec<String>,
+}
+
+/// The error says why the request makes no race.
+pub(crate) fn new<'a>(
+    harness: &'a Harness,
+    request: &Request,
+    machine: &Allowance,
+) -> Result<Plan<'a>, String> {
+    let mut planner = Planner {
+        harness,
+        request,
+        machine,
+        entries: request.entries(harness),
+        workloads: request.workloads(harness),
+        skips: Vec::new(),
+        notes: Vec::new(),
+    };
+    let kind_of = |name| {
+        *super::ALL
+            .iter()
+            .find(|kind| kind.workload(name).is_some())
+            .expect("it has one")
+    };
+    let by_kind = grouped_by(planner.workloads.clone(), |workload| kind_of(workload.name));
+    let (mut races, mut fits) = (Vec::new(), request.is_default());
+    for workloads in &by_kind {
+        let mut own = planner.races(kind_of(workloads[0].name), workloads);
+        if request.is_default() {
+            let has_probes = request.values_of(&WORK).is_none() && !request.rules.is_gate;
+            let dropped = minute::fit(&mut own, has_probes, by_kind.len());
+            planner.notes.extend((dropped > 0).then(|| {
+                format!("{dropped} cells are left out to fit a minute; name --threads to run them")
+            }));
+            // If one situation alone exceeds the budget, there is no deadline, so that it can finish.
+            fits &= minute::fits(&own, by_kind.len());
+        }
+        races.append(&mut own);
+    }
+    let mut plan = Plan {
+        rules: request.rules.clone(),
+        races,
+        extra_trials: request.rules.extra_trials(),
+        deadline: fits.then(|| minute::deadline(by_kind.len())),
+        // What the process has learnt about its busy threads must not slow an idle race.
+        cool_down: Duration::from_nanos(LONGEST_BAN),
+        notes: Vec::from_iter(distinct(&planner.notes).into_iter().cloned()),
+    };
+    planner.check(&mut plan)?;
+    Ok(plan)
+}
+
+impl<'a> Planner<'a, '_> {
+    fn races(&mut self, kind: &'static Kind, workloads: &[&Workload]) -> Vec<Race<'a>> {
+        let mut races = Vec::new();
+        for workload in workloads {
+            for situation in self.situations(kind, workload) {
+                races.extend(self.race(workload, situation));
+            }
+            if self.request.is_sweep() && self.request.workloads.is_none() && !races.is_empty() {
+                break;
+            }
+        }
+        races
+    }
+
+    /// Every combination of the parameters' values, load by load.
+    fn situations(&self, kind: &'static Kind, workload: &Workload) -> Vec<Situation> {
+        let mut all = vec![Vec::new()];
+        for parameter in parameters(workload.parameters) {
+            let values = self.values(parameter, workload);
+            let longer = |start: &Vec<_>| {
+                Vec::from_iter(
+                    values
+                        .iter()
+                        .map(|&it| [&start[..], &[(parameter, it)]].concat()),
+                )
+            };
+            all = all.iter().flat_map(longer).collect();
+        }
+        let situation = |values| Situation {
+            kind,
+            workload: workload.name.to_owned(),
+            values,
+        };
+        let by_load = grouped_by(&all, |values| value_of(values, &LOAD));
+        by_load
+            .concat()
+            .into_iter()
+            .cloned()
+            .map(situation)
+            .collect()
+    }
+
+    fn values(&self, parameter: &Parameter, workload: &Workload) -> Vec<f64> {
+        if let Some(named) = self.request.values_of(parameter) {
+            return named.to_vec();
+        }
+        let cores = self.machine.cores();
+        let (&least, &most) = (workload.threads.start(), workload.threads.end());
+        let fitting = cores.clamp(2, MAX_THREADS / 2);
+        let counts =
+            |counts: &[usize]| Vec::from_iter(distinct(counts).into_iter().map(|&it| it as f64));
+        let mut usual = match parameter {
+            it if *it == THREADS && most < MAX_THREADS => counts(&[least, most]),
+            it if *it == THREADS => counts(&[fitting, (2 * fitting).max(8)]),
+            // Beside busy threads, trials vary far too much to clear a small margin.
+            it if *it == LOAD && self.request.rules.is_gate => counts(&[0]),
+            it if *it == LOAD => counts(&[0, cores]),
+            _ => parameter.usual.to_vec(),
+        };
+        if self.request.is_sweep() {
+            usual.truncate(1);
+        }
+        usual
+    }
+
+    fn race(&mut self, workload: &Workload, situation: Situation) -> Option<Race<'a>> {
+        let (request, threads) = (self.request, situation.count(&THREADS));
+        if !workload.threads.contains(&threads) {
+            let (name, takes) = (workload.name, workload.takes());
+            let was_named = request.workloads.is_some() || *situation.kind != super::barrier::KIND;
+            self.skip(
+                format!("{name} {takes}, so it is skipped at {threads}"),
+                was_named,
+            );
+            return None;
+        }
+        let contenders = self.contenders(workload, &situation);
+
+        // Where threads land beside busy neighbours varies severalfold, which takes more trials.
+        let (trials, millis) = if situation.get(&LOAD) == 0.0 {
+            (20, 22)
+        } else {
+            (36, 50)
+        };
+        let some_rounds = Duration::from_nanos(situation.get(&WORK) as u64)
+            * (5 * threads.div_ceil(self.machine.cores())) as u32;
+        let usual = Duration::from_millis(millis).max(some_rounds);
+        let mut trial_time = request.trial_time.unwrap_or(usual);
+        if let Some(quota) = &self.machine.quota
+            && trial_time < quota.period * QUOTA_PERIODS
+        {
+            trial_time = quota.period * QUOTA_PERIODS;
+            self.notes.push(format!(
+                "trials last {trial_time:?}, to span {QUOTA_PERIODS} periods of the CPU quota"
+            ));
+        }
+        // A gate has nothing to judge where the baseline runs alone.
+        let is_judged = |it: &&dyn Contender| {
+            !request.rules.is_gate
+                || Some(&it.identity().name)
+                    != self.baseline(situation.kind).map(|it| &it.identity.name)
+        };
+        contenders.iter().any(is_judged).then(|| Race {
+            situation,
+            contenders,
+            trials: request.rules.first_trials(trials, FEW_TRIALS),
+            trial_time,
+            has_untimed_blocks: true,
+        })
+    }
+
+    fn contenders(&mut self, workload: &Workload, situation: &Situation) -> Vec<&'a dyn Contender> {
+        let (threads, load) = (situation.count(&THREADS), situation.count(&LOAD));
+        // Pinned workers and busy threads both start from the first core.
+        let shares_cores =
+            threads + load > self.machine.cores() || self.request.rules.pinned && load > 0;
+        let (kind, names) = (situation.kind, self.request.backends.as_deref());
+        let mut field: Vec<&dyn Contender> = Vec::new();
+        for entry in self
+            .entries
+            .clone()
+            .into_iter()
+            .filter(|it| it.kind == kind)
+        {
+            let reason = match entry.runner(workload.name) {
+                None => &format!(
+                    "is no {}, so it skips the {} workload",
+                    kind.noun, workload.name
+                ),
+                Some(_) if entry.identity.role == Role::Floor && shares_cores => {
+                    "only spins, so it is skipped where threads have to share cores"
+                }
+                Some(_) => {
+                    field.push(entry);
+                    continue;
+                }
+            };
+            self.skip(format!("{} {reason}", entry.name()), names.is_some());
+        }
+        for name in names.into_iter().flatten() {
+            let runs = |it: &&Entry| {
+                it.kind
+                    .workloads
+                    .iter()
+                    .any(|own| self.workloads.contains(own))
+            };
+            if !self.harness.find(name).iter().any(runs) {
+                let able = self
+                    .harness
+                    .entries
+                    .iter()
+                    .filter(|it| it.runner(workload.name).is_some());
+                let able = Vec::from_iter(able.map(Entry::name)).join(", ");
+                let (noun, workload) = (kind.noun, workload.name);
+                self.skip(format!("{name} is no {noun}, so it skips the {workload} workload, which takes {able}"), true);
+            }
+        }
+        field
+    }
+
+    fn baseline(&self, kind: &Kind) -> Option<&'a Entry> {
+        let namesakes = self.harness.find(self.request.rules.baseline.as_ref()?);
+        namesakes.into_iter().find(|entry| entry.kind == kind)
+    }
+
+    /// Refuses a plan that would ignore what was asked, and gives the baseline its proper name.
+    fn check(&self, plan: &mut Plan) -> Result<(), String> {
+        let mut skips = Vec::from_iter(distinct(&self.skips).into_iter().cloned());
+        if plan.races.is_empty() {
+            skips.extend(
+                plan.rules
+                    .is_gate
+                    .then(|| "the baseline has no rival".to_owned()),
+            );
+            return Err(format!("nothing to measure: {}", skips.join("; ")));
+        }
+        for &(parameter, _) in &self.request.values {
+            if !plan.races.iter().any(|race| race.situation.has(parameter)) {
+                return Err(super::unused(parameter));
+            }
+        }
+        let Some(name) = &self.request.rules.baseline else {
+            return Ok(());
+        };
+        let baselines = plan.races.iter().map(|race| {
+            let entry = self.baseline(race.situation.kind)?;
+            let runs = |it: &&dyn Contender| it.identity().name == entry.name();
+            race.contenders.iter().any(runs).then_some(entry.name())
+        });
+        let baselines = Vec::from_iter(baselines);
+        let Some(&proper) = baselines.iter().flatten().next() else {
+            skips.retain(|skip| skip.to_lowercase().starts_with(&name.to_lowercase()));
+            skips.extend(
+                skips
+                    .is_empty()
+                    .then(|| format!("it is a {}", self.harness.find(name)[0].kind.noun)),
+            );
+            return Err(format!(
+                "--baseline {name} would not run: {}",
+                skips.join("; ")
+            ));
+        };
+        let lacking = baselines.iter().position(|&own| own != Some(proper));
+        if let Some(race) = lacking.filter(|_| plan.rules.is_gate) {
+            let place = &plan.races[race].situation;
+            return Err(format!(
+                "--baseline {name} would not run in {place}, so nothing there could be judged; name --workloads or --threads"
+            ));
+        }
+        plan.rules.baseline = Some(proper.to_owned());
+        Ok(())
+    }
+
+    fn skip(&mut self, reason: String, was_named: bool) {
+        self.notes.extend(was_named.then(|| reason.clone()));
+        self.skips.push(reason);
+    }
+}

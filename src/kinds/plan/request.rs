@@ -1,0 +1,127 @@
+//! What the user asked of `bench`, and the backends and workloads that follow from it.
+
+use crate::kinds::{self, Entry, Harness};
+use crate::race::{Kind, LOAD, Rules, THREADS, WORK, Workload};
+use crate::trial::Parameter;
+use std::time::Duration;
+
+/// None leaves the choice to the plan.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub(crate) rules: Rules,
+    /// Every one is known to the harness.
+    pub(crate) backends: Option<Vec<String>>,
+    /// Whether even those run that otherwise run only on request.
+    pub(crate) wants_all_backends: bool,
+    pub(crate) workloads: Option<Vec<&'static Workload>>,
+    pub(crate) values: Vec<(&'static Parameter, Vec<f64>)>,
+    pub(crate) trial_time: Option<Duration>,
+}
+
+impl Request {
+    pub(crate) fn values_of(&self, parameter: &Parameter) -> Option<&[f64]> {
+        let found = self.values.iter().find(|(own, _)| *own == parameter);
+        found.map(|(_, values)| &values[..])
+    }
+
+    /// In the order of their names, with the baseline last unless it is among them.
+    pub(super) fn entries<'a>(&self, harness: &'a Harness) -> Vec<&'a Entry> {
+        let baseline = self.rules.baseline.iter();
+        let mut entries =
+            Vec::from_iter(harness.entries.iter().filter(|entry| match self.backends {
+                Some(_) => false,
+                None if self.wants_all_backends => true,
+                // A gate is there to guard one's own code.
+                None if self.rules.is_gate && harness.entries.iter().any(|it| !it.is_built_in) => {
+                    !entry.is_built_in
+                }
+                None => !entry.is_on_request || self.workloads.is_some(),
+            }));
+        for entry in self
+            .backends
+            .iter()
+            .flatten()
+            .chain(baseline)
+            .flat_map(|name| harness.find(name))
+        {
+            if !entries.iter().any(|&other| std::ptr::eq(other, entry)) {
+                entries.push(entry);
+            }
+        }
+        entries
+    }
+
+    /// Those that were named, or else that take a parameter that was, or else those of the `kinds`.
+    pub(super) fn workloads(&self, harness: &Harness) -> Vec<&'static Workload> {
+        let takes_one = |it: &&Workload| {
+            it.parameters
+                .iter()
+                .any(|own| self.values_of(own).is_some())
+        };
+        match (
+            &self.workloads,
+            Vec::from_iter(kinds::workloads().filter(takes_one)),
+        ) {
+            (Some(named), _) => named.clone(),
+            (None, takers) if !takers.is_empty() => takers,
+            _ => Vec::from_iter(
+                self.kinds(harness)
+                    .iter()
+                    .flat_map(|kind| kind.workloads)
+                    .copied(),
+            ),
+        }
+    }
+
+    /// The kinds of the user's own backends, and of named ones that are no barrier. Barriers join them
+    /// if a backend would otherwise be left with nothing. Of all these, only the kinds that every
+    /// named backend has are kept, if there are any.
+    fn kinds(&self, harness: &Harness) -> Vec<&'static Kind> {
+        let (barrier, entries) = (&kinds::barrier::KIND, self.entries(harness));
+        let gated = self.rules.baseline.iter().filter(|_| self.rules.is_gate);
+        let names = self.backends.iter().flatten().chain(gated);
+        let named = Vec::from_iter(names.map(|name| (name, harness.find(name))));
+        let has = |own: &[&Entry], kind| own.iter().any(|entry| entry.kind == kind);
+
+        let mut wanted = Vec::from_iter(
+            entries
+                .iter()
+                .filter(|it| !it.is_built_in)
+                .map(|it| it.kind),
+        );
+        for (name, own) in &named {
+            if !own.iter().any(|it| it.kind == barrier && it.is_named(name)) {
+                wanted.extend(own.iter().filter(|it| it.is_named(name)).map(|it| it.kind));
+            }
+        }
+        if wanted.is_empty()
+            || named
+                .iter()
+                .any(|(_, own)| !wanted.iter().any(|&kind| has(own, kind)))
+        {
+            wanted.push(barrier);
+        }
+        let wanted = kinds::ALL
+            .iter()
+            .copied()
+            .filter(|kind| wanted.contains(kind));
+        let (common, rest): (Vec<_>, _) =
+            wanted.partition(|&kind| named.iter().all(|(_, own)| has(own, kind)));
+        if common.is_empty() { rest } else { common }
+    }
+
+    /// Whether it is about speed against work. All else is then held still, unless it is named.
+    pub(super) fn is_sweep(&self) -> bool {
+        self.values_of(&WORK).is_some_and(|works| works.len() > 1)
+    }
+
+    /// Whether nothing is named that decides how long the run takes.
+    pub(super) fn is_default(&self) -> bool {
+        let is_lengthy =
+            |(own, values): &(_, Vec<_>)| values.len() > 1 || [&THREADS, &LOAD].contains(own);
+        !self.values.iter().any(is_lengthy)
+            && self.rules.trials.is_none()
+            && self.rules.until_decided.is_none()
+            && self.trial_time.is_none()
+    }
+}

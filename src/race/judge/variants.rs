@@ -1,0 +1,89 @@
+//! Whether any variant of a program is worth a change from the program as it is.
+
+use super::avoid::SLOW;
+use super::{Matchup, Race, Standings};
+use crate::grouping::grouped_by;
+use crate::race::Cell;
+
+pub(crate) struct Advice<'a> {
+    /// The program as it is, or the baseline if that did not run.
+    pub(crate) incumbent: &'a Cell,
+    pub(crate) change: Change<'a>,
+    /// Where another variant is at its slowest, if that is slow enough to warn of.
+    pub(crate) avoid: Option<Matchup<'a>>,
+}
+
+/// All but the first keep the incumbent, and have the best of the rest.
+pub(crate) enum Change<'a> {
+    /// With the variant against the incumbent in each situation.
+    To(Vec<Matchup<'a>>),
+    /// It is faster, but not every run of it ended.
+    Unreliable(Matchup<'a>),
+    Tied(Matchup<'a>),
+    Undecided(Matchup<'a>),
+    AllSlower,
+}
+
+impl<'a> Advice<'a> {
+    /// None if there are too few trials or variants.
+    pub(crate) fn of(standings: &'a Standings) -> Option<Self> {
+        let matchups = Vec::from_iter(standings.races.iter().flat_map(matchups));
+        let incumbent = matchups.first()?.theirs;
+        // One that costs nothing anywhere comes before any that gains more somewhere.
+        let is_safe = |own: &[Matchup]| !own.iter().any(Matchup::loses);
+        let overall = |own: &[Matchup]| own.iter().map(|it| it.speed.mean.ln()).sum::<f64>();
+        let chosen = (grouped_by(matchups.iter().copied(), |it| it.ours.name()).into_iter())
+            .filter(|own| {
+                own.iter().any(Matchup::gains) && !own.iter().any(|it| it.ours.was_stopped())
+            })
+            .max_by(|a, b| (is_safe(a).cmp(&is_safe(b))).then(overall(a).total_cmp(&overall(b))));
+
+        let slow = matchups
+            .iter()
+            .filter(|it| it.loses() && it.speed.mean * SLOW <= 1.0);
+        let is_chosen = |it: &Matchup| {
+            chosen
+                .iter()
+                .any(|own| own[0].ours.name() == it.ours.name())
+        };
+        let avoid = slow
+            .copied()
+            .min_by(Matchup::by_speed)
+            .filter(|it| !is_chosen(it));
+        let change = chosen.map_or_else(|| no_change(&matchups), Change::To);
+        Some(Self {
+            incumbent,
+            change,
+            avoid,
+        })
+    }
+}
+
+pub(crate) fn is_untouched(cell: &Cell) -> bool {
+    cell.situation.kind.baselines.contains(&cell.name())
+}
+
+/// Each variant against the incumbent.
+fn matchups<'a>(race: &'a Race<'a>) -> impl Iterator<Item = Matchup<'a>> {
+    let untouched = race.cells.iter().copied().find(|cell| is_untouched(cell));
+    let incumbent = untouched.unwrap_or(race.baseline);
+    let others = race
+        .cells
+        .iter()
+        .filter(|cell| cell.name() != incumbent.name());
+    others.filter_map(move |&cell| Matchup::new(race, cell, incumbent))
+}
+
+fn no_change<'a>(matchups: &[Matchup<'a>]) -> Change<'a> {
+    // Two runs that were both stopped only look like a tie.
+    let is_open = |it: &Matchup| it.gains() || !it.loses() && !it.ours.was_stopped();
+    let open = || matchups.iter().copied().filter(is_open);
+    let not_tied = open().filter(|it| it.gains() || !it.is_tie());
+    match not_tied.max_by(Matchup::by_speed) {
+        Some(best) if best.gains() => Change::Unreliable(best),
+        Some(best) => Change::Undecided(best),
+        None => open()
+            .max_by(Matchup::by_speed)
+            .map_or(Change::AllSlower, Change::Tied),
+    }
+}

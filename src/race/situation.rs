@@ -1,0 +1,216 @@
+//! Where contenders meet: a workload, and a value for each of its parameters.
+
+use crate::trial::{Delay, Metric, Parameter, Unit, Values, equal_by_address, value_of};
+use crate::units::{counted, round_percent, round_time};
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+pub(crate) const MAX_THREADS: usize = 1024;
+
+/// A kind of primitive. Each has its own contenders, and its own advice.
+#[derive(Debug)]
+pub(crate) struct Kind {
+    /// In a record, the role of its backends.
+    pub(crate) name: &'static str,
+    pub(crate) noun: &'static str,
+    pub(crate) workloads: &'static [&'static Workload],
+    pub(crate) metrics: &'static [&'static Metric],
+    /// What speeds are relative to, unless the user chose: the first of these that ran.
+    pub(crate) baselines: &'static [&'static str],
+    /// What it is called, if croupier ships none. std's is then advised unless another is well ahead.
+    pub(crate) left_to_std: Option<&'static str>,
+    /// How many times its work a round would take on so many cores, if waiting cost nothing.
+    pub(crate) least_round: fn(&Situation, f64) -> f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Workload {
+    pub(crate) name: &'static str,
+    /// The thread counts that it can run with.
+    pub(crate) threads: RangeInclusive<usize>,
+    /// Those that it takes beside the ones that all take.
+    pub(crate) parameters: &'static [&'static Parameter],
+}
+
+equal_by_address!(Kind, Workload);
+
+/// Those that every workload takes, around its `own`, in the order in which they are shown.
+pub(crate) fn parameters(own: &[&'static Parameter]) -> Vec<&'static Parameter> {
+    [&[&THREADS, &LOAD], own, &[&WORK, &IMBALANCE]].concat()
+}
+
+pub(crate) static THREADS: Parameter = Parameter {
+    flag: "threads",
+    help: "Thread counts, up to 1024; ship takes 4 to 7, and stream 2 [default: to fit the cores, and to outnumber them]",
+    field: "threads",
+    unit: Unit::Count,
+    range: 1.0..=MAX_THREADS as f64,
+    usual: &[],
+    label: |threads| counted(threads as u64, "thread"),
+};
+
+pub(crate) static LOAD: Parameter = Parameter {
+    flag: "load",
+    help: "Numbers of busy threads that compete for the cores [default: none, and one to a core]",
+    field: "load",
+    unit: Unit::Count,
+    range: 0.0..=MAX_THREADS as f64,
+    usual: &[],
+    label: |load| match load {
+        0.0 => "idle".to_owned(),
+        _ => format!("{load} busy"),
+    },
+};
+
+pub(crate) static WORK: Parameter = Parameter {
+    flag: "work",
+    help: "Computation by each thread between waits. Several give speed against work, in one situation unless you name more [default: none]",
+    field: "work_ns",
+    unit: Unit::Nanoseconds,
+    range: 0.0..=1e9,
+    usual: &[0.0],
+    label: |work| match work {
+        0.0 => "no work".to_owned(),
+        _ => format!("work {}", round_time(work)),
+    },
+};
+
+pub(crate) static IMBALANCE: Parameter = Parameter {
+    flag: "imbalance",
+    help: "How far each piece of work may be above or below --work [default: 0%]",
+    field: "imbalance",
+    unit: Unit::Share,
+    range: 0.0..=1.0,
+    usual: &[0.0],
+    label: |swing| format!("± {}", round_percent(swing)),
+};
+
+impl Kind {
+    /// What most kinds have in common.
+    pub(crate) const fn new(name: &'static str, noun: &'static str) -> Self {
+        Self {
+            name,
+            noun,
+            workloads: &[],
+            metrics: &[],
+            baselines: &["std", "pthread"],
+            left_to_std: None,
+            // The longest of the threads' draws, or what their share of the cores takes.
+            least_round: |situation, cores| {
+                let threads = situation.get(&THREADS);
+                let longest = 1.0 + situation.get(&IMBALANCE) * (threads - 1.0) / (threads + 1.0);
+                situation.crowding(cores).max(longest)
+            },
+        }
+    }
+
+    pub(crate) fn workload(&self, name: &str) -> Option<&'static Workload> {
+        self.workloads.iter().copied().find(|own| own.name == name)
+    }
+}
+
+impl Workload {
+    /// One with no parameter of its own.
+    pub(crate) const fn new(name: &'static str, threads: RangeInclusive<usize>) -> Self {
+        Self {
+            name,
+            threads,
+            parameters: &[],
+        }
+    }
+
+    /// `takes 4 to 7 threads`.
+    pub(crate) fn takes(&self) -> String {
+        match (self.threads.start(), self.threads.end()) {
+            (least, most) if least == most => format!("takes {most} threads"),
+            (least, most) => format!("takes {least} to {most} threads"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Situation {
+    pub(crate) kind: &'static Kind,
+    /// Empty where the contenders bring their own, as programs do.
+    pub(crate) workload: String,
+    pub(crate) values: Values<Parameter>,
+}
+
+impl Situation {
+    pub(crate) fn has(&self, parameter: &Parameter) -> bool {
+        value_of(&self.values, parameter).is_some()
+    }
+
+    /// 0 for a parameter that it does not have.
+    pub(crate) fn get(&self, parameter: &Parameter) -> f64 {
+        value_of(&self.values, parameter).unwrap_or(0.0)
+    }
+
+    pub(crate) fn count(&self, parameter: &Parameter) -> usize {
+        self.get(parameter) as usize
+    }
+
+    /// With another value for one of its parameters.
+    pub(crate) fn with(&self, parameter: &Parameter, value: f64) -> Self {
+        let mut changed = self.clone();
+        let own = changed.values.iter_mut().filter(|own| own.0 == parameter);
+        own.for_each(|own| own.1 = value);
+        changed
+    }
+
+    pub(crate) fn without(&self, parameter: &Parameter) -> Self {
+        let mut changed = self.clone();
+        changed.values.retain(|own| own.0 != parameter);
+        changed
+    }
+
+    /// Equal for equal situations, and fit for a hash table.
+    pub(crate) fn key(&self) -> (&str, Vec<u64>) {
+        let bits = self.values.iter().map(|(_, value)| value.abs().to_bits());
+        (&self.workload, bits.collect())
+    }
+
+    /// The threads to a core, busy ones included, or 1 if each has a core.
+    pub(crate) fn crowding(&self, cores: f64) -> f64 {
+        ((self.get(&THREADS) + self.get(&LOAD)) / cores).max(1.0)
+    }
+
+    pub(crate) fn delay(&self) -> Delay {
+        match self.get(&WORK) {
+            0.0 => Delay::None,
+            work => Delay::Work {
+                mean: Duration::from_nanos(work as u64),
+                imbalance: self.get(&IMBALANCE),
+            },
+        }
+    }
+
+    /// One parameter in words. The work's include the imbalance.
+    pub(crate) fn label(&self, parameter: &Parameter) -> Option<String> {
+        let value = value_of(&self.values, parameter).filter(|_| *parameter != IMBALANCE)?;
+        let label = (parameter.label)(value);
+        Some(match self.get(&IMBALANCE) {
+            swing if *parameter == WORK && value * swing > 0.0 => {
+                format!("{label} {}", (IMBALANCE.label)(swing))
+            }
+            _ => label,
+        })
+    }
+}
+
+/// `ship, 4 threads, beside 2 busy`.
+impl fmt::Display for Situation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words =
+            self.values
+                .iter()
+                .filter_map(|&(parameter, value)| match self.label(parameter)? {
+                    _ if *parameter == WORK && value == 0.0 => None,
+                    label if *parameter == LOAD && value > 0.0 => Some(format!("beside {label}")),
+                    label => Some(label),
+                });
+        let workload = Some(self.workload.clone()).filter(|name| !name.is_empty());
+        f.write_str(&Vec::from_iter(workload.into_iter().chain(words)).join(", "))
+    }
+}

@@ -1,0 +1,65 @@
+//! What has been measured so far in one race.
+
+use super::plan::Block;
+use super::{Cell, Contender, Race};
+use crate::trial::Measurement;
+use std::time::Duration;
+
+pub(super) struct Tally<'a> {
+    /// Without the contenders that have failed.
+    pub(super) race: Race<'a>,
+    /// One to each contender.
+    pub(super) cells: Vec<Cell>,
+    blocks: u32,
+    spent: Duration,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(race: &Race<'a>) -> Self {
+        let cell = |contender: &&dyn Contender| Cell {
+            trial_time_ns: race
+                .has_untimed_blocks
+                .then_some(race.trial_time.as_nanos() as u64),
+            ..Cell::new(contender.identity().clone(), race.situation.clone())
+        };
+        Self {
+            race: race.clone(),
+            cells: race.contenders.iter().map(cell).collect(),
+            blocks: 0,
+            spent: Duration::ZERO,
+        }
+    }
+
+    /// From each contender's index and measurement, and what the block took.
+    pub(super) fn add(
+        &mut self,
+        block: Block,
+        measured: Vec<(usize, Measurement)>,
+        time: Duration,
+    ) {
+        (self.blocks, self.spent) = (self.blocks + 1, self.spent + time);
+        for (index, Measurement { trial, latencies }) in measured {
+            let cell = &mut self.cells[index];
+            match (block, latencies) {
+                (Block::Timed, _) => cell.add(trial),
+                (Block::Latency, Some(mut latencies)) => {
+                    cell.latencies
+                        .iter()
+                        .for_each(|earlier| latencies.add(earlier));
+                    (cell.summary.latency, cell.latencies) =
+                        (latencies.percentiles(), Some(latencies));
+                    let highest = |(metric, value): (_, f64)| {
+                        (metric, value.max(cell.metric(metric).unwrap_or(0.0)))
+                    };
+                    cell.summary.metrics = trial.metrics.into_iter().map(highest).collect();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The mean so far.
+    pub(super) fn block_time(&self) -> Duration {
+        self.spent / self.blocks.max(1)
+    }
+}

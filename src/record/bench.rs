@@ -1,0 +1,231 @@
+//! The saved form of a `bench` run.
+
+use super::cells::{WithCells, fill};
+use super::validate::{AMOUNTS, TIMES, not_zero, validate_latency, validate_time, within};
+use crate::kinds::{self, barrier};
+use crate::race::{Cell, Identity, Kind, Results, Role, Situation, Summary, parameters};
+use crate::stats::{Estimate, Latencies, Percentiles};
+use crate::trial::{Metric, Parameter, Trial, Unit, Values};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value};
+
+/// The parameters and metrics that a workload declares, by their fields' names.
+type Declared = Map<String, Value>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedCell {
+    backend: String,
+    name_in_code: Option<String>,
+    /// The name of its kind, or one of the two [`ROLES`].
+    role: Option<String>,
+    workload: String,
+    #[serde(flatten)]
+    declared: Declared,
+    ns_per_round: Estimate,
+    cpu_ns_per_round: f64,
+    switches_per_round: Option<f64>,
+    latency_ns: Percentiles,
+    latency_histogram: Option<Latencies>,
+    trial_time_ns: Option<u64>,
+    #[serde(default)]
+    trials: Vec<SavedTrial>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedTrial {
+    rounds: u64,
+    ns: u64,
+    cpu_ns: u64,
+    switches: u64,
+    throttled: u64,
+    #[serde(flatten)]
+    declared: Declared,
+}
+
+/// Both belong to the barriers' races.
+const ROLES: [(&str, Role); 2] = [("ring", Role::Ring), ("floor", Role::Floor)];
+
+pub(super) fn save<S: Serializer>(results: &Results, serializer: S) -> Result<S::Ok, S::Error> {
+    let cells = results.cells.iter().map(SavedCell::of).collect();
+    WithCells {
+        rest: results,
+        cells,
+    }
+    .serialize(serializer)
+}
+
+pub(super) fn open(results: &mut Results, cells: Vec<SavedCell>) -> Result<(), String> {
+    fill(results, cells, |cell| &cell.backend, SavedCell::open)
+}
+
+impl SavedCell {
+    fn of(cell: &Cell) -> Self {
+        let Cell {
+            backend,
+            situation,
+            summary,
+            ..
+        } = cell;
+        let metrics = |values: &Values<Metric>| {
+            Declared::from_iter(
+                values
+                    .iter()
+                    .map(|&(it, value)| (it.field.into(), it.unit.saved(value))),
+            )
+        };
+        let trial = |trial: &Trial| SavedTrial {
+            rounds: trial.rounds,
+            ns: trial.ns,
+            cpu_ns: trial.cpu_ns,
+            switches: trial.switches.unwrap_or(0),
+            throttled: trial.throttled,
+            declared: metrics(&trial.metrics),
+        };
+        let role = ROLES.iter().find(|(_, role)| *role == backend.role);
+        let parameters = situation
+            .values
+            .iter()
+            .map(|&(it, value)| (it.field.into(), it.unit.saved(value)));
+        Self {
+            backend: backend.name.clone(),
+            name_in_code: backend.name_in_code.clone(),
+            role: Some(role.map_or(situation.kind.name, |it| it.0).to_owned()),
+            workload: situation.workload.clone(),
+            declared: parameters.chain(metrics(&summary.metrics)).collect(),
+            ns_per_round: summary.median,
+            cpu_ns_per_round: summary.median_cpu_time,
+            switches_per_round: summary.switches,
+            latency_ns: summary.latency,
+            latency_histogram: cell.latencies.clone(),
+            trial_time_ns: cell.trial_time_ns,
+            trials: cell.trials.iter().map(trial).collect(),
+        }
+    }
+
+    /// With the figures as they were saved.
+    fn open(&self) -> Result<Cell, String> {
+        validate_time("ns_per_round", self.ns_per_round, TIMES)?;
+        within(
+            "cpu_ns_per_round",
+            Some(self.cpu_ns_per_round),
+            AMOUNTS,
+            "time",
+        )?;
+        within(
+            "switches_per_round",
+            self.switches_per_round,
+            AMOUNTS,
+            "count",
+        )?;
+        validate_latency(self.latency_ns)?;
+        not_zero("trial_time_ns", self.trial_time_ns.unwrap_or(1))?;
+
+        let (kind, role) = self.role()?;
+        let backend = Identity {
+            name: self.backend.clone(),
+            name_in_code: self.name_in_code.clone(),
+            role,
+        };
+        let mut cell = Cell::new(backend, self.situation(kind)?);
+        (cell.trial_time_ns, cell.latencies) = (self.trial_time_ns, self.latency_histogram.clone());
+        cell.summary = Summary {
+            median: self.ns_per_round,
+            median_cpu_time: self.cpu_ns_per_round,
+            switches: self.switches_per_round,
+            latency: self.latency_ns,
+            metrics: metrics(kind, &self.declared)?,
+            ..Summary::default()
+        };
+        for (index, trial) in self.trials.iter().enumerate() {
+            cell.add(
+                trial
+                    .open(kind)
+                    .map_err(|fault| format!("in trial {index}, {fault}"))?,
+            );
+        }
+        Ok(cell)
+    }
+
+    fn role(&self) -> Result<(&'static Kind, Role), String> {
+        let name = self.role.as_deref().unwrap_or(barrier::KIND.name);
+        let special = ROLES
+            .iter()
+            .find(|it| it.0 == name)
+            .map(|it| (&barrier::KIND, it.1));
+        let kind = kinds::ALL
+            .iter()
+            .find(|kind| kind.name == name)
+            .map(|&kind| (kind, Role::Candidate));
+        special
+            .or(kind)
+            .ok_or_else(|| format!("role {name:?} is not known to this croupier"))
+    }
+
+    fn situation(&self, kind: &'static Kind) -> Result<Situation, String> {
+        let own = kind
+            .workload(&self.workload)
+            .map_or(&[][..], |it| it.parameters);
+        let value = |&parameter: &&'static Parameter| {
+            let Parameter {
+                field, unit, range, ..
+            } = parameter;
+            let value = number(&self.declared, field, *unit, *range.start())?;
+            Ok((
+                parameter,
+                value.ok_or_else(|| format!("missing field `{field}`"))?,
+            ))
+        };
+        Ok(Situation {
+            kind,
+            workload: self.workload.clone(),
+            values: parameters(own)
+                .iter()
+                .map(value)
+                .collect::<Result<_, String>>()?,
+        })
+    }
+}
+
+impl SavedTrial {
+    fn open(&self, kind: &Kind) -> Result<Trial, String> {
+        let trial = Trial {
+            rounds: self.rounds,
+            ns: self.ns,
+            cpu_ns: self.cpu_ns,
+            switches: Some(self.switches),
+            throttled: self.throttled,
+            stopped: false,
+            metrics: metrics(kind, &self.declared)?,
+        };
+        not_zero("rounds", trial.rounds)?;
+        within(
+            "ns per round",
+            Some(trial.per_round(trial.ns)),
+            TIMES,
+            "time",
+        )?;
+        Ok(trial)
+    }
+}
+
+fn metrics(kind: &Kind, declared: &Declared) -> Result<Values<Metric>, String> {
+    let value = |&metric: &&'static Metric| {
+        let value = number(declared, metric.field, metric.unit, 0.0).transpose()?;
+        Some(value.map(|value| (metric, value)))
+    };
+    kind.metrics.iter().filter_map(value).collect()
+}
+
+fn number(declared: &Declared, field: &str, unit: Unit, least: f64) -> Result<Option<f64>, String> {
+    let Some(saved) = declared.get(field).filter(|it| !it.is_null()) else {
+        return Ok(None);
+    };
+    let value = match unit {
+        Unit::Share => saved.as_f64().filter(|&share| share <= 1.0),
+        Unit::Count | Unit::Nanoseconds => saved.as_u64().map(|whole| whole as f64),
+    };
+    let value = value.filter(|&value| value >= least);
+    value
+        .map(Some)
+        .ok_or_else(|| format!("{field} is {saved}, which is impossible"))
+}

@@ -1,0 +1,41 @@
+//! What earlier records lack, made up for once as they are loaded, so that nothing else need know.
+
+use crate::kinds::{Harness, barrier};
+use crate::race::{Cell, Faulty, Results};
+
+/// A cell that was saved without its trials has only its medians. They stand in for its means, and the
+/// ends of their interval for the spread of its trials. With no blocks to pair, it gets no verdict.
+pub(super) fn stand_in_for_trials(cell: &mut Cell) {
+    let (median, summary) = (cell.summary.median, &mut cell.summary);
+    (summary.time, summary.cpu_time) = (median.median, summary.median_cpu_time);
+    cell.sample = match median.interval() {
+        Some((low, high)) => [low, median.median, high].repeat(2),
+        None => vec![median.median],
+    };
+}
+
+pub(super) fn upgrade(results: &mut Results, complete: bool) {
+    // A fault used to end the run, and only its message named the backend.
+    if results.faulty.is_empty() {
+        results.cut_short = !complete;
+        let words = results
+            .failure
+            .as_deref()
+            .map(|it| Vec::from_iter(it.split(' ')));
+        if let Some(["backend", backend, "failed", "on", workload, ..]) = words.as_deref() {
+            let (backend, workload) = (backend.to_string(), workload.to_string());
+            results.faulty.push(Faulty { backend, workload });
+        }
+    }
+    // The built-in barriers had no names in code.
+    let built_in = Harness::new();
+    let barriers = results
+        .cells
+        .iter_mut()
+        .filter(|cell| *cell.situation.kind == barrier::KIND);
+    for cell in barriers.filter(|cell| cell.backend.name_in_code.is_none()) {
+        let mut entries = built_in.entries.iter();
+        let entry = entries.find(|it| *it.kind == barrier::KIND && it.name() == cell.name());
+        cell.backend.name_in_code = entry.and_then(|it| it.identity.name_in_code.clone());
+    }
+}

@@ -1,0 +1,147 @@
+//! The grid of situations against backends.
+
+use super::naming;
+use crate::grouping::grouped_by;
+use crate::race::judge::{Race, Standings};
+use crate::race::{Cell, Role};
+use crate::report::grid::{Grid, Row, Square};
+use crate::stats::two_speeds;
+use crate::units::{percent, speed};
+
+/// With its caption and the advice, this many rows fill a screen of 24 lines.
+pub(super) const MOST_ROWS: usize = 10;
+
+/// If the races are sweeps, each speed comes with its overhead. A terminal keeps to the rows that are
+/// `spoken_of`, and then those in which the choice matters most.
+pub(in crate::report) fn of(
+    standings: &Standings,
+    races: &[&Race],
+    are_sweeps: bool,
+    spoken_of: &[&Race],
+) -> Grid {
+    let cores = standings.run.cores().filter(|_| are_sweeps);
+    let columns = columns(races);
+    let (common, labels) = naming::labels(races);
+    let ran = |name: &&str| columns.iter().any(|cell| cell.name() == *name);
+    let baseline = standings.results.baseline.as_deref().filter(ran);
+    let baseline = baseline.unwrap_or(races[0].baseline.name());
+
+    let interest = |race: &Race| match spoken_of.iter().any(|it| it.situation == race.situation) {
+        true => f64::INFINITY,
+        false => spread(race),
+    };
+    let mut shown = races.to_vec();
+    shown.sort_by(|a, b| interest(b).total_cmp(&interest(a)));
+    shown.truncate(MOST_ROWS);
+    let row = |(race, label): (&&Race, String)| Row {
+        label: match race.baseline.name() {
+            other if other != baseline => format!("{label} (vs {other})"),
+            _ => label,
+        },
+        squares: squares(race, &columns, cores),
+        is_lesser: !shown.iter().any(|it| it.situation == race.situation),
+    };
+    let rows = Vec::from_iter(races.iter().zip(labels).map(row));
+
+    let place = columns.iter().position(|cell| cell.name() == baseline);
+    let is_ever_fastest = rows
+        .iter()
+        .filter_map(|row| row.squares[place?].as_ref())
+        .any(|it| it.is_fastest);
+    let named = |role| {
+        let own = columns
+            .iter()
+            .rev()
+            .filter(move |it| it.backend.role == role);
+        own.map(|cell| cell.name().to_owned())
+    };
+    let overhead = cores.map_or("", |_| " (and overhead)");
+    let colon = if common.is_empty() { "" } else { ": " };
+    Grid {
+        caption: format!("Speed against {baseline}{overhead}{colon}{common}"),
+        backends: columns.iter().map(|cell| cell.name().to_owned()).collect(),
+        lesser: named(Role::Floor)
+            .chain((!is_ever_fastest).then(|| baseline.to_owned()))
+            .chain(named(Role::Ring))
+            .collect(),
+        terms: terms(&rows, &columns),
+        rows,
+    }
+}
+
+fn squares(race: &Race, columns: &[&Cell], cores: Option<f64>) -> Vec<Option<Square>> {
+    let ranking = race.rank(race.candidates());
+    let (fastest, undecided) = ranking
+        .map(|it| (it.fastest, it.undecided))
+        .unwrap_or_default();
+    let square = |cell: &Cell| {
+        let is_among = |cells: &[&Cell]| cells.iter().any(|it| it.name() == cell.name());
+        let marks = [
+            (is_among(&fastest), '*'),
+            (is_among(&undecided), '?'),
+            (two_speeds(cell.times()).is_some(), '~'),
+        ];
+        let marks = String::from_iter(marks.iter().filter(|it| it.0).map(|it| it.1));
+        let overhead = cores.map(|cores| format!("({})", percent(race.overhead(cell, cores))));
+        let overhead = overhead.map_or_else(String::new, |text| format!(" {text:>6}"));
+        Square {
+            speed: race.speed(cell),
+            text: format!("{marks}{}{overhead}", bounded_speed(race, cell)),
+            is_fastest: is_among(&fastest),
+        }
+    };
+    Vec::from_iter(columns.iter().map(|it| race.cell(it.name()).map(square)))
+}
+
+/// Against the baseline. A stopped run makes it only a bound.
+pub(super) fn bounded_speed(race: &Race, cell: &Cell) -> String {
+    let bound = match [cell, race.baseline].map(Cell::was_stopped) {
+        [true, false] => "<",
+        [false, true] => ">",
+        _ => "",
+    };
+    format!("{bound}{}", speed(race.speed(cell)))
+}
+
+/// The slowest time over the fastest.
+fn spread(race: &Race) -> f64 {
+    let times = || race.cells.iter().map(|cell| cell.time());
+    times().fold(0.0, f64::max) / times().fold(f64::INFINITY, f64::min)
+}
+
+/// A cell of each backend: the candidates from the fastest overall, and then the rest.
+fn columns<'a>(races: &[&Race<'a>]) -> Vec<&'a Cell> {
+    let speeds =
+        |&race: &&Race<'a>| Vec::from_iter(race.cells.iter().map(|&cell| (cell, race.speed(cell))));
+    let mut backends = grouped_by(races.iter().flat_map(speeds), |(cell, _)| cell.name());
+    let is_other = |own: &[(&Cell, f64)]| own[0].0.backend.role != Role::Candidate;
+    let score = |own: &[(&Cell, f64)]| own.iter().map(|(_, speed)| speed.ln()).sum::<f64>();
+    backends.sort_by(|a, b| (is_other(a).cmp(&is_other(b))).then(score(b).total_cmp(&score(a))));
+    backends.into_iter().map(|own| own[0].0).collect()
+}
+
+fn terms(rows: &[Row], columns: &[&Cell]) -> Vec<(String, &'static str)> {
+    let others = Vec::from_iter(columns.iter().filter_map(|cell| match cell.backend.role {
+        Role::Candidate => None,
+        Role::Ring => Some((cell.name(), "is no barrier")),
+        Role::Floor => Some((cell.name(), "only spins")),
+    }));
+    let star = if others.is_empty() {
+        "fastest, or tied"
+    } else {
+        "fastest barrier, or tied"
+    };
+    let marks = [
+        ("*", star),
+        ("?", "undecided against it"),
+        ("~", "has two speeds"),
+    ];
+    let squares = || rows.iter().flat_map(|row| row.squares.iter().flatten());
+    let used = marks
+        .into_iter()
+        .filter(|(mark, _)| squares().any(|it| it.text.contains(mark)));
+    Vec::from_iter(
+        used.chain(others)
+            .map(|(term, meaning)| (term.to_owned(), meaning)),
+    )
+}

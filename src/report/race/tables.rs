@@ -1,0 +1,128 @@
+//! Each situation's figures in full.
+
+use super::grid::bounded_speed;
+use super::verdict;
+use crate::grouping::distinct;
+use crate::race::judge::Race;
+use crate::race::{Cell, Role, THREADS};
+use crate::report::document::{Block, Table};
+use crate::stats::{Percentiles, two_speeds};
+use crate::units::{MISSING, counted, figure, time, time_range};
+
+/// The races' tables, what it takes to read them, and their verdicts.
+pub(in crate::report) fn section(races: &[&Race]) -> impl Iterator<Item = Block> {
+    let verdicts = Block::List(races.iter().map(|it| verdict::sentence(it)).collect());
+    races
+        .iter()
+        .flat_map(|race| of(race))
+        .chain(legend(races))
+        .chain([verdicts])
+}
+
+/// Switches and latencies are known only of our own threads.
+fn is_detailed(cell: &Cell) -> bool {
+    cell.situation.has(&THREADS)
+}
+
+fn of(race: &Race) -> impl Iterator<Item = Block> {
+    let mut cells = race.cells.clone();
+    cells.sort_by(|a, b| a.time().total_cmp(&b.time()));
+    let (against, metrics) = (format!("vs {}", race.baseline.name()), race.kind().metrics);
+    let mut header = vec!["backend", "time", "95% interval", &against, "CPU"];
+    let mut lesser = Vec::new();
+    if is_detailed(race.baseline) {
+        header.push("switches");
+        header.extend(metrics.iter().map(|metric| metric.heading));
+        header.extend(["p50", "p99", "p99.9", "max"]);
+        lesser.extend(["p99.9", "p50", "max", "switches", "p99"]);
+        lesser.extend(metrics.first().map(|_| "CPU"));
+    }
+    let table = Table::new(header, cells.iter().map(|cell| row(race, cell))).with_lesser(lesser);
+    let notes = cells.into_iter().filter_map(two_speeds_note);
+    let blocks = [
+        Block::Heading(race.situation.to_string()),
+        Block::Table(table),
+    ];
+    blocks.into_iter().chain(notes.map(Block::Text))
+}
+
+fn row(race: &Race, cell: &Cell) -> Vec<String> {
+    let latency = |ns: Option<u64>| match ns.map(|ns| time(ns as f64)) {
+        Some(text) if cell.backend.role == Role::Ring => format!("({text})"),
+        text => text.unwrap_or(MISSING.into()),
+    };
+    let mark = match cell.was_stopped() {
+        true => ">",
+        false => two_speeds(cell.times()).map_or("", |_| "~"),
+    };
+    let mut row = vec![
+        match cell.backend.role {
+            Role::Floor => format!("{} (floor)", cell.name()),
+            _ => cell.name().to_owned(),
+        },
+        format!("{mark}{}", time(cell.time())),
+        (race.interval(cell)).map_or(MISSING.into(), |(low, high)| time_range(low, high)),
+        bounded_speed(race, cell),
+        time(cell.summary.cpu_time),
+    ];
+    if is_detailed(cell) {
+        row.push(cell.summary.switches.map_or(MISSING.into(), figure));
+        let metrics = race.kind().metrics.iter();
+        row.extend(metrics.map(|it| {
+            cell.metric(it)
+                .map_or(MISSING.into(), |value| it.unit.shown(value))
+        }));
+        row.extend(percentiles(cell).map(latency));
+    }
+    row
+}
+
+fn percentiles(cell: &Cell) -> [Option<u64>; 4] {
+    let it: Percentiles = cell.summary.latency;
+    [it.p50, it.p99, it.p999, it.max]
+}
+
+fn two_speeds_note(cell: &Cell) -> Option<String> {
+    let [fast, slow] = two_speeds(cell.times())?.map(|group| {
+        let trials = counted(group.trials as u64, "trial");
+        format!("{} in {trials}", time(group.time))
+    });
+    Some(format!(
+        "~ {} has two speeds: {fast}, and {slow}.",
+        cell.name()
+    ))
+}
+
+fn legend(races: &[&Race]) -> Option<Block> {
+    type Holds = fn(&Cell) -> bool;
+    let sentences: [(Holds, _); 4] = [
+        (
+            |_| true,
+            "All is per round. Time and CPU are geometric means, so the ratio of two times is the speed.",
+        ),
+        (
+            |cell| two_speeds(cell.times()).is_some(),
+            "Two speeds usually come from where the threads land, which --pin fixes.",
+        ),
+        (
+            |cell| percentiles(cell).contains(&None),
+            "A percentile is missing if fewer than 10 samples lie beyond it; a longer --trial-time gives more.",
+        ),
+        (
+            |cell| cell.backend.role == Role::Ring,
+            "Latencies in brackets are not a barrier's: those players run several rounds at a stretch.",
+        ),
+    ];
+    let cells = || {
+        races
+            .iter()
+            .flat_map(|race| &race.cells)
+            .filter(|it| is_detailed(it))
+    };
+    let wanted = sentences
+        .iter()
+        .filter(|(holds, _)| cells().any(|it| holds(it)));
+    let metrics = races.iter().flat_map(|race| race.kind().metrics);
+    let text = distinct(wanted.map(|it| it.1).chain(metrics.map(|it| it.legend)));
+    (!text.is_empty()).then(|| Block::Text(text.join(" ")))
+}

@@ -1,0 +1,41 @@
+//! Reasons to doubt a run, each with what to do next.
+
+use crate::race::judge::doubt::Doubt;
+use crate::stats::MIN_TRIALS;
+use crate::units::{counted, percent, time};
+
+pub(in crate::report) fn text(doubt: Doubt) -> String {
+    match doubt {
+        Doubt::Failed(failure) => format!("the run is incomplete: {failure}"),
+        Doubt::CutShort => "the run was cut short; run it again for the rest".to_owned(),
+        Doubt::DebugBuild => "a debug build's times mislead; build with --release".to_owned(),
+        Doubt::FewTrials => {
+            format!("too few trials for an interval; use --trials {MIN_TRIALS} or more")
+        }
+        Doubt::Throttled { trials } => format!(
+            "the CPU quota throttled {trials} trials; raise it, or use --cpu-list to keep within it"
+        ),
+        Doubt::Crowded { share } => format!(
+            "noisy machine: other work took {} of the cores; stop it, or avoid it with --cpu-list",
+            percent(share)
+        ),
+        Doubt::Edited { cells } => format!(
+            "the saved figures of {} disagree with the raw data, from which those shown are derived",
+            counted(cells as u64, "cell")
+        ),
+        Doubt::Noisy { cells } => format!(
+            "noisy machine: {cells} idle cells have wide intervals; try --pin, or more --trials"
+        ),
+        Doubt::Stopped(cell) => {
+            let (stopped, runs) = (
+                cell.stopped_trials(),
+                counted(cell.trials.len() as u64, "run"),
+            );
+            let after = time(cell.times().iter().copied().fold(0.0, f64::max));
+            let (name, place) = (cell.name(), &cell.situation);
+            format!(
+                "{name}, {place}: {stopped} of {runs} hung or crawled, and had to be stopped after {after}"
+            )
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What a workload declares: the parameters that it takes, and the metrics that it gives.
+
+use crate::units;
+use std::ops::RangeInclusive;
+use std::ptr;
+
+/// How a number is typed, shown and saved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Unit {
+    Count,
+    Nanoseconds,
+    /// From 0 to 1.
+    Share,
+}
+
+/// Something that is set for a trial. Its flag takes a list, and each value makes a situation.
+#[derive(Debug)]
+pub(crate) struct Parameter {
+    pub(crate) flag: &'static str,
+    pub(crate) help: &'static str,
+    /// Its name in a record and a CSV.
+    pub(crate) field: &'static str,
+    pub(crate) unit: Unit,
+    pub(crate) range: RangeInclusive<f64>,
+    /// The values of a run that names none.
+    pub(crate) usual: &'static [f64],
+    pub(crate) label: fn(f64) -> String,
+}
+
+/// Something that a trial measures besides its time.
+#[derive(Debug)]
+pub(crate) struct Metric {
+    /// Its name in a record and a CSV.
+    pub(crate) field: &'static str,
+    pub(crate) heading: &'static str,
+    pub(crate) legend: &'static str,
+    pub(crate) unit: Unit,
+    /// Such a metric takes a clock in the loop. A cell has its highest value in the blocks that record
+    /// latency, where of any other it has the median of the timed trials.
+    pub(crate) is_latency: bool,
+}
+
+pub(crate) static FAIRNESS: Metric = Metric {
+    field: "fairness",
+    heading: "fairness",
+    legend: "Fairness is the turns of the thread that had the fewest, over an even share.",
+    unit: Unit::Share,
+    is_latency: false,
+};
+
+pub(crate) static LONGEST_WAIT: Metric = Metric {
+    field: "longest_wait_ns",
+    heading: "longest wait",
+    legend: "The longest wait runs from asking for the lock to holding it.",
+    unit: Unit::Nanoseconds,
+    is_latency: true,
+};
+
+/// A declaration is a `static`, and equal only to itself.
+macro_rules! equal_by_address {
+    ($($declaration:ty),*) => {$(
+        impl PartialEq for $declaration {
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+    )*};
+}
+pub(crate) use equal_by_address;
+equal_by_address!(Parameter, Metric);
+
+/// The values of some parameters, or of some metrics.
+pub(crate) type Values<T> = Vec<(&'static T, f64)>;
+
+pub(crate) fn value_of<T>(values: &Values<T>, wanted: &T) -> Option<f64> {
+    let found = values.iter().find(|(own, _)| ptr::eq(*own, wanted));
+    found.map(|&(_, value)| value)
+}
+
+impl Unit {
+    /// A value that was measured.
+    pub(crate) fn shown(self, value: f64) -> String {
+        match self {
+            Self::Count => units::count(value as u64),
+            Self::Nanoseconds => units::time(value),
+            Self::Share => units::percent(value),
+        }
+    }
+
+    /// A value as a flag takes it.
+    pub(crate) fn typed(self, value: f64) -> String {
+        match self {
+            Self::Count => value.to_string(),
+            Self::Nanoseconds => units::round_time(value).replace(' ', "").replace('µ', "u"),
+            Self::Share => units::round_percent(value),
+        }
+    }
+
+    pub(crate) fn saved(self, value: f64) -> serde_json::Value {
+        match self {
+            Self::Count | Self::Nanoseconds => (value as u64).into(),
+            Self::Share => value.into(),
+        }
+    }
+}

@@ -31,6 +31,8 @@ fn main() {
         ("fork-join", 4, cores),
         ("lock", 2, 0),
         ("lock", 7, cores),
+        ("rwlock", 2, 0),
+        ("rwlock", 7, cores),
     ];
     for (workload, threads, load) in situations {
         let mut group =

@@ -1,9 +1,9 @@
-//! A channel, a pool and a lock of one's own, each sound and with planted faults for `stress` and
+//! A channel, a pool and two kinds of lock of one's own, each sound and with planted faults for `stress` and
 //! `bench` to catch: `cargo run --release --example faulty_primitives -- stress --backends lossy`.
 
-use croupier::{ChannelBackend, ForkJoinBackend, Harness, LockBackend};
-use std::sync::atomic::AtomicBool;
+use croupier::{ChannelBackend, ForkJoinBackend, Harness, LockBackend, RwLockBackend};
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::{io, process::ExitCode, thread};
 
@@ -18,6 +18,8 @@ const NO_JOIN: u8 = 3;
 const TWICE: u8 = 4;
 /// The lock is tested and then set, in two steps.
 const RACY: u8 = 5;
+/// A writer does not wait for the readers to leave.
+const BARGING: u8 = 6;
 
 struct Planted<const FAULT: u8>;
 
@@ -86,6 +88,31 @@ impl<const FAULT: u8> LockBackend for Lock<FAULT> {
     }
 }
 
+/// Readers pass through the writers' lock, and are counted while they are inside.
+struct Counted<const FAULT: u8>(Lock<FAULT>, AtomicUsize);
+
+impl<const FAULT: u8> RwLockBackend for Counted<FAULT> {
+    fn new() -> Self {
+        Self(Lock::new(), AtomicUsize::new(0))
+    }
+
+    fn read<T>(&self, section: impl FnOnce() -> T) -> T {
+        self.0.with(|| self.1.fetch_add(1, SeqCst));
+        let result = section();
+        self.1.fetch_sub(1, SeqCst);
+        result
+    }
+
+    fn write<T>(&self, section: impl FnOnce() -> T) -> T {
+        self.0.with(|| {
+            while FAULT != BARGING && self.1.load(SeqCst) > 0 {
+                thread::yield_now();
+            }
+            section()
+        })
+    }
+}
+
 fn main() -> ExitCode {
     Harness::new()
         .channel::<Planted<SOUND>>("sound")
@@ -96,5 +123,8 @@ fn main() -> ExitCode {
         .fork_join::<Pool<TWICE>>("twice")
         .lock::<Lock<SOUND>>("sound")
         .lock::<Lock<RACY>>("racy")
+        .rwlock::<Counted<SOUND>>("sound")
+        .rwlock::<Counted<RACY>>("racy")
+        .rwlock::<Counted<BARGING>>("barging")
         .run()
 }

@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         .backend::<Slower<0>>("plain")
         .backend::<Slower<0>>("twin")
         .backend::<Slower<10>>("slower-10")
+        .backend::<Slower<12>>("slower-12")
         .backend::<Slower<50>>("slower-50")
         .run()
 }

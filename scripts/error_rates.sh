@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # error_rates.sh [RUNS] measures how often `bench` and `compare` are right on this machine, for the
-# tables in docs/measuring.md. With the default of 20 it takes some 30 minutes; keep the machine idle.
+# tables in docs/statistics.md. With the default of 20 it takes some 30 minutes; keep the machine idle.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 runs=${1:-20}
@@ -27,6 +27,20 @@ race() {
 race $((3 * runs)) twin 'plain|twin' --threads 4 --load 0 --max-time 1m
 race "$runs" slower-10 plain --threads 4 --load 0 --max-time 1m
 race $(((runs + 1) / 2)) slower-50 plain --threads 2 --load "$(nproc)"
+
+# gate RIVAL counts the exit statuses of the gate on RIVAL against `plain`.
+gate() {
+    local rival=$1 statuses=(0 0 0 0) status start=$SECONDS
+    for ((run = 0; run < runs; run++)); do
+        status=0
+        "$croupier" bench barrier --baseline plain --backends "$rival" --fail-on-regression --until-decided \
+            &>/dev/null || status=$?
+        statuses[status]=$((statuses[status] + 1))
+    done
+    echo "real runs, the gate of bench on $rival: ${statuses[0]} pass, ${statuses[3]} fail and ${statuses[1]} have no verdict, in $((SECONDS - start)) s for all"
+}
+gate twin
+gate slower-12
 
 for ((run = 0; run <= (runs + 3) / 4; run++)); do
     "$croupier" bench --backends std,pthread,futex,adaptive,ring --json "$scratch/$run.json" >/dev/null

@@ -46,13 +46,13 @@ def locks:
 def pthread_header: ["situation", "`pthread`, µs", "`adaptive`'s speed", "its CPU time", "`ring`'s speed"] | header;
 
 def against_pthread($condition):
-    situations($condition) | select(.work == 0) | .cells as $cells
+    .cells |= map(select(.workload == "ship")) | situations($condition) | select(.work == 0) | .cells as $cells
     | [.name, ($cells.pthread.ns / 1000 | digits), speed($cells.adaptive; $cells.pthread),
         "\($cells.adaptive.cpu / $cells.pthread.cpu | digits)x", speed($cells.ring; $cells.pthread)] | row;
 
 def crossover:
-    [situations(null)] | group_by(.name)
-    | (["situation"] + (.[0] | map(.work | if . == 0 then "none" else "\(. / 1000) µs" end)) | header),
+    [situations(null) | select(.work > 0)] | group_by(.name)
+    | (["situation"] + (.[0] | map("\(.work / 1000) µs")) | header),
         (.[] | [.[0].name] + map(speed(.cells.adaptive; .cells.pthread)) | row);
 
 # From the records of several storms, each of the tables and of the bare loop.

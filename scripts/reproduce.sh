@@ -32,10 +32,10 @@ scripts/with_quota.sh "${bench[@]}" shapes -- --trial-time 80ms >"$scratch/quota
 cd "$scratch/results"
 
 paired=(--backends "pthread,adaptive,ring" --trials 20 --trial-time 200ms)
-croupier bench --json bench.json
+croupier bench ship --backends std,pthread,futex,adaptive,ring --json bench.json
 croupier bench "${paired[@]}" --workloads ship --load 2 --pin --json ship-pinned.json
 croupier bench --backends pthread,adaptive --trials 20 --trial-time 100ms --threads 2,8 --load 0,2 \
-    --work 0,1us,10us,100us,1ms --json work.json
+    --work 1us,10us,100us,1ms --json work.json
 for _ in 1 2; do
     sh -c 'while :; do :; done' &
     hogs+=($!)
@@ -122,7 +122,8 @@ cat >README.md <<EOF
 $(figures '.host | "**The host has \(.cpus | length) \(if .virtualised then "shared virtual " else "" end)cores**: \(.cpu), \(.arch) Linux \(.kernel)."' bench.json)
 So nothing here measures more threads than that running at once, and with them contention among many
 cores, several sockets or cache domains, or hyperthreads. Other kernels, schedulers and architectures are
-unmeasured too. Times drift from minute to minute on a shared machine, so read the ratios.
+unmeasured too. Each table is a run of its own, and times drift between runs on a shared machine, so read the ratios
+within a row. Beside busy threads even those vary severalfold with where unpinned threads land.
 
 Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
 [The method](../docs/measuring.md) has the rest. Channels, thread pools and locks are in [primitives.md](primitives.md).
@@ -139,9 +140,9 @@ $(figures 'peers_header, peers(null)' peers.json)
 $(figures 'peers("beside 2 busy, pinned")' peers-pinned.json)
 $(figures 'peers("on one core")' peers-one-core.json)
 
-## Against \`pthread\`
+## My Ship Sails
 
-The default plan, with its shorter trials and unpinned workers:
+Against pthread, in the default plan, with its shorter trials and unpinned workers:
 
 $(figures 'pthread_header, against_pthread(null)' bench.json)
 
@@ -152,7 +153,7 @@ $(figures 'against_pthread("beside 2 busy processes")' ship-beside-processes.jso
 
 ## Up to how much work it matters
 
-The speed of \`adaptive\` against \`pthread\`, by the work between waits, in trials of 100 ms:
+The speed of \`adaptive\` against \`pthread\`, by the work between waits, in trials of 100 ms. The first table has it with no work.
 
 $(figures crossover work.json)
 

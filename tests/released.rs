@@ -192,3 +192,29 @@ mod harness {
         assert_ne!(Offence::NotHeld(card), Offence::DoesNotFit(card));
     }
 }
+
+#[cfg(feature = "harness")]
+#[test]
+fn a_reader_writer_lock() {
+    struct Mine(std::sync::RwLock<()>);
+
+    impl croupier::RwLockBackend for Mine {
+        fn new() -> Self {
+            Self(Default::default())
+        }
+
+        fn read<T>(&self, section: impl FnOnce() -> T) -> T {
+            self.0.read().map(|_guard| section()).unwrap()
+        }
+
+        fn write<T>(&self, section: impl FnOnce() -> T) -> T {
+            self.0.write().map(|_guard| section()).unwrap()
+        }
+    }
+    let harness = croupier::Harness::new().rwlock::<Mine>("mine");
+    assert!(
+        harness
+            .time_rounds(("rwlock", "mine"), (2, 0), 1000)
+            .is_ok()
+    );
+}

@@ -109,3 +109,22 @@ fn bad_arguments_are_refused_before_any_work() {
     run("bench --workloads ship --threads 2").refuses(2, &["4 to 7"]);
     run("bench --imbalance 20%").refuses(2, &["--work"]);
 }
+
+#[test]
+fn a_race_s_exports_are_those_of_its_record() {
+    let folder = folder_with(&[]);
+    let race = "bench lock --threads 2 --load 0 --trials 6 --trial-time 1ms --json r";
+    run_in(
+        folder.path(),
+        &format!("{race} --html html --csv csv --markdown markdown"),
+    )
+    .exits(0);
+    for form in ["html", "csv", "markdown"] {
+        let again = run_in(folder.path(), &format!("report r --{form} -")).exits(0);
+        assert_eq!(
+            std::fs::read_to_string(folder.path().join(form)).unwrap(),
+            again.stdout
+        );
+    }
+    run_in(folder.path(), &format!("{race} --html ./r")).refuses(2, &["both write to"]);
+}

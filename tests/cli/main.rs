@@ -9,6 +9,7 @@ mod compare;
 mod cut_short;
 mod docs;
 mod faults;
+mod gate;
 mod primitives;
 mod real_time;
 mod report;

@@ -13,9 +13,11 @@ fn planted(args: &str) -> Ended {
 
 /// Each workload's backends, as `workload: a b c`.
 fn fields(args: &str) -> Vec<String> {
-    let record = run(&format!("bench {args} {QUICK} --json -"))
-        .exits(0)
-        .json();
+    fields_of(run(&format!("bench {args} {QUICK} --json -")))
+}
+
+fn fields_of(bench: Ended) -> Vec<String> {
+    let record = bench.exits(0).json();
     let workloads = items(&record, "cells").chunk_by(|a, b| a["workload"] == b["workload"]);
     let field = |cells: &[Value]| {
         let names = BTreeSet::from_iter(cells.iter().map(|cell| cell["backend"].as_str().unwrap()));
@@ -141,13 +143,12 @@ fn work_is_done_and_counted_on_every_thread_even_a_passing_one() {
 
 #[test]
 fn stress_passes_the_sound_of_each_kind() {
-    let args =
-        "stress --workloads channel,stream,fork-join,lock --threads 2,5,1 --time 1ms --seed 1";
+    let args = "stress --workloads channel,stream,fork-join,lock,rwlock --threads 2,5,1 --time 1ms --seed 1";
     let sound = "std,pthread,crossbeam,croupier,rayon,parking_lot,spin,sound";
     let stdout = planted(&format!("{args} --backends {sound}"))
         .exits(0)
         .stdout;
-    assert_eq!(stdout.matches("no fault in").count(), 17, "{stdout}");
+    assert_eq!(stdout.matches("no fault in").count(), 21, "{stdout}");
 }
 
 #[test]
@@ -159,13 +160,16 @@ fn stress_and_bench_catch_each_planted_fault_and_give_it_no_time() {
         ("no-join", "fork-join", "early join"),
         ("twice", "fork-join", "extra run"),
         ("racy", "lock", "overlap"),
+        ("racy", "rwlock --reads 0%", "overlap"),
+        ("barging", "rwlock --reads 95%", "torn read"),
     ] {
         let args = format!("--backends {backend} --workloads {workload} --threads 2 --seed 1");
         let stdout = planted(&format!("stress {args} --time 60s"))
             .exits(1)
             .stdout;
         assert!(
-            stdout.contains(&format!("{backend} on {workload}: FAILED")),
+            stdout.contains(": FAILED")
+                && stdout.contains(&format!("{backend} --workloads {workload}")),
             "{stdout}"
         );
         assert!(stdout.contains(fault), "{stdout}");
@@ -179,4 +183,59 @@ fn stress_and_bench_catch_each_planted_fault_and_give_it_no_time() {
         );
         assert!(items(&record, "cells").is_empty());
     }
+}
+
+#[test]
+fn a_registered_backend_is_raced_by_default() {
+    let bench = &mut command(example("two_versions"), &format!("bench {QUICK} --json -"));
+    assert_eq!(
+        fields_of(Running::start(bench).finish()),
+        ["lock: new old parking_lot pthread spin std"]
+    );
+}
+
+#[test]
+fn natural_slips_work_or_say_what_to_type() {
+    assert_eq!(fields("lock"), fields("--workloads lock"));
+    assert_eq!(fields("--reads 80%"), ["rwlock: parking_lot pthread std"]);
+    for args in [
+        "barrier --backends croupier,pthread",
+        "--backends pthread,Croupier --threads 2",
+    ] {
+        assert_eq!(fields(args), ["barrier: adaptive pthread"]);
+    }
+    run("ship 4 --auto --games 1 --backend croupier").exits(0);
+    run("stress rwlock --time 1ms --threads 2").exits(0);
+    run("bench pthread").refuses(2, &["--backends pthread"]);
+    run("bench ./solver").refuses(2, &["a program after --"]);
+    run("bench --backends lock").refuses(2, &["--workloads lock"]);
+    run("bench channel --backends adaptive").refuses(2, &["no channel", "crossbeam, croupier"]);
+    for command in ["bench", "stress"] {
+        run(&format!("{command} lock --reads 5%")).refuses(2, &["--reads", "--workloads rwlock"]);
+    }
+    run("bench --reads 0.95").refuses(2, &["95%"]);
+}
+
+#[test]
+fn a_workload_s_own_parameter_reaches_labels_records_exports_and_comparisons() {
+    let folder = folder_with(&[]);
+    let shown = |args: &str| run_in(folder.path(), args).exits(0).stdout;
+    let race = "bench rwlock --threads 2 --load 0 --trials 6 --trial-time 1ms";
+    let both = shown(&format!("{race} --reads 0, 99.5% --json both"));
+    assert!(
+        both.contains("rwlock, 2 threads, idle, 99.5% reads"),
+        "{both}"
+    );
+    assert!(both.lines().last().unwrap().contains(" --reads "), "{both}");
+    assert_eq!(
+        read_json(folder.path().join("both"))["cells"][3]["reads"],
+        0.995
+    );
+    let csv = shown("report both --csv -");
+    assert!(
+        csv.contains(",reads\n") && csv.ends_with(",0.995\n"),
+        "{csv}"
+    );
+    shown(&format!("{race} --reads 99.5% --json one"));
+    assert!(shown("compare both one").contains("3 cells were not compared"));
 }

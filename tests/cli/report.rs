@@ -239,3 +239,29 @@ fn the_page_fits_a_phone_in_a_browser() {
         "{dom}"
     );
 }
+
+#[test]
+fn older_records_are_made_whole_as_they_load() {
+    let shown = |record| {
+        run_in(folder_with(&[("r", record)]).path(), "report r")
+            .exits(0)
+            .stdout
+    };
+    let (mut bare, mut failed) = (fixture("bench.json"), fixture("bench.json"));
+    for cell in bare["cells"].as_array_mut().unwrap() {
+        cell.as_object_mut().unwrap().remove("trials");
+    }
+    bare["cells"][0]["ns_per_round"] = json!({"median": 5, "low": 4, "high": 6});
+    let text = shown(&bare);
+    assert!(
+        text.contains("4.00 to 6.00 ns") && text.contains("No advice from fewer"),
+        "{text}"
+    );
+
+    failed["failure"] = "backend adaptive failed on ship with 7 threads and load 2: hang".into();
+    let text = shown(&failed);
+    assert!(
+        !text.contains("Use adaptive") && text.contains("stress --backends adaptive"),
+        "{text}"
+    );
+}

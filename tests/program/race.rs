@@ -31,7 +31,7 @@ fn assert_all_ended(pids: &Path) {
 #[test]
 fn a_race_is_recorded_shown_exported_and_compared() {
     let folder = with_straggler();
-    let race = "croupier bench --load 0,1 --trials 6 --same-output --json r.json -- ./straggler";
+    let race = "croupier bench --load 0,1 --trials 6 --same-output --json r.json --html own.html -- ./straggler";
     let shown = shell(&folder, race).exits(0).stdout;
     let record = read_json(folder.path().join("r.json"));
     assert_eq!(
@@ -62,6 +62,7 @@ fn a_race_is_recorded_shown_exported_and_compared() {
         "croupier report r.json --html r.html --csv r.csv --markdown r.md",
     );
     assert_eq!(again.exits(0).stdout, shown);
+    shell(&folder, "cmp own.html r.html").exits(0);
     let csv = fs::read_to_string(folder.path().join("r.csv")).unwrap();
     assert_eq!(csv.lines().count(), 1 + 8);
     let narrow = shell(&folder, "COLUMNS=80 croupier report r.json")
@@ -133,6 +134,7 @@ fn a_run_that_fails_is_no_result() {
     );
     assert_eq!(backends(&ended.json()), ["pthread"]);
     assert_eq!(ended.json()["complete"], false);
+    assert!(ended.json()["cells"][0]["trials"][1].is_object());
 }
 
 #[test]

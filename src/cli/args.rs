@@ -44,13 +44,9 @@ where
 {
     move |text: &str| {
         let value = whole_number(text).and_then(|value| T::try_from(value).ok());
-        value.filter(|value| range.contains(value)).ok_or_else(|| {
-            format!(
-                "expected a whole number from {} to {}",
-                range.start(),
-                range.end()
-            )
-        })
+        let (least, most) = (range.start(), range.end());
+        let value = value.filter(|value| range.contains(value));
+        value.ok_or_else(|| format!("expected a whole number from {least} to {most}"))
     }
 }
 
@@ -78,10 +74,8 @@ fn whole_number(text: &str) -> Option<u64> {
         fraction
     };
     let scale = 10u64.checked_pow(exponent.checked_sub(fraction.len() as u32)?)?;
-    format!("{whole}{fraction}")
-        .parse::<u64>()
-        .ok()?
-        .checked_mul(scale)
+    let digits: u64 = format!("{whole}{fraction}").parse().ok()?;
+    digits.checked_mul(scale)
 }
 
 /// A duration within `range`, as `200ms` or `2s`.

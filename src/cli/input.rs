@@ -19,12 +19,8 @@ pub(super) struct Input {
 /// One input for each path.
 pub(super) fn load(paths: &[impl AsRef<Path>]) -> anyhow::Result<Vec<Input>> {
     let paths = paths.iter().map(AsRef::as_ref);
-    if paths
-        .clone()
-        .filter(|&path| path.as_os_str() == "-")
-        .count()
-        > 1
-    {
+    let dashes = paths.clone().filter(|&path| path.as_os_str() == "-");
+    if dashes.count() > 1 {
         return Err(usage(
             "- is named twice, but standard input holds one record; give the others as files",
         ));

@@ -39,25 +39,16 @@ pub(super) fn quoted<S: AsRef<str>>(words: &[S]) -> String {
 
 /// This program as it was called, for commands that a message suggests.
 pub(super) fn program() -> String {
-    env::args_os()
-        .next()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
+    let program = env::args_os().next().unwrap_or_default();
+    program.to_string_lossy().into_owned()
 }
 
 /// The command line for a record, without the program's folder, which is private to the machine.
 pub(super) fn command_line() -> String {
-    let mut words: Vec<_> = arguments()
-        .iter()
-        .map(|w| w.to_string_lossy().into_owned())
-        .collect();
+    let mut words = Vec::from_iter(arguments().iter().map(|word| word.display().to_string()));
     if let Some(program) = words.first_mut() {
-        *program = Path::new(program)
-            .file_name()
-            .unwrap_or_default()
-            .display()
-            .to_string();
+        let name = Path::new(program).file_name().unwrap_or_default();
+        *program = name.display().to_string();
     }
     quoted(&words)
 }

@@ -97,10 +97,7 @@ fn text(args: &Args, is_live: bool) -> Render {
         let Some(live) = &mut live else { return line };
         // The window may have been resized, and the job moved to the background.
         width = output::width(io::stdout());
-        live.show(
-            event,
-            &line,
-            is_in_foreground(io::stdout()).then_some(width),
-        )
+        let screen = is_in_foreground(io::stdout()).then_some(width);
+        live.show(event, &line, screen)
     })
 }

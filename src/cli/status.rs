@@ -90,9 +90,8 @@ pub(super) fn of_parse_error(error: &clap::Error) -> anyhow::Result<Status> {
             let cause = lines
                 .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"))
                 .filter(|line| !line.is_empty());
-            Err(usage(
-                cause.collect::<Vec<_>>().join(" ").replace(" tip:", ";"),
-            ))
+            let cause = Vec::from_iter(cause).join(" ");
+            Err(usage(cause.replace(" tip:", ";")))
         }
     }
 }

@@ -12,10 +12,9 @@ use crate::signals::Interrupt;
 use crate::storm::record::Storm;
 use crate::storm::{self, Plan, Program};
 use crate::sys::any_signal::AnySignal;
-use crate::sys::process::Pid;
-use crate::sys::signal::Signal;
 use clap::ArgGroup;
 use regex::bytes::Regex;
+use rustix::process::Pid;
 use std::ffi::OsString;
 use std::process::Command;
 use std::time::Duration;
@@ -99,24 +98,18 @@ pub(super) struct Args {
     command: Vec<OsString>,
 }
 
-fn pid(text: &str) -> Result<Pid, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .and_then(Pid::new)
-        .ok_or("expected one process's id, 1 or above".into())
+/// Never 0 or below, which `kill` takes to mean whole groups of processes.
+fn pid(text: &str) -> Result<Pid, &'static str> {
+    let number = text.trim().parse().ok().filter(|&number| number > 0);
+    let pid = number.and_then(Pid::from_raw);
+    pid.ok_or("expected one process's id, 1 or above")
 }
 
 impl Args {
     /// The record, as yet without its targets.
     fn settings(&self) -> anyhow::Result<Storm> {
-        let default = if self.queued {
-            Signal::RtMin
-        } else {
-            Signal::Usr1
-        };
-        let signal = self.signal.unwrap_or(default.into());
-        let stop_signal = self.stop_signal.unwrap_or(Signal::Int.into());
+        let signal = self.signal.unwrap_or(Storm::default_signal(self.queued));
+        let stop_signal = self.stop_signal.unwrap_or(Storm::DEFAULT_STOP_SIGNAL);
         let stops = self.pid.is_none() || self.stop;
         if self.queued && !signal.queues() {
             return Err(usage(format!(
@@ -149,11 +142,7 @@ impl Args {
         let (program, arguments) = self.command.split_first()?;
         let mut command = Command::new(program);
         command.args(arguments);
-        let words: Vec<_> = self
-            .command
-            .iter()
-            .map(|word| word.to_string_lossy())
-            .collect();
+        let words = Vec::from_iter(self.command.iter().map(|word| word.to_string_lossy()));
         let settle = self.settle.or(self.ready.is_none().then_some(SETTLE));
         Some(Program {
             name: invocation::quoted(&words),
@@ -168,21 +157,20 @@ impl Args {
 
 pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
     let entries = args.backends.select(harness, Scope::Ship)?;
-    let settings = args.settings()?;
+    let mut record = args.settings()?;
     let publisher = args.publish.check()?;
     let interrupt = Interrupt::listen()?;
     let plan = Plan {
-        settings: &settings,
+        settings: &record,
         timeout: args.timeout.unwrap_or(TIMEOUT),
         interrupt: interrupt.latch(),
     };
     let mut targets = Vec::new();
     targets.extend(args.pid.map(|pid| storm::storm_pid(pid, &plan, args.stop)));
-    targets.extend(
-        args.program()
-            .map(|program| storm::storm_program(program, &plan)),
-    );
-    if let Some(seed) = settings.seed {
+    if let Some(program) = args.program() {
+        targets.push(storm::storm_program(program, &plan));
+    }
+    if let Some(seed) = record.seed {
         let progress = output::progress(entries.len() as u64);
         let tables = progress
             .wrap_iter(entries.iter())
@@ -194,15 +182,8 @@ pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
         signal => signal.into(),
     };
     let complete = !matches!(status, Status::Interrupted(_));
-    let storm = Storm {
-        targets,
-        ..settings
-    };
-    let published = publisher.publish(&Record::new(
-        Body::Storm(storm),
-        complete,
-        invocation::command_line(),
-    ));
-    allow_for_hangup(published, interrupt.signal())?;
+    record.targets = targets;
+    let record = Record::new(Body::Storm(record), complete, invocation::command_line());
+    allow_for_hangup(publisher.publish(&record), interrupt.signal())?;
     Ok(status)
 }

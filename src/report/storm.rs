@@ -11,20 +11,12 @@ use crate::units::{MISSING, and_list, count, counted, figure, time};
 
 pub(super) fn document(storm: &Storm, run: &Run) -> Document {
     let (signal, stop) = (storm.signal(), storm.stop_signal());
-    let names = Vec::from_iter(storm.targets.iter().map(|target| &target.name));
+    let targets = || storm.targets.iter();
+    let names = Vec::from_iter(targets().map(|target| &target.name));
     let mut document = Document::new(format!("Signal storm: {signal} to {}", and_list(&names)));
-    document.verdicts = storm
-        .targets
-        .iter()
-        .map(|target| verdict(storm, target))
-        .collect();
-    document
-        .facts
-        .extend(run.host.iter().map(ToString::to_string));
-    let seed = storm
-        .seed
-        .map(|seed| format!("; seed {seed}"))
-        .unwrap_or_default();
+    document.verdicts = targets().map(|target| verdict(storm, target)).collect();
+    document.facts = run.host.iter().map(ToString::to_string).collect();
+    let seed = String::from_iter(storm.seed.map(|seed| format!("; seed {seed}")));
     document.facts.push(format!(
         "{} of {} {signal}, {} apart{seed}.",
         counted(storm.bursts, "burst"),
@@ -32,41 +24,30 @@ pub(super) fn document(storm: &Storm, run: &Run) -> Document {
         time(storm.gap_ns as f64)
     ));
     if !run.complete {
-        document
-            .warnings
-            .push("the storm was interrupted; run it again for the rest".into());
+        let warning = "the storm was interrupted; run it again for the rest";
+        document.warnings.push(warning.into());
     }
-    if storm.targets.iter().any(|target| target.ignores_signal) {
+    if targets().any(|target| target.ignores_signal) {
         document.warnings.push(format!(
             "the program ignores {signal}, so the bursts tested nothing; choose another --signal"
         ));
     }
-    let tables: Vec<_> = storm
-        .targets
-        .iter()
-        .filter_map(|target| Some((target, target.table.as_ref()?)))
-        .collect();
+    let tables = Vec::from_iter(targets().filter_map(|it| Some((it, it.table.as_ref()?))));
     if !tables.is_empty() {
         document.push(Block::Table(accounts(&tables, stop)));
-        document.push(Block::Text(format!(
-            "Answer times come from signals sent one at a time.{}",
-            if storm.queued {
-                ""
-            } else {
-                " SIGUSR1 merges with one that is pending; --queued sends SIGRTMIN, which does not."
-            }
-        )));
+        let mut text = String::from("Answer times come from signals sent one at a time.");
+        if !storm.queued {
+            text += " SIGUSR1 merges with one that is pending; --queued sends SIGRTMIN, which \
+                     does not.";
+        }
+        document.push(Block::Text(text));
         document.push(Block::Chart(share_received(&tables)));
     }
-    let others: Vec<_> = storm
-        .targets
-        .iter()
-        .filter(|target| target.table.is_none() && target.exit.is_some())
-        .collect();
+    let others = Vec::from_iter(targets().filter(|it| it.table.is_none() && it.exit.is_some()));
     if !others.is_empty() {
         document.push(Block::Table(programs(&others, stop)));
     }
-    let last_lines = storm.targets.iter().flat_map(|target| &target.last_lines);
+    let last_lines = targets().flat_map(|target| &target.last_lines);
     (document.blocks).extend(last_lines.flat_map(Block::last_lines));
     document
 }
@@ -108,11 +89,10 @@ fn accounts(tables: &[(&Target, &record::Table)], stop: AnySignal) -> Table {
             table.games,
         ];
         let times = [table.latency_ns.p50, table.latency_ns.max, target.stop_ns];
-        [target.name.clone()]
-            .into_iter()
-            .chain(counts.map(count))
-            .chain(times.map(optional_time))
-            .collect()
+        let mut cells = vec![target.name.clone()];
+        cells.extend(counts.map(count));
+        cells.extend(times.map(optional_time));
+        cells
     };
     let header = [
         "backend",
@@ -146,20 +126,17 @@ fn share_received(tables: &[(&Target, &record::Table)]) -> Chart {
 fn programs(targets: &[&Target], stop: AnySignal) -> Table {
     let row = |target: &&Target| {
         let megabytes = |bytes: u64| figure(bytes as f64 / 1e6) + " MB";
-        let known = [
-            target
-                .survived
-                .map(|survived| if survived { "yes" } else { "no" }.into()),
-            target.exit.map(exit_text),
-            target.stop_ns.map(|ns| time(ns as f64)),
-            target.matches.map(count),
-            target.peak_memory_bytes.map(megabytes),
-        ];
-        let known = known.map(|text| text.unwrap_or(MISSING.into()));
-        [target.name.clone(), count(target.sent)]
-            .into_iter()
-            .chain(known)
-            .collect()
+        let yes_or_no = |survived| if survived { "yes" } else { "no" }.to_owned();
+        let or_missing = |text: Option<String>| text.unwrap_or(MISSING.into());
+        vec![
+            target.name.clone(),
+            count(target.sent),
+            or_missing(target.survived.map(yes_or_no)),
+            or_missing(target.exit.map(exit_text)),
+            optional_time(target.stop_ns),
+            or_missing(target.matches.map(count)),
+            or_missing(target.peak_memory_bytes.map(megabytes)),
+        ]
     };
     let header = [
         "program",
@@ -176,6 +153,7 @@ fn programs(targets: &[&Target], stop: AnySignal) -> Table {
 pub(super) fn rows(storm: &Storm) -> Vec<Row> {
     let row = |target: &Target| {
         let table = target.table.as_ref();
+        let latency = table.map(|table| &table.latency_ns);
         vec![
             ("name", target.name.clone().into()),
             ("queued", storm.queued.into()),
@@ -185,14 +163,8 @@ pub(super) fn rows(storm: &Storm) -> Vec<Row> {
             ("seated", table.map(|table| table.seated).into()),
             ("turned_away", table.map(|table| table.turned_away).into()),
             ("games", table.map(|table| table.games).into()),
-            (
-                "latency_p50_ns",
-                table.and_then(|table| table.latency_ns.p50).into(),
-            ),
-            (
-                "latency_max_ns",
-                table.and_then(|table| table.latency_ns.max).into(),
-            ),
+            ("latency_p50_ns", latency.and_then(|it| it.p50).into()),
+            ("latency_max_ns", latency.and_then(|it| it.max).into()),
             ("stop_ns", target.stop_ns.into()),
             ("survived", target.survived.into()),
             ("exit", target.exit.map(exit_text).into()),

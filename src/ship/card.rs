@@ -21,11 +21,7 @@ impl fmt::Display for Card {
             "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A",
         ];
         const SUITS: [char; 4] = ['♣', '♦', '♥', '♠'];
-        write!(
-            f,
-            "{}{}",
-            VALUES[usize::from(self.0 / 4)],
-            SUITS[usize::from(self.suit())]
-        )
+        let (value, suit) = (usize::from(self.0 / 4), usize::from(self.suit()));
+        write!(f, "{}{}", VALUES[value], SUITS[suit])
     }
 }

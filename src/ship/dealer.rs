@@ -53,19 +53,14 @@ impl Dealer {
     }
 
     pub(super) fn next_step(&mut self) -> Step {
-        let Accounts {
-            arrivals,
-            seated,
-            turned_away,
-            games,
-        } = self.accounts;
-        let unanswered = arrivals - seated - turned_away;
-        if Some(games) == self.games_wanted {
+        let accounts = self.accounts;
+        let unanswered = accounts.arrivals - accounts.seated - accounts.turned_away;
+        if Some(accounts.games) == self.games_wanted {
             Step::Close
         } else if self.taken < self.seats && (self.auto || unanswered > 0) {
             self.arrive(self.auto.into());
             Step::Seat {
-                game: games,
+                game: accounts.games,
                 seat: self.taken,
             }
         } else if unanswered > 0 {

@@ -24,21 +24,14 @@ impl Hand {
 
     /// For an onlooker, who knows the cards and not their places.
     pub(crate) fn swap(&mut self, passed: Card, received: Card) {
-        self.0 = self
-            .0
-            .map(|card| if card == passed { received } else { card });
+        let exchange = |card| if card == passed { received } else { card };
+        self.0 = self.0.map(exchange);
     }
 
     /// The longest suit first.
     pub(crate) fn by_suit(self) -> [Vec<Card>; 4] {
-        let of = |suit| {
-            Vec::from_iter(
-                self.sorted()
-                    .0
-                    .into_iter()
-                    .filter(|card| card.suit() == suit),
-            )
-        };
+        let cards = self.sorted().0;
+        let of = |suit| Vec::from_iter(cards.into_iter().filter(|card| card.suit() == suit));
         let mut suits = [0, 1, 2, 3].map(of);
         suits.sort_by_key(|cards| Reverse(cards.len()));
         suits

@@ -3,13 +3,13 @@
 use super::Exchange;
 use super::sink::Sink;
 use super::{Card, Event, Finish, Game, Player, Surroundings};
-use crate::sys::limits::CannotStartThread;
+use crate::sys::limits::spawn_named;
 use crate::trial::{Ending, Lobby};
 use crossbeam::channel::{self, Receiver, Sender};
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// A seat at a new game, ready to be played on some thread.
@@ -34,11 +34,7 @@ impl Seater {
                     .play(game, at)
                 })
             };
-            E::circle(players)
-                .into_iter()
-                .enumerate()
-                .map(chair)
-                .collect()
+            (0..).zip(E::circle(players)).map(chair).collect()
         })
     }
 }
@@ -57,6 +53,22 @@ struct AtTable {
     options: PlayerOptions,
     lobby: Arc<Lobby>,
     sink: Sink,
+}
+
+impl AtTable {
+    fn attend(mut self, dealt: Game, chair: Chair) -> Departure {
+        let (game, seat, hand) = (self.game, self.seat, dealt.hand(self.seat).sorted());
+        self.sink.emit(Event::Seated { game, seat, hand });
+        if !self.lobby.wait_for_start() {
+            return Departure::Cancelled;
+        }
+        let finish = chair(dealt, &mut self);
+        if finish.sails() {
+            let hand = finish.hand.sorted();
+            self.sink.emit(Event::Sails { game, seat, hand });
+        }
+        Departure::Played(seat, finish)
+    }
 }
 
 impl Surroundings for AtTable {
@@ -127,46 +139,21 @@ impl Seated {
         options: PlayerOptions,
         sink: &Sink,
     ) -> io::Result<()> {
-        let chair = self
-            .chairs
-            .next()
-            .ok_or(io::Error::other("the backend made too few handles"))?;
-        let (game, depart, lobby) = (self.game, self.depart.clone(), Arc::clone(&self.lobby));
-        let mut at = AtTable {
+        let too_few = || io::Error::other("the backend made too few handles");
+        let chair = self.chairs.next().ok_or_else(too_few)?;
+        let (game, depart) = (self.game, self.depart.clone());
+        let at = AtTable {
             game: game.number,
             seat,
             options,
-            lobby,
+            lobby: Arc::clone(&self.lobby),
             sink: sink.clone(),
         };
-        let play = move || {
-            let hand = game.hand(seat).sorted();
-            at.sink.emit(Event::Seated {
-                game: game.number,
-                seat,
-                hand,
-            });
-            if !at.lobby.wait_for_start() {
-                return Departure::Cancelled;
-            }
-            let finish = chair(game, &mut at);
-            if finish.sails() {
-                at.sink.emit(Event::Sails {
-                    game: game.number,
-                    seat,
-                    hand: finish.hand.sorted(),
-                });
-            }
-            Departure::Played(seat, finish)
-        };
-        let thread = thread::Builder::new()
-            .name(format!("player {seat}"))
-            .spawn(move || {
-                let departure = panic::catch_unwind(AssertUnwindSafe(play));
-                // Nobody listens any more only if the table has given this game up.
-                _ = depart.send(departure.unwrap_or(Departure::Panicked));
-            })
-            .map_err(CannotStartThread)?;
+        let thread = spawn_named(&format!("player {seat}"), move || {
+            let departure = panic::catch_unwind(AssertUnwindSafe(|| at.attend(game, chair)));
+            // Nobody listens any more only if the table has given this game up.
+            _ = depart.send(departure.unwrap_or(Departure::Panicked));
+        })?;
         self.threads.push(thread);
         Ok(())
     }
@@ -185,9 +172,8 @@ impl Seated {
     /// Joins the departed players, and returns how they finished if they all played.
     pub(super) fn join(self) -> Option<Vec<Finish>> {
         for thread in self.threads {
-            thread
-                .join()
-                .expect("a player's thread catches its own panic");
+            let joined = thread.join();
+            joined.expect("a player's thread catches its own panic");
         }
         self.finishes.into_iter().collect()
     }

@@ -2,11 +2,11 @@
 
 use super::Event;
 use crate::signals::Latch;
-use crate::sys::limits::CannotStartThread;
+use crate::sys::limits::spawn_named;
 use crossbeam::channel::{self, Receiver, Sender, select_biased};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// How many events may be waiting before senders do.
@@ -36,26 +36,19 @@ pub(super) struct Writer {
 pub(super) fn open(out: File, render: Render, stop: &Latch) -> io::Result<(Sink, Writer)> {
     let (events, queue) = channel::unbounded();
     let (backlog, tokens) = channel::bounded(BACKLOG);
+    let sink = Sink {
+        events,
+        backlog,
+        stop: stop.clone(),
+    };
     let done = Latch::new();
-    let thread = thread::Builder::new()
-        .name("writer".into())
-        .spawn({
-            let (stop, done) = (stop.clone(), done.clone());
-            move || {
-                let written = write(out, render, &queue, &tokens).inspect_err(|_| stop.raise());
-                done.raise();
-                written
-            }
-        })
-        .map_err(CannotStartThread)?;
-    Ok((
-        Sink {
-            events,
-            backlog,
-            stop: stop.clone(),
-        },
-        Writer { thread, done },
-    ))
+    let (stop, finished) = (stop.clone(), done.clone());
+    let thread = spawn_named("writer", move || {
+        let written = write(out, render, &queue, &tokens).inspect_err(|_| stop.raise());
+        finished.raise();
+        written
+    })?;
+    Ok((sink, Writer { thread, done }))
 }
 
 fn write(

@@ -57,23 +57,15 @@ pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), 
         .map_err(|error| TableError::Spawn(CannotStartThread(error).into()))?;
     let (sink, writer) = sink::open(out, render, &stop).map_err(TableError::Spawn)?;
 
-    let &Settings {
-        players,
-        seed,
-        auto,
-        games,
-        ..
-    } = settings;
     sink.emit(Event::Ready {
         pid: process::id(),
-        players,
+        players: settings.players,
         backend: settings.backend.clone(),
-        seed,
+        seed: settings.seed,
     });
-    let dealer = Dealer::new(players, auto, games);
     let mut table = Table {
         settings,
-        dealer,
+        dealer: Dealer::new(settings.players, settings.auto, settings.games),
         seated: None,
         arrivals,
         sink,
@@ -84,18 +76,12 @@ pub(crate) fn run(settings: &Settings, out: File, render: Render) -> Result<(), 
 
     // Only once the listener has ended is the count of arrivals final.
     drop(listener);
-    let Table {
-        mut dealer,
-        arrivals,
-        sink,
-        ..
-    } = table;
-    dealer.arrive(arrivals.take());
+    table.dealer.arrive(table.arrivals.take());
     // A normal end waits for a slow reader, and a stop must be heard during that wait too.
     let _listener =
         (!stop.is_raised()).then(|| Arrivals::listen(&stop).inspect_err(|_| stop.raise()));
-    sink.emit(Event::Stopped(dealer.close()));
-    drop(sink);
+    table.sink.emit(Event::Stopped(table.dealer.close()));
+    drop(table.sink);
     writer.wait(&stop);
     let written = writer.finish(LAST_OUTPUT);
     dealt.and(cleared).and(written.map_err(TableError::Output))
@@ -115,10 +101,8 @@ impl Table<'_> {
     fn deal(&mut self) -> Result<(), TableError> {
         while !self.stop.is_raised() {
             self.dealer.arrive(self.arrivals.take());
-            let departures = self
-                .seated
-                .as_ref()
-                .map_or_else(channel::never, |s| s.departures.clone());
+            let seated = self.seated.as_ref();
+            let departures = seated.map_or_else(channel::never, |it| it.departures.clone());
             // Departures first, or a flood of arrivals would keep a finished game from ending.
             if let Ok(departure) = departures.try_recv() {
                 self.see_off(&departure)?;
@@ -141,18 +125,11 @@ impl Table<'_> {
     }
 
     fn seat(&mut self, number: u64, seat: usize) -> Result<(), TableError> {
-        let &Settings {
-            seater,
-            players,
-            seed,
-            options,
-            ..
-        } = self.settings;
-        let nobody = || Seated::nobody(seater, players, Game { seed, number });
+        let (settings, seed) = (self.settings, self.settings.seed);
+        let nobody = || Seated::nobody(settings.seater, settings.players, Game { seed, number });
         let seated = self.seated.get_or_insert_with(nobody);
-        seated
-            .seat(seat, options, &self.sink)
-            .map_err(TableError::Spawn)?;
+        let started = seated.seat(seat, settings.options, &self.sink);
+        started.map_err(TableError::Spawn)?;
         if self.dealer.seat_taken() {
             seated.lobby.start();
         }
@@ -173,14 +150,11 @@ impl Table<'_> {
             return Ok(());
         };
         replay::check(game, &finishes)?;
-        let winners: Vec<_> = (0..finishes.len())
-            .filter(|&seat| finishes[seat].sails())
-            .collect();
+        let winners = Vec::from_iter((0..finishes.len()).filter(|&seat| finishes[seat].sails()));
         if !winners.is_empty() {
-            let rounds = finishes[0].end.wait;
             self.sink.emit(Event::Finished {
                 game: game.number,
-                rounds,
+                rounds: finishes[0].end.wait,
                 winners,
             });
             self.dealer.game_won();

@@ -1,23 +1,24 @@
 //! The one clock, which leaves out Ctrl-Z, so that time spent stopped is neither measured nor a hang.
 
-use crate::sys::signal::{Signal, SignalSet};
+use crate::sys::any_signal::AnySignal;
+use crate::sys::signal::SignalSet;
 use std::io;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 /// A blocked SIGCONT still resumes the process, and then stays pending until it is taken.
-const RESUMED: &[Signal] = &[Signal::Cont];
+const RESUMED: &[AnySignal] = &[AnySignal::CONT];
 
 /// Call it before starting any thread, since one with SIGCONT unblocked would discard it.
 pub(super) fn notice_suspensions() -> io::Result<()> {
-    SignalSet::of(RESUMED).block()
+    SignalSet::block(RESUMED).map(drop)
 }
 
 /// A count, so that every clock learns of a suspension, whichever of them takes the signal.
 fn suspensions() -> u64 {
     static COUNT: Mutex<u64> = Mutex::new(0);
     let mut count = COUNT.lock().expect("nothing panics under it");
-    *count += u64::from(SignalSet::of(RESUMED).take_pending().is_some());
+    *count += u64::from(SignalSet::of(RESUMED).take_pending());
     *count
 }
 

@@ -1,27 +1,18 @@
 //! The mask and the `sigwait` thread.
 
-use crate::sys::limits::{self, CannotStartThread};
-use crate::sys::signal::{Signal, SignalSet};
+use crate::sys::any_signal::AnySignal;
+use crate::sys::limits::{self, spawn_named};
+use crate::sys::signal::SignalSet;
+use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::thread::{self, JoinHandle};
-use std::{io, iter};
+use std::thread::JoinHandle;
 
 /// Ends the listener's wait from inside the process. It cannot fail on a full queue, as a real-time
 /// signal could, and a stray one is ignored, just as it is by default.
-const NUDGE: Signal = Signal::Urg;
-const ARRIVALS: &[Signal] = &[Signal::Usr1, Signal::RtMin];
-/// SIGHUP comes first, so that it can be left out.
-const ALL: &[Signal] = &[
-    Signal::Hup,
-    Signal::Int,
-    Signal::Term,
-    Signal::Usr1,
-    Signal::RtMin,
-    NUDGE,
-];
+const NUDGE: AnySignal = AnySignal::URG;
 
 /// Bounds the last drain where `RLIMIT_SIGPENDING` is unlimited.
 const DRAIN_CAP: usize = 1 << 22;
@@ -67,35 +58,30 @@ impl Listener {
     pub(crate) fn start(
         mut hear: impl FnMut(Heard) -> ControlFlow<()> + Send + 'static,
     ) -> io::Result<Self> {
+        let mut taken = vec![AnySignal::INT, AnySignal::TERM, NUDGE];
+        taken.extend([AnySignal::USR1, AnySignal::rt_min()]);
         // Whoever left SIGHUP ignored, as `nohup` does, wants the run to outlive its terminal.
-        let signals = SignalSet::of(if Signal::Hup.is_ignored() {
-            &ALL[1..]
-        } else {
-            ALL
-        });
-        signals.block()?;
+        taken.extend(Some(AnySignal::HUP).filter(|hangup| !hangup.is_ignored()));
+        let signals = SignalSet::block(&taken)?;
         let closing = Arc::new(AtomicBool::new(false));
         let closed = Arc::clone(&closing);
-        let thread = thread::Builder::new()
-            .name("sigwait".into())
-            .spawn(move || {
-                loop {
-                    let heard = match signals.wait() {
-                        Signal::Hup => Heard::Stop(StopSignal::Hangup),
-                        Signal::Int => Heard::Stop(StopSignal::Interrupt),
-                        Signal::Term => Heard::Stop(StopSignal::Terminate),
-                        Signal::Usr1 | Signal::RtMin => Heard::Arrival,
-                        // Acquire: pairs with the Release in `drop`, which comes before its nudge.
-                        _ if closed.load(Acquire) => break,
-                        _ => continue,
-                    };
-                    if hear(heard).is_break() {
-                        break;
-                    }
+        let thread = spawn_named("sigwait", move || {
+            loop {
+                let heard = match signals.wait() {
+                    AnySignal::HUP => Heard::Stop(StopSignal::Hangup),
+                    AnySignal::INT => Heard::Stop(StopSignal::Interrupt),
+                    AnySignal::TERM => Heard::Stop(StopSignal::Terminate),
+                    // Acquire: pairs with the Release in `drop`, which comes before its nudge.
+                    NUDGE if closed.load(Acquire) => break,
+                    NUDGE => continue,
+                    _ => Heard::Arrival,
+                };
+                if hear(heard).is_break() {
+                    break;
                 }
-                overtaken_arrivals().for_each(|_| _ = hear(Heard::Arrival));
-            })
-            .map_err(CannotStartThread)?;
+            }
+            overtaken_arrivals().for_each(|_| _ = hear(Heard::Arrival));
+        })?;
         Ok(Self {
             closing,
             thread: Some(thread),
@@ -106,15 +92,14 @@ impl Listener {
 /// The kernel hands over low-numbered signals first, so a stop overtakes arrivals that were
 /// accepted before it. No more than a full queue and one SIGUSR1 can be that old, and stopping
 /// there keeps a storm that goes on from holding up the stop.
-fn overtaken_arrivals() -> impl Iterator<Item = Signal> {
+fn overtaken_arrivals() -> impl Iterator<Item = usize> {
     let most = limits::signal_queue().unwrap_or(DRAIN_CAP);
     let pending = |kind, most| {
-        let set = SignalSet::of(kind);
-        iter::from_fn(move || set.take_pending()).take(most)
+        let set = SignalSet::of(&[kind]);
+        (0..most).take_while(move |_| set.take_pending())
     };
     // Taken apart, or a stream of SIGUSR1 would use up the allowance of the queued ones.
-    let (merging, queued) = ARRIVALS.split_at(1);
-    pending(merging, 1).chain(pending(queued, most))
+    pending(AnySignal::USR1, 1).chain(pending(AnySignal::rt_min(), most))
 }
 
 impl Drop for Listener {

@@ -51,11 +51,8 @@ fn stop(child: &Child, sender: &Sender, target: &mut Target) -> Result<(), Failu
     target.peak_memory_bytes = sender.status()?.vmhwm.map(|kilobytes| 1024 * kilobytes);
     let (mut clock, sent) = (Clock::start(), Instant::now());
     child.signal_group(signal)?;
-    let exited = waiter.receive(
-        &waiter.exited,
-        &format!("exit after {signal}"),
-        plan.timeout,
-    )?;
+    let what = format!("exit after {signal}");
+    let exited = waiter.receive(&waiter.exited, &what, plan.timeout)?;
     if exited < sent {
         return Err(Failure::Died);
     }

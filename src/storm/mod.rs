@@ -7,7 +7,6 @@ mod queue;
 pub(crate) mod record;
 mod running;
 mod sender;
-mod status;
 mod table;
 mod verdict;
 mod waiter;

@@ -2,14 +2,13 @@
 
 use crate::last_lines::LastLines;
 use crate::signals::Clock;
-use crate::sys::limits::CannotStartThread;
+use crate::sys::limits::spawn_named;
 use crossbeam::channel::{self, Receiver, RecvTimeoutError};
 use regex::bytes::Regex;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, PipeReader, Read};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread;
 use std::time::Duration;
 
 /// Only this much of a line is matched.
@@ -44,23 +43,17 @@ impl Output {
         ready: Option<Regex>,
         count: Option<Regex>,
     ) -> io::Result<Self> {
-        let shared = Arc::new(Shared {
-            ready,
-            count,
-            seen: Mutex::default(),
-        });
+        let seen = Mutex::default();
+        let shared = Arc::new(Shared { ready, count, seen });
         let (reading, all_read) = channel::bounded(0);
         // A pipe each, or a line on one could land inside a half-written line of the other.
         let pipe = |stream| {
             let (reader, writer) = io::pipe()?;
             let (shared, reading) = (Arc::clone(&shared), reading.clone());
-            let thread = thread::Builder::new().name("reader".into());
-            thread
-                .spawn(move || {
-                    shared.read(reader, stream);
-                    drop(reading);
-                })
-                .map_err(CannotStartThread)?;
+            spawn_named("reader", move || {
+                shared.read(reader, stream);
+                drop(reading);
+            })?;
             io::Result::Ok(writer)
         };
         command.stdout(pipe(0)?).stderr(pipe(1)?);
@@ -73,10 +66,8 @@ impl Output {
 
     /// None if there is nothing to count.
     pub(super) fn matches(&self) -> Option<u64> {
-        self.shared
-            .count
-            .as_ref()
-            .map(|_| self.shared.seen().matches)
+        let is_counted = self.shared.count.is_some();
+        is_counted.then(|| self.shared.seen().matches)
     }
 
     /// Waits for the rest of what an ended program printed.
@@ -88,12 +79,8 @@ impl Output {
     }
 
     pub(super) fn last_lines(&self) -> LastLines {
-        let text = |line: &Vec<u8>| LastLines::text(line);
-        let seen = self.shared.seen();
-        let [stdout, stderr] = seen
-            .last_lines
-            .each_ref()
-            .map(|lines| lines.iter().map(text).collect());
+        let text = |lines: &VecDeque<Vec<u8>>| lines.iter().map(|it| LastLines::text(it)).collect();
+        let [stdout, stderr] = self.shared.seen().last_lines.each_ref().map(text);
         LastLines { stdout, stderr }
     }
 }
@@ -105,11 +92,7 @@ impl Shared {
 
     fn read(&self, pipe: PipeReader, stream: usize) {
         let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
-        while let Ok(1..) = reader
-            .by_ref()
-            .take(LINE_LIMIT)
-            .read_until(b'\n', &mut line)
-        {
+        while let Ok(1..) = (&mut reader).take(LINE_LIMIT).read_until(b'\n', &mut line) {
             let whole = line.pop_if(|byte| *byte == b'\n').is_some();
             line.pop_if(|byte| *byte == b'\r');
             self.note(&line, stream);

@@ -26,21 +26,15 @@ pub(crate) struct Program {
 }
 
 pub(crate) fn storm_program(program: Program, plan: &Plan) -> Target {
-    let Program {
-        name,
-        mut command,
-        ready,
-        ready_timeout,
-        settle,
-        count,
-    } = program;
+    let mut command = program.command;
     let (mut last_lines, mut prepared) = (None, false);
-    let mut target = recorded(name, plan, |target| {
+    let mut target = recorded(program.name, plan, |target| {
         let terminal = Terminal::open().map_err(Failure::Terminal)?;
-        let output = Output::capture(&mut command, ready, count).map_err(Failure::Start)?;
+        let output =
+            Output::capture(&mut command, program.ready, program.count).map_err(Failure::Start)?;
         let outcome = child::run(command, Some(&terminal), plan, target, |sender, target| {
-            await_ready(sender, &output, ready_timeout)?;
-            sender.waiter.rest(settle)?;
+            await_ready(sender, &output, program.ready_timeout)?;
+            sender.waiter.rest(program.settle)?;
             let status = sender.status()?;
             let masks = status.sigcgt | status.sigblk | status.sigign;
             prepared = plan.settings.signal().is_in(masks);
@@ -55,19 +49,16 @@ pub(crate) fn storm_program(program: Program, plan: &Plan) -> Target {
     });
     let advice = advice(plan.settings, &target, prepared);
     if let Some(failure) = &mut target.failure {
-        failure.extend(advice);
+        failure.push_str(&advice);
         target.last_lines = last_lines;
     }
     target
 }
 
 fn await_ready(sender: &Sender, output: &Output, timeout: Duration) -> Result<(), Failure> {
-    let look = || {
-        Ok(if output.is_ready() {
-            Progress::Done
-        } else {
-            Progress::None
-        })
+    let look = || match output.is_ready() {
+        true => Ok(Progress::Done),
+        false => Ok(Progress::None),
     };
     let ready = sender.waiter.poll(timeout, look)?;
     ready.then_some(()).ok_or(Failure::NotReady(timeout))
@@ -77,39 +68,30 @@ fn await_ready(sender: &Sender, output: &Output, timeout: Duration) -> Result<()
 /// Running out of time is no failure yet, since the program may print the rest as it stops.
 fn await_matches(sender: &Sender, output: &Output) -> Result<(), Failure> {
     let mut before = None;
-    let look = || {
-        Ok(match output.matches() {
-            now if now >= sender.plan.settings.expect_count => Progress::Done,
-            now if now > std::mem::replace(&mut before, now) => Progress::Made,
-            _ => Progress::None,
-        })
+    let look = || match output.matches() {
+        now if now >= sender.plan.settings.expect_count => Ok(Progress::Done),
+        now if now > std::mem::replace(&mut before, now) => Ok(Progress::Made),
+        _ => Ok(Progress::None),
     };
     sender.waiter.poll(sender.plan.timeout, look).map(drop)
 }
 
 /// What to try when the fault may lie in how the storm was asked for.
-fn advice(settings: &Storm, target: &Target, prepared: bool) -> Vec<&'static str> {
+fn advice(settings: &Storm, target: &Target, prepared: bool) -> String {
     let killed = target.exit == Some(Exit::Signal(settings.signal()));
     // More bursts may go out before a death is seen, but the first kills one that was not prepared.
     let at_once = killed && (!prepared || target.sent <= settings.burst_size);
     let left = target.survived == Some(false) && target.exit == Some(Exit::Status(0));
-    let cases = [
-        (
-            at_once,
-            "; if it had not yet set up its signals, wait for it with --ready or --settle, and if \
-             it expects another, name that with --signal",
-        ),
-        (
-            killed && settings.signal() == AnySignal::GLIBC_RTMIN,
-            "; SIGRTMIN is 34 in glibc, but a program built with musl needs --signal 35",
-        ),
-        (
-            left && target.sent == 0,
-            "; it must stay in the foreground, and not end with its input",
-        ),
-    ];
-    cases
-        .into_iter()
-        .filter_map(|(applies, text)| applies.then_some(text))
-        .collect()
+    let mut advice = String::new();
+    if at_once {
+        advice += "; if it had not yet set up its signals, wait for it with --ready or --settle, \
+                   and if it expects another, name that with --signal";
+    }
+    if killed && settings.signal() == AnySignal::GLIBC_RTMIN {
+        advice += "; SIGRTMIN is 34 in glibc, but a program built with musl needs --signal 35";
+    }
+    if left && target.sent == 0 {
+        advice += "; it must stay in the foreground, and not end with its input";
+    }
+    advice
 }

@@ -3,7 +3,6 @@
 use crate::last_lines::LastLines;
 use crate::stats::{Latencies, Percentiles};
 use crate::sys::any_signal::AnySignal;
-use crate::sys::signal::Signal;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -75,18 +74,22 @@ pub(crate) struct Table {
 }
 
 impl Storm {
+    pub(crate) const DEFAULT_STOP_SIGNAL: AnySignal = AnySignal::INT;
+
+    pub(crate) fn default_signal(queued: bool) -> AnySignal {
+        match queued {
+            true => AnySignal::rt_min(),
+            false => AnySignal::USR1,
+        }
+    }
+
     /// The signal of the bursts.
     pub(crate) fn signal(&self) -> AnySignal {
-        let default = if self.queued {
-            Signal::RtMin
-        } else {
-            Signal::Usr1
-        };
-        self.signal.unwrap_or(default.into())
+        self.signal.unwrap_or(Self::default_signal(self.queued))
     }
 
     pub(crate) fn stop_signal(&self) -> AnySignal {
-        self.stop_signal.unwrap_or(Signal::Int.into())
+        self.stop_signal.unwrap_or(Self::DEFAULT_STOP_SIGNAL)
     }
 
     /// Refuses what no storm could have recorded. What a faulty process could cause is a verdict.
@@ -100,18 +103,14 @@ impl Storm {
         } else if self.queued != self.signal().queues() {
             "\"queued\" contradicts \"signal\""
         } else {
-            return self
-                .targets
-                .iter()
-                .enumerate()
-                .try_for_each(|(index, target)| {
-                    target.impossible_field().map_or(Ok(()), |field| {
-                        Err(format!(
-                            "target {index} ({}) has an impossible {field:?}",
-                            target.name
-                        ))
-                    })
-                });
+            for (index, target) in self.targets.iter().enumerate() {
+                if let (name, Some(field)) = (&target.name, target.impossible_field()) {
+                    return Err(format!(
+                        "target {index} ({name}) has an impossible {field:?}"
+                    ));
+                }
+            }
+            return Ok(());
         };
         Err(fault.into())
     }
@@ -130,16 +129,11 @@ impl Target {
             _ => {}
         }
         let table = self.table.as_ref()?;
-        let Percentiles {
-            samples,
-            p50,
-            p99,
-            p999,
-            max,
-        } = table.latency_ns;
+        let latency = &table.latency_ns;
+        let rising = [latency.p50, latency.p99, latency.p999, latency.max];
         if table.merged > self.sent {
             Some("merged")
-        } else if samples > self.sent || ![p50, p99, p999, max].iter().flatten().is_sorted() {
+        } else if latency.samples > self.sent || !rising.iter().flatten().is_sorted() {
             Some("latency_ns")
         } else {
             None

@@ -3,8 +3,9 @@
 use super::sender::Sender;
 use super::{Failure, Plan, recorded};
 use crate::storm::record::Target;
-use crate::sys::process::Pid;
+use crate::sys::process;
 use crossbeam::channel;
+use rustix::process::Pid;
 
 pub(crate) fn storm_pid(pid: Pid, plan: &Plan, stop: bool) -> Target {
     recorded(format!("pid {pid}"), plan, |target| {
@@ -21,7 +22,7 @@ pub(crate) fn storm_pid(pid: Pid, plan: &Plan, stop: bool) -> Target {
             return Err(Failure::Died);
         }
         if stop && matches!(outcome, Ok(()) | Err(Failure::NotAnswering(..))) {
-            pid.send(plan.settings.stop_signal())?;
+            process::send(pid, plan.settings.stop_signal())?;
         }
         outcome
     })

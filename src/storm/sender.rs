@@ -6,11 +6,14 @@ use super::{Failure, Plan};
 use crate::signals::Clock;
 use crate::storm::record::Target;
 use crate::sys::any_signal::AnySignal;
-use crate::sys::process::Pid;
+use crate::sys::process;
 use crossbeam::channel::Receiver;
+use procfs::FromRead;
 use procfs::process::Status;
+use rustix::process::Pid;
 use std::cell::Cell;
-use std::io::ErrorKind;
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
 pub(super) struct Sender<'a> {
@@ -38,18 +41,28 @@ impl<'a> Sender<'a> {
 
     /// The status of the process, which must not have ended.
     pub(super) fn status(&self) -> Result<Status, Failure> {
-        super::status::of(self.pid)?.ok_or(Failure::Died)
+        let path = format!("/proc/{}/status", self.pid);
+        let bytes = fs::read(path).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => io::Error::from_raw_os_error(libc::ESRCH),
+            _ => error,
+        })?;
+        // The process's name need not be UTF-8.
+        let text = String::from_utf8_lossy(&bytes);
+        let status = Status::from_read(text.as_bytes()).map_err(io::Error::other)?;
+        // The state is the main thread's, which the others may outlive.
+        let has_ended = status.state.starts_with(['Z', 'X']) && status.threads <= 1;
+        (!has_ended).then_some(status).ok_or(Failure::Died)
     }
 
     pub(super) fn send_bursts(&self, target: &mut Target) -> Result<(), Failure> {
-        self.send_all_but(0, target)
+        self.send(false, target)
     }
 
     /// Sends the bursts, and waits until the process has taken them.
     pub(super) fn send_bursts_and_await(&self, target: &mut Target) -> Result<(), Failure> {
         // All of them might merge into one, after which a deadlock would leave nothing pending.
         let last_alone = !self.signal.queues() && self.plan.settings.bursts > 0;
-        self.send_all_but(last_alone.into(), target)?;
+        self.send(last_alone, target)?;
         if last_alone {
             self.await_taken(target)?;
             self.send_one(target)?;
@@ -57,17 +70,13 @@ impl<'a> Sender<'a> {
         self.await_taken(target)
     }
 
-    fn send_all_but(&self, held_back: u64, target: &mut Target) -> Result<(), Failure> {
+    fn send(&self, hold_back_last: bool, target: &mut Target) -> Result<(), Failure> {
         let (settings, mut clock) = (self.plan.settings, Clock::start());
         for burst in 1..=settings.bursts {
             if burst > 1 {
                 self.waiter.rest(Duration::from_nanos(settings.gap_ns))?;
             }
-            let short_by = if burst == settings.bursts {
-                held_back
-            } else {
-                0
-            };
+            let short_by = u64::from(hold_back_last && burst == settings.bursts);
             for signal in 1..=settings.burst_size - short_by {
                 self.send_one(target)?;
                 if signal.is_multiple_of(4096) {
@@ -83,7 +92,7 @@ impl<'a> Sender<'a> {
 
     pub(super) fn send_one(&self, target: &mut Target) -> Result<(), Failure> {
         if !self.signal.queues() {
-            self.pid.send(self.signal)?;
+            process::send(self.pid, self.signal)?;
         } else if !self.try_to_queue()? {
             self.while_draining(|status| {
                 let (queued, has_some) = (status.sigq.0, self.signal.is_in(status.shdpnd));
@@ -100,7 +109,7 @@ impl<'a> Sender<'a> {
         let Some(left) = self.allowance.take().checked_sub(1) else {
             return Ok(false);
         };
-        match self.pid.send(self.signal) {
+        match process::send(self.pid, self.signal) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
             sent => sent?,
         }
@@ -130,7 +139,9 @@ impl<'a> Sender<'a> {
             let (queued, limit) = (status.sigq.0, queue::limit(&status));
             if !self.signal.is_in(status.shdpnd) {
                 failure = Failure::QueueFull { queued, limit };
-            } else if self.signal.queues() && drain.advanced(queued, limit, self.pid.cpu_time()?) {
+            } else if self.signal.queues()
+                && drain.advanced(queued, limit, process::cpu_time(self.pid)?)
+            {
                 return Ok(Progress::Made);
             }
             Ok(Progress::None)

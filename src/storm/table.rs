@@ -6,12 +6,12 @@ use crate::ship::{Accounts, Event};
 use crate::signals::Clock;
 use crate::stats::Latencies;
 use crate::storm::record::{Table, Target};
-use crate::sys::limits::CannotStartThread;
+use crate::sys::limits::spawn_named;
 use crossbeam::channel::{self, Receiver};
+use std::env;
 use std::io::{self, BufRead, BufReader, PipeReader};
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 pub(super) const PLAYERS: u64 = 7;
 const PACED_GAMES: u64 = 20;
@@ -44,10 +44,7 @@ pub(crate) fn storm_table(backend: &str, seed: u64, plan: &Plan) -> Target {
     recorded(backend.to_owned(), plan, |target| {
         let (command, output) = table_command(backend, seed).map_err(Failure::Start)?;
         let (news, updates) = channel::unbounded();
-        let reader = thread::Builder::new().name("reader".into());
-        let reader = reader
-            .spawn(move || read(output, &news))
-            .map_err(|error| Failure::Start(CannotStartThread(error).into()))?;
+        let reader = spawn_named("reader", move || read(output, &news)).map_err(Failure::Start)?;
         let mut latencies = Latencies::default();
         child::run(command, None, plan, target, |sender, target| {
             play_paced(sender, target, updates, &mut latencies)?;
@@ -64,20 +61,17 @@ pub(crate) fn storm_table(backend: &str, seed: u64, plan: &Plan) -> Target {
             latency_ns: latencies.percentiles(),
             latency_histogram: latencies,
         });
-        heard
-            .agrees_with(accounts)
-            .then_some(())
-            .ok_or(Failure::Misreported)
+        let agrees = heard.agrees_with(accounts);
+        agrees.then_some(()).ok_or(Failure::Misreported)
     })
 }
 
 fn table_command(backend: &str, seed: u64) -> io::Result<(Command, PipeReader)> {
     let (output, stdout) = io::pipe()?;
     let mut command = Command::new(env::current_exe()?);
-    command
-        .args(["ship", &PLAYERS.to_string(), "--format=jsonl"])
-        .stdout(stdout);
+    command.args(["ship", &PLAYERS.to_string(), "--format=jsonl"]);
     command.args([format!("--backend={backend}"), format!("--seed={seed}")]);
+    command.stdout(stdout);
     Ok((command, output))
 }
 

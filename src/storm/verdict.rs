@@ -27,10 +27,8 @@ pub(super) fn derived(storm: &Storm, target: &Target) -> Option<String> {
 
 fn of_ending(storm: &Storm, target: &Target) -> Option<String> {
     let stop = storm.stop_signal();
-    let expected = storm
-        .expect_status
-        .or(target.table.as_ref().map(|_| 0))
-        .map(i32::from);
+    let of_a_table = target.table.is_some().then_some(0);
+    let expected = storm.expect_status.map(i32::from).or(of_a_table);
     let early = "before it was told to stop";
     Some(match (target.survived, target.exit) {
         (_, Some(Exit::Hung)) => "it hung, and was killed".into(),
@@ -58,14 +56,8 @@ fn of_ending(storm: &Storm, target: &Target) -> Option<String> {
 }
 
 fn of_accounts(table: &Table, sent: u64, queued: bool) -> Option<String> {
-    let &Table {
-        received,
-        merged,
-        seated,
-        turned_away,
-        games,
-        ..
-    } = table;
+    let (received, merged, games) = (table.received, table.merged, table.games);
+    let (seated, turned_away) = (table.seated, table.turned_away);
     Some(if seated.checked_add(turned_away) != Some(received) {
         format!("{received} arrived, but {seated} were seated and {turned_away} turned away")
     } else if received > sent || queued && received != sent {

@@ -1,6 +1,5 @@
-//! Any signal that a user may name, or that may end another process.
+//! Any signal that croupier uses, that a user may name, or that may end another process.
 
-use super::signal::Signal;
 use libc::c_int;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -52,8 +51,20 @@ const NAMES: &[(&str, c_int)] = &[
 pub(crate) struct AnySignal(c_int);
 
 impl AnySignal {
+    pub(crate) const HUP: Self = Self(libc::SIGHUP);
+    pub(crate) const INT: Self = Self(libc::SIGINT);
+    pub(crate) const TERM: Self = Self(libc::SIGTERM);
+    pub(crate) const PIPE: Self = Self(libc::SIGPIPE);
+    pub(crate) const USR1: Self = Self(libc::SIGUSR1);
+    pub(crate) const URG: Self = Self(libc::SIGURG);
+    pub(crate) const CONT: Self = Self(libc::SIGCONT);
     /// What glibc calls SIGRTMIN, and musl keeps for itself.
     pub(crate) const GLIBC_RTMIN: Self = Self(34);
+
+    /// The first signal that queues, of those that our C library leaves to programs.
+    pub(crate) fn rt_min() -> Self {
+        Self(libc::SIGRTMIN())
+    }
 
     pub(crate) fn numbered(number: c_int) -> Self {
         Self(number)
@@ -75,12 +86,6 @@ impl AnySignal {
     /// Whether each one sent is kept, where an ordinary signal merges with one that is pending.
     pub(crate) fn queues(self) -> bool {
         self.0 >= FIRST_QUEUED
-    }
-}
-
-impl From<Signal> for AnySignal {
-    fn from(signal: Signal) -> Self {
-        Self(signal.number())
     }
 }
 

@@ -1,6 +1,6 @@
 //! What this process was started with, where Rust's runtime changes it before `main`.
 
-use super::signal::Signal;
+use super::any_signal::AnySignal;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -15,7 +15,7 @@ static CLOSED_STREAMS: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
 #[unsafe(link_section = ".init_array")]
 static BEFORE_MAIN: extern "C" fn() = {
     extern "C" fn remember() {
-        IGNORED_SIGPIPE.store(Signal::Pipe.is_ignored(), Relaxed);
+        IGNORED_SIGPIPE.store(AnySignal::PIPE.is_ignored(), Relaxed);
         for (stream, closed) in (0..).zip(&CLOSED_STREAMS) {
             // SAFETY: it takes no pointers.
             closed.store(unsafe { libc::fcntl(stream, libc::F_GETFD) } == -1, Relaxed);

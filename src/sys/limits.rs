@@ -2,6 +2,7 @@
 
 use rustix::process::{Resource, getrlimit};
 use std::io;
+use std::thread::{self, JoinHandle};
 
 /// Stands in for an unlimited stack.
 const LARGEST_STACK: usize = 256 << 20;
@@ -15,6 +16,15 @@ impl From<CannotStartThread> for io::Error {
     fn from(error: CannotStartThread) -> Self {
         Self::new(error.0.kind(), error)
     }
+}
+
+/// Starts a thread, or fails with [`CannotStartThread`].
+pub(crate) fn spawn_named<T: Send + 'static>(
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> io::Result<JoinHandle<T>> {
+    let builder = thread::Builder::new().name(name.into());
+    Ok(builder.spawn(work).map_err(CannotStartThread)?)
 }
 
 fn advice(error: &io::Error) -> String {

@@ -26,7 +26,7 @@ impl Orphans {
     pub(crate) fn reap_beside(&self, running: &Child) {
         if matches!(has_ended_child(), Ok(true)) {
             let children = children(&self.own).map(|child| pid_of(&child));
-            for pid in children.filter(|&pid| pid != running.pid().into()) {
+            for pid in children.filter(|&pid| pid != running.pid()) {
                 _ = raw::waitpid(Some(pid), WaitOptions::NOHANG);
             }
         }

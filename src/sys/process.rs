@@ -1,19 +1,19 @@
 //! Other processes: signalling them, and starting children that cannot be left behind.
 
 use super::any_signal::AnySignal;
-use super::limits::CannotStartThread;
+use super::limits::spawn_named;
 use super::session;
 use super::signal::SignalSet;
 use super::terminal::Terminal;
 use super::{check, check_returned};
 use crossbeam::channel::{self, Receiver};
-use rustix::process::{self as raw, Signal, WaitId, WaitIdOptions, WaitOptions};
+use rustix::process::{self as raw, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 use std::io::{PipeReader, PipeWriter, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus};
 use std::time::{Duration, Instant};
-use std::{fmt, io, ptr, thread};
+use std::{io, ptr};
 
 /// Linux's, which the libc crate lacks for glibc.
 const F_SETSIG: libc::c_int = 10;
@@ -21,53 +21,31 @@ const F_SETSIG: libc::c_int = 10;
 /// Leaves a child unreaped, so that its pid cannot pass to a stranger.
 pub(crate) const ONLY_LOOK: WaitIdOptions = WaitIdOptions::EXITED.union(WaitIdOptions::NOWAIT);
 
-/// One process. Never 0 or below, which `kill` takes to mean whole groups of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Pid(libc::pid_t);
-
-impl Pid {
-    pub(crate) fn new(pid: libc::pid_t) -> Option<Self> {
-        (pid > 0).then_some(Self(pid))
-    }
-
-    /// A real-time signal fails with `WouldBlock` on a full queue, where `kill` would lose it.
-    pub(crate) fn send(self, signal: AnySignal) -> io::Result<()> {
-        let value = libc::sigval {
-            sival_ptr: ptr::null_mut(),
-        };
-        // SAFETY: neither call reads memory through its arguments.
-        let sent = unsafe {
-            if signal.queues() {
-                libc::sigqueue(self.0, signal.number(), value)
-            } else {
-                libc::kill(self.0, signal.number())
-            }
-        };
-        check(sent).map(drop)
-    }
-
-    /// How long all its threads have run.
-    pub(crate) fn cpu_time(self) -> io::Result<Duration> {
-        let (mut clock, mut time) = (0, libc::timespec::default());
-        // SAFETY: both pointers are valid.
-        unsafe {
-            check_returned(libc::clock_getcpuclockid(self.0, &mut clock))?;
-            check(libc::clock_gettime(clock, &mut time))?;
+/// A real-time signal fails with `WouldBlock` on a full queue, where `kill` would lose it.
+pub(crate) fn send(pid: Pid, signal: AnySignal) -> io::Result<()> {
+    let value = libc::sigval {
+        sival_ptr: ptr::null_mut(),
+    };
+    // SAFETY: neither call reads memory through its arguments.
+    let sent = unsafe {
+        if signal.queues() {
+            libc::sigqueue(pid.as_raw_pid(), signal.number(), value)
+        } else {
+            libc::kill(pid.as_raw_pid(), signal.number())
         }
-        Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
-    }
+    };
+    check(sent).map(drop)
 }
 
-impl From<Pid> for raw::Pid {
-    fn from(pid: Pid) -> Self {
-        Self::from_raw(pid.0).expect("it is above 0")
+/// How long all the threads of a process have run.
+pub(crate) fn cpu_time(pid: Pid) -> io::Result<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec::default());
+    // SAFETY: both pointers are valid.
+    unsafe {
+        check_returned(libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock))?;
+        check(libc::clock_gettime(clock, &mut time))?;
     }
-}
-
-impl fmt::Display for Pid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
+    Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
 /// What a child has for a terminal.
@@ -133,14 +111,14 @@ impl Child {
                     libc::syscall(libc::SYS_rt_sigaction, number, &default, none, mask_bytes)
                 };
             }
-            nothing.set_as_mask()
+            nothing.change_mask(libc::SIG_SETMASK).map(drop)
         };
         // SAFETY: `prepare` makes only async-signal-safe calls, and does not allocate.
         let spawned = unsafe { command.pre_exec(prepare) }.spawn();
         drop(pid_writer);
 
         let owning = |pid| Self {
-            pid: Pid(pid),
+            pid: Pid::from_raw(pid).expect("no child has the pid 0"),
             leader: None,
             reaped: false,
             _lifeline: lifeline,
@@ -161,20 +139,18 @@ impl Child {
 
     /// Delivers the moment of the child's exit, and then stays disconnected.
     pub(crate) fn watch(&self) -> io::Result<Receiver<Instant>> {
-        let ((exit, exited), pid) = (channel::bounded(1), self.pid.into());
-        let wait = move || {
+        let ((exit, exited), pid) = (channel::bounded(1), self.pid);
+        spawn_named("waitid", move || {
             _ = raw::waitid(WaitId::Pid(pid), ONLY_LOOK);
             _ = exit.send(Instant::now());
-        };
-        let thread = thread::Builder::new().name("waitid".into());
-        thread.spawn(wait).map_err(CannotStartThread)?;
+        })?;
         Ok(exited)
     }
 
     /// How it ended, if it has.
     pub(crate) fn status(&self) -> Option<ExitStatus> {
         let now = ONLY_LOOK | WaitIdOptions::NOHANG;
-        let ended = raw::waitid(WaitId::Pid(self.pid.into()), now).ok()??;
+        let ended = raw::waitid(WaitId::Pid(self.pid), now).ok()??;
         let code = ended.exit_status().map(|code| code << 8);
         code.or(ended.terminating_signal())
             .map(ExitStatus::from_raw)
@@ -183,7 +159,7 @@ impl Child {
     /// Signals the child's whole group, as Ctrl-C does, so that a shell's foreground command ends too.
     pub(crate) fn signal_group(&self, signal: AnySignal) -> io::Result<()> {
         // SAFETY: it takes no pointers. The child is unreaped, so the group's id is still its own.
-        check(unsafe { libc::killpg(self.pid.0, signal.number()) }).map(drop)
+        check(unsafe { libc::killpg(self.pid.as_raw_pid(), signal.number()) }).map(drop)
     }
 
     /// Kills whatever is left of the group, and returns how the child ended.
@@ -193,7 +169,7 @@ impl Child {
 
     fn kill_and_reap(&mut self) -> io::Result<ExitStatus> {
         self.reaped = true;
-        let pid = self.pid.into();
+        let pid = self.pid;
         _ = raw::kill_process_group(pid, Signal::KILL);
         // The child may have moved to another group.
         raw::kill_process(pid, Signal::KILL)?;

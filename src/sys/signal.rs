@@ -1,39 +1,14 @@
 //! Signal masks, and taking signals without handlers.
 
-use super::{check, check_returned};
+use super::any_signal::AnySignal;
+use super::check_returned;
 use libc::c_int;
 use std::mem::{self, MaybeUninit};
 use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
 use std::{io, ptr};
 
-/// The signals that croupier sends or takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Signal {
-    Hup,
-    Int,
-    Term,
-    Pipe,
-    Usr1,
-    RtMin,
-    Urg,
-    Cont,
-}
-
-impl Signal {
-    pub(crate) fn number(self) -> c_int {
-        match self {
-            Self::Hup => libc::SIGHUP,
-            Self::Int => libc::SIGINT,
-            Self::Term => libc::SIGTERM,
-            Self::Pipe => libc::SIGPIPE,
-            Self::Usr1 => libc::SIGUSR1,
-            Self::RtMin => libc::SIGRTMIN(),
-            Self::Urg => libc::SIGURG,
-            Self::Cont => libc::SIGCONT,
-        }
-    }
-
+impl AnySignal {
     /// Whether the signal's action is to be ignored, as `nohup` leaves SIGHUP.
     pub(crate) fn is_ignored(self) -> bool {
         // SAFETY: all zeroes is a valid `sigaction`, and with no new action the call only reads.
@@ -53,70 +28,71 @@ impl Signal {
 }
 
 /// A set of signals to block or wait for.
-pub(crate) struct SignalSet {
-    members: &'static [Signal],
-    raw: libc::sigset_t,
-}
+pub(crate) struct SignalSet(libc::sigset_t);
 
 impl SignalSet {
-    pub(crate) fn of(members: &'static [Signal]) -> Self {
+    pub(crate) fn of(members: &[AnySignal]) -> Self {
         let mut raw = MaybeUninit::uninit();
-        // SAFETY: `sigemptyset` initialises the set, and every `Signal` has a valid number.
-        let raw = unsafe {
+        // SAFETY: `sigemptyset` initialises the set, and `sigaddset` refuses an invalid number.
+        unsafe {
             libc::sigemptyset(raw.as_mut_ptr());
             for signal in members {
                 libc::sigaddset(raw.as_mut_ptr(), signal.number());
             }
-            raw.assume_init()
-        };
-        Self { members, raw }
+            Self(raw.assume_init())
+        }
     }
 
-    /// Blocks the set in this thread and in every thread that it starts from now on.
-    pub(crate) fn block(&self) -> io::Result<()> {
-        // SAFETY: the set is initialised, and the old mask is not asked for.
-        check_returned(unsafe {
-            libc::pthread_sigmask(libc::SIG_BLOCK, &self.raw, ptr::null_mut())
-        })?;
+    /// Blocks `members` in this thread and in every thread that it starts from now on.
+    pub(crate) fn block(members: &[AnySignal]) -> io::Result<Self> {
+        let set = Self::of(members);
+        set.change_mask(libc::SIG_BLOCK)?;
         // A script's `&` leaves SIGINT ignored, and POSIX lets an ignored signal be discarded even
         // while it is blocked. Only after blocking is the default action safe to restore.
-        for signal in self.members {
+        for signal in members {
             // SAFETY: no handler is installed.
             unsafe { libc::signal(signal.number(), libc::SIG_DFL) };
         }
-        Ok(())
+        Ok(set)
     }
 
-    /// Makes the set this thread's whole mask. Async-signal-safe.
-    pub(super) fn set_as_mask(&self) -> io::Result<()> {
-        // SAFETY: the set is initialised, and the old mask is not asked for.
-        check(unsafe { libc::sigprocmask(libc::SIG_SETMASK, &self.raw, ptr::null_mut()) }).map(drop)
+    /// Changes this thread's mask as `how` says, and returns the old one. Async-signal-safe.
+    pub(super) fn change_mask(&self, how: c_int) -> io::Result<Self> {
+        let mut old = Self::of(&[]);
+        // SAFETY: both sets are initialised.
+        check_returned(unsafe { libc::pthread_sigmask(how, &self.0, &mut old.0) })?;
+        Ok(old)
     }
 
     /// Sleeps until one of the set, which must be blocked, is pending, and takes it.
-    pub(crate) fn wait(&self) -> Signal {
-        loop {
-            let mut number = 0;
-            // SAFETY: both pointers are valid. A failure leaves `number` 0, which is no member.
-            unsafe { libc::sigwait(&self.raw, &mut number) };
-            if let Some(signal) = self.member(number) {
-                return signal;
-            }
-        }
+    pub(crate) fn wait(&self) -> AnySignal {
+        let mut number = 0;
+        // SAFETY: both pointers are valid.
+        while unsafe { libc::sigwait(&self.0, &mut number) } != 0 {}
+        AnySignal::numbered(number)
     }
 
-    /// Takes one of the set if it is pending already.
-    pub(crate) fn take_pending(&self) -> Option<Signal> {
+    /// Takes one of the set if it is pending already, and tells whether one was.
+    pub(crate) fn take_pending(&self) -> bool {
         let no_time = libc::timespec::default();
         // SAFETY: the set and the timeout are valid, and the signal's details are not asked for.
-        self.member(unsafe { libc::sigtimedwait(&self.raw, ptr::null_mut(), &no_time) })
+        unsafe { libc::sigtimedwait(&self.0, ptr::null_mut(), &no_time) > 0 }
     }
+}
 
-    fn member(&self, number: c_int) -> Option<Signal> {
-        self.members
-            .iter()
-            .copied()
-            .find(|signal| signal.number() == number)
+/// While it lives, SIGINT, SIGTERM and SIGHUP reach this thread and take their own action.
+pub(crate) struct Stoppable(SignalSet);
+
+impl Stoppable {
+    pub(crate) fn begin() -> io::Result<Self> {
+        let stops = SignalSet::of(&[AnySignal::INT, AnySignal::TERM, AnySignal::HUP]);
+        stops.change_mask(libc::SIG_UNBLOCK).map(Self)
+    }
+}
+
+impl Drop for Stoppable {
+    fn drop(&mut self) {
+        _ = self.0.change_mask(libc::SIG_SETMASK);
     }
 }
 

@@ -1,10 +1,10 @@
 //! Terminals: whose turn it is on ours, and a made-up one for a child to have as its `/dev/tty`.
 
-use super::limits::CannotStartThread;
+use super::limits::spawn_named;
 use rustix::pty::{self, OpenptFlags};
 use std::fs::File;
+use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::{io, thread};
 
 /// False if another job, such as the shell, is using the terminal.
 pub(crate) fn is_in_foreground(terminal: impl AsRawFd) -> bool {
@@ -24,10 +24,7 @@ impl Terminal {
         let mut master = File::from(pty::openpt(flags)?);
         pty::unlockpt(&master)?;
         let slave = pty::ioctl_tiocgptpeer(&master, flags)?;
-        thread::Builder::new()
-            .name("terminal".into())
-            .spawn(move || io::copy(&mut master, &mut io::sink()))
-            .map_err(CannotStartThread)?;
+        spawn_named("terminal", move || io::copy(&mut master, &mut io::sink()))?;
         Ok(Self(slave))
     }
 }

@@ -1,11 +1,9 @@
 //! What saving a file needs and std does not offer.
 
-use super::{check, check_returned};
+use super::check;
 use std::fs::File;
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::{FromRawFd, RawFd};
-use std::ptr;
 
 /// A copy of one of this process's descriptors, which shares its offset and its append mode.
 pub(crate) fn duplicate_for_writing(descriptor: RawFd) -> io::Result<File> {
@@ -24,30 +22,4 @@ pub(crate) fn duplicate_for_writing(descriptor: RawFd) -> io::Result<File> {
 pub(crate) fn survive_size_limit() {
     // SAFETY: no handler is installed.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
-}
-
-/// While it lives, SIGINT, SIGTERM and SIGHUP reach this thread and take their own action.
-pub(crate) struct Stoppable(libc::sigset_t);
-
-impl Stoppable {
-    pub(crate) fn begin() -> io::Result<Self> {
-        let (mut stops, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-        // SAFETY: `sigemptyset` initialises one set, and a `pthread_sigmask` that succeeds the other.
-        unsafe {
-            libc::sigemptyset(stops.as_mut_ptr());
-            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-                libc::sigaddset(stops.as_mut_ptr(), signal);
-            }
-            let (stops, old) = (stops.as_ptr(), before.as_mut_ptr());
-            check_returned(libc::pthread_sigmask(libc::SIG_UNBLOCK, stops, old))?;
-            Ok(Self(before.assume_init()))
-        }
-    }
-}
-
-impl Drop for Stoppable {
-    fn drop(&mut self) {
-        // SAFETY: the set is initialised, and the old mask is not asked for.
-        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, ptr::null_mut()) };
-    }
 }

@@ -1,7 +1,7 @@
 //! Writing to something whose reader may be slow, late or absent.
 
 use crate::cli::output;
-use crate::sys::writing::Stoppable;
+use crate::sys::signal::Stoppable;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;

@@ -1,25 +1,17 @@
 //! The CSV export.
 
+use crate::grouping::distinct;
 use serde_json::Value;
 
 /// Named values. Rows may differ in their names: the file has a column for each that occurs.
 pub(crate) type Row = Vec<(&'static str, Value)>;
 
 pub(crate) fn render(rows: &[Row]) -> anyhow::Result<String> {
-    let mut columns = Vec::new();
-    for (name, _) in rows.iter().flatten() {
-        if !columns.contains(name) {
-            columns.push(*name);
-        }
-    }
+    let columns = distinct(rows.iter().flatten().map(|&(name, _)| name));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(&columns)?;
     for row in rows {
-        let value = |column| {
-            row.iter()
-                .find(|(name, _)| name == column)
-                .map(|(_, value)| value)
-        };
+        let value = |column| Some(&row.iter().find(|(name, _)| name == column)?.1);
         writer.write_record(columns.iter().map(|column| field(value(column))))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)

@@ -12,12 +12,8 @@ pub(crate) fn render(documents: &[Document]) -> String {
             parts.push(list(&document.verdicts));
         }
         parts.extend(document.facts.iter().map(|text| escape(text) + "\n"));
-        parts.extend(
-            document
-                .warnings
-                .iter()
-                .map(|text| format!("> Warning: {}\n", escape(text))),
-        );
+        let warning = |text: &String| format!("> Warning: {}\n", escape(text));
+        parts.extend(document.warnings.iter().map(warning));
         parts.extend(document.blocks.iter().filter_map(|block| match block {
             Block::Heading(text) => Some(format!("### {}\n", escape(text))),
             Block::Text(text) => Some(escape(text) + "\n"),
@@ -35,11 +31,8 @@ fn answer(answer: &Answer) -> String {
         |it: &Finding| format!("{}\n\n{}\n", escape(&it.advice.join(" ")), grid(&it.grid));
     // An indented block of code, unlike a fenced one, cannot be ended by what it holds.
     let next = answer.next.iter().map(|(purpose, command)| {
-        format!(
-            "{}\n\n    {}\n",
-            escape(purpose),
-            printable(&command.to_string())
-        )
+        let command = printable(&command.to_string());
+        format!("{}\n\n    {command}\n", escape(purpose))
     });
     answer.findings.iter().map(finding).chain(next).collect()
 }
@@ -58,20 +51,12 @@ fn list(items: &[String]) -> String {
 fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let row = |cells: &Vec<String>| line(cells.iter().map(|text| escape(text)).collect());
-    let rule = |column| {
-        if column < table.name_columns {
-            "---"
-        } else {
-            "---:"
-        }
-        .to_owned()
+    let rule = |column| match column < table.name_columns {
+        true => "---".to_owned(),
+        false => "---:".to_owned(),
     };
     let head = row(&table.header) + &line((0..table.header.len()).map(rule).collect());
-    table
-        .rows
-        .iter()
-        .map(row)
-        .fold(head, |text, row| text + &row)
+    head + &String::from_iter(table.rows.iter().map(row))
 }
 
 /// Marks whatever Markdown could take for a link, emphasis, a list, a table's edge or HTML as text.
@@ -82,20 +67,19 @@ fn escape(text: &str) -> String {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let starts_list =
             || before.bytes().all(|byte| byte.is_ascii_digit()) && after.starts_with(' ');
+        let special = match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => true,
+            '-' | '+' | ')' => starts_list(),
+            '.' => starts_list() || before.ends_with("www"),
+            ':' => after.starts_with("//"),
+            _ => false,
+        };
         match character {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            _ => {
-                let special = match character {
-                    '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => true,
-                    '-' | '+' | ')' => starts_list(),
-                    '.' => starts_list() || before.ends_with("www"),
-                    ':' => after.starts_with("//"),
-                    _ => false,
-                };
-                escaped.extend(special.then_some('\\').into_iter().chain([character]));
-            }
+            _ if special => escaped.extend(['\\', character]),
+            _ => escaped.push(character),
         }
     }
     escaped

@@ -104,11 +104,8 @@ impl LiveTable {
         let mut frame = format!("\n{}\n", width.item(&title));
         for (number, seat) in self.seats.iter().enumerate() {
             let suits = seat.hand?.by_suit();
-            let cards = suits
-                .iter()
-                .flatten()
-                .map(|card| format!("{:>3}", card.to_string()));
-            let mut cards: Vec<_> = cards.collect();
+            let padded = |card: &Card| format!("{:>3}", card.to_string());
+            let mut cards = Vec::from_iter(suits.iter().flatten().map(padded));
             let rest = cards.split_off(suits[0].len()).join(" ");
             let (longest, meter) = (cards.join(" "), "#".repeat(cards.len()));
             let line = format!("[{meter:.<7}] \x1b[1m{longest}\x1b[0m {rest}");

@@ -44,11 +44,8 @@ pub(crate) fn text(event: &Event, auto: bool) -> String {
             winners,
         } => {
             let seats: Vec<_> = winners.iter().map(|seat| format!("seat {seat}")).collect();
-            format!(
-                "Game {game} won by {} after {}.",
-                seats.join(" and "),
-                counted(*rounds, "round")
-            )
+            let (seats, rounds) = (seats.join(" and "), counted(*rounds, "round"));
+            format!("Game {game} won by {seats} after {rounds}.")
         }
         &Event::Stopped(Accounts {
             arrivals,

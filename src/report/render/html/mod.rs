@@ -7,8 +7,7 @@ mod palette;
 mod svg;
 
 use crate::report::chart::Chart;
-use crate::report::document::{Block, Document, Table, printable};
-use crate::report::grid::Grid;
+use crate::report::document::{Block, Document, printable};
 use askama::Template;
 use palette::Palette;
 
@@ -27,11 +26,8 @@ struct Article<'a> {
 }
 
 enum Part<'a> {
-    Heading(&'a str),
-    Text(&'a str),
-    List(&'a [String]),
-    Table(&'a Table),
-    Grid(&'a Grid),
+    /// Any but a section or a chart.
+    Plain(&'a Block),
     /// Captions and SVG, side by side where there is room.
     Figures(Vec<(&'a str, String)>),
 }
@@ -56,17 +52,13 @@ fn article<'a>(document: &'a Document, palette: &mut Palette) -> anyhow::Result<
         let parts = folds.last_mut().map_or(&mut unfolded, |(_, parts)| parts);
         match block {
             Block::Section(title) | Block::LesserSection(title) => folds.push((*title, Vec::new())),
-            Block::Heading(text) => parts.push(Part::Heading(text)),
-            Block::Text(text) => parts.push(Part::Text(text)),
-            Block::List(items) => parts.push(Part::List(items)),
-            Block::Table(table) => parts.push(Part::Table(table)),
-            Block::Grid(grid) => parts.push(Part::Grid(grid)),
             Block::Chart(Chart::Bars { title, axis, bars }) => {
                 add_figure(parts, title, svg::bars(axis, bars, palette)?);
             }
             Block::Chart(Chart::Plot(plot)) => {
                 add_figure(parts, &plot.title, svg::plot(plot, palette)?);
             }
+            _ => parts.push(Part::Plain(block)),
         }
     }
     Ok(Article {

@@ -14,36 +14,32 @@ pub(super) struct Palette(Vec<String>);
 
 impl Default for Palette {
     fn default() -> Self {
-        Self(
-            ["adaptive", "pthread", "std", "futex", "ring", "croupier"]
-                .map(String::from)
-                .into(),
-        )
+        let ours = ["adaptive", "pthread", "std", "futex", "ring", "croupier"];
+        Self(ours.map(String::from).into())
     }
 }
 
 impl Palette {
     /// The name's colour, and a number from which to pick its marker.
     pub(super) fn style(&mut self, name: &str) -> (RGBColor, usize) {
-        let index = self
-            .0
-            .iter()
-            .position(|known| known == name)
-            .unwrap_or_else(|| {
-                self.0.push(name.to_owned());
-                self.0.len() - 1
-            });
-        let [_, red, green, blue] = COLOURS[index % COLOURS.len()].to_be_bytes();
-        (RGBColor(red, green, blue), index)
+        let index = self.index(name).unwrap_or_else(|| {
+            self.0.push(name.to_owned());
+            self.0.len() - 1
+        });
+        (colour(index), index)
     }
 
     /// A bar has its label beside it, so it needs a colour of its own only if its name has one.
-    pub(super) fn bar(&mut self, name: &str) -> RGBColor {
-        let known = self.0.iter().any(|known| known == name);
-        if known {
-            self.style(name).0
-        } else {
-            RGBColor(0xa8, 0xb8, 0xc8)
-        }
+    pub(super) fn bar(&self, name: &str) -> RGBColor {
+        self.index(name).map_or(RGBColor(0xa8, 0xb8, 0xc8), colour)
     }
+
+    fn index(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|known| known == name)
+    }
+}
+
+fn colour(index: usize) -> RGBColor {
+    let [_, red, green, blue] = COLOURS[index % COLOURS.len()].to_be_bytes();
+    RGBColor(red, green, blue)
 }

@@ -3,7 +3,7 @@
 use super::palette::Palette;
 use crate::report::chart::{Bar, Plot, Point, Scale};
 use crate::report::document::printable;
-use crate::units::{figure, time_unit};
+use crate::units::{figure, round_time};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -35,19 +35,14 @@ fn canvas(height: u32, draw: impl FnOnce(&Area) -> anyhow::Result<()>) -> anyhow
 pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String> {
     let points = || plot.series.iter().flat_map(|series| &series.points);
     let ends = |point: &Point| <[f64; 2]>::from(point.interval.unwrap_or((point.y, point.y)));
-    let (xs, ys) = (
-        padded(points().map(|point| point.x)),
-        padded(points().flat_map(ends)),
-    );
+    let xs = padded(points().map(|point| point.x));
+    let ys = padded(points().flat_map(ends));
     let (x_marks, y_marks) = (marks(&plot.x.scale, &xs), marks(&plot.y.scale, &ys));
     let has_intervals = points().any(|point| point.interval.is_some());
     let positions = |marks: &[(f64, String)]| marks.iter().map(|mark| mark.0).collect();
     let label = |marks: &[(f64, String)], at: f64| {
-        marks
-            .iter()
-            .find(|mark| mark.0 == at)
-            .map(|mark| mark.1.clone())
-            .unwrap_or_default()
+        let mark = marks.iter().find(|mark| mark.0 == at);
+        mark.map(|mark| mark.1.clone()).unwrap_or_default()
     };
     let legend_height = plot.series.len().div_ceil(LEGEND_COLUMNS) as u32 * LINE_HEIGHT;
     canvas(PLOT_HEIGHT + legend_height, |area| {
@@ -74,43 +69,32 @@ pub(super) fn plot(plot: &Plot, palette: &mut Palette) -> anyhow::Result<String>
             let (colour, shape) = palette.style(&series.name);
             // Series stand a little apart, so that their intervals do not hide each other.
             let place = index as f64 / plot.series.len() as f64 - 0.5;
-            let apart = if has_intervals {
-                (xs.end / xs.start).powf(0.07 * place)
-            } else {
-                1.0
-            };
+            let spread = if has_intervals { 0.07 } else { 0.0 };
+            let apart = (xs.end / xs.start).powf(spread * place);
             if plot.joined {
                 let line = series.points.iter().map(|point| (point.x * apart, point.y));
                 chart.draw_series(LineSeries::new(line, colour.stroke_width(2)))?;
             }
             for point in &series.points {
+                let (x, y) = (point.x * apart, point.y);
                 if let Some((low, high)) = point.interval {
-                    let bar =
-                        ErrorBar::new_vertical(point.x * apart, low, point.y, high, colour, 8);
+                    let bar = ErrorBar::new_vertical(x, low, y, high, colour, 8);
                     chart.plotting_area().draw(&bar)?;
                 }
-                marker(
-                    area,
-                    chart.backend_coord(&(point.x * apart, point.y)),
-                    colour,
-                    shape,
-                )?;
+                marker(area, chart.backend_coord(&(x, y)), colour, shape)?;
             }
             let x =
                 14 + (index % LEGEND_COLUMNS) as i32 * (WIDTH as i32 - 14) / LEGEND_COLUMNS as i32;
             let y = ((index / LEGEND_COLUMNS) as u32 * LINE_HEIGHT + LINE_HEIGHT / 2) as i32;
             marker(&legend, (x, y), colour, shape)?;
-            legend.draw_text(
-                &shortened(&series.name, 13),
-                &text_from(HPos::Left),
-                (x + 10, y),
-            )?;
+            let name = shortened(&series.name, 13);
+            legend.draw_text(&name, &text_from(HPos::Left), (x + 10, y))?;
         }
         Ok(())
     })
 }
 
-pub(super) fn bars(axis: &str, bars: &[Bar], palette: &mut Palette) -> anyhow::Result<String> {
+pub(super) fn bars(axis: &str, bars: &[Bar], palette: &Palette) -> anyhow::Result<String> {
     const LABEL_WIDTH: u32 = 130;
     let reach = |bar: &Bar| bar.interval.map_or(bar.value, |(_, high)| high);
     let most = bars.iter().map(reach).fold(1e-3, f64::max).min(MOST) * 1.25;
@@ -134,9 +118,8 @@ pub(super) fn bars(axis: &str, bars: &[Bar], palette: &mut Palette) -> anyhow::R
         for (row, bar) in bars.iter().enumerate() {
             let middle = row as f64 + 0.5;
             let corners = [(0.0, middle - 0.35), (bar.value, middle + 0.35)];
-            chart
-                .plotting_area()
-                .draw(&Rectangle::new(corners, palette.bar(&bar.label).filled()))?;
+            let rectangle = Rectangle::new(corners, palette.bar(&bar.label).filled());
+            chart.plotting_area().draw(&rectangle)?;
             if let Some((low, high)) = bar.interval {
                 let whisker = ErrorBar::new_horizontal(middle, low, bar.value, high, BLACK, 8);
                 chart.plotting_area().draw(&whisker)?;
@@ -144,11 +127,8 @@ pub(super) fn bars(axis: &str, bars: &[Bar], palette: &mut Palette) -> anyhow::R
             let (x, y) = chart.backend_coord(&(reach(bar), middle));
             area.draw_text(&figure(bar.value), &text_from(HPos::Left), (x + 6, y))?;
             let (x, y) = chart.backend_coord(&(0.0, middle));
-            area.draw_text(
-                &shortened(&bar.label, 16),
-                &text_from(HPos::Right),
-                (x - 8, y),
-            )?;
+            let label = shortened(&bar.label, 16);
+            area.draw_text(&label, &text_from(HPos::Right), (x - 8, y))?;
         }
         Ok(())
     })
@@ -196,12 +176,8 @@ fn marks(scale: &Scale, range: &Range<f64>) -> Vec<(f64, String)> {
         _ => &[1.0],
     };
     let round = (-6..19).flat_map(|decade| steps.iter().map(move |step| step * 10f64.powi(decade)));
-    let time = |ns: f64| {
-        let (scale, unit) = time_unit(ns);
-        (ns, format!("{} {unit}", (ns / scale) as f32))
-    };
     let mut marks: Vec<_> = match scale {
-        Scale::Nanoseconds => round.map(time).collect(),
+        Scale::Nanoseconds => round.map(|ns| (ns, round_time(ns))).collect(),
         Scale::Ratio => round.map(|x| (x, format!("{}x", x as f32))).collect(),
         Scale::Marked(marks) => marks.clone(),
     };

@@ -75,26 +75,18 @@ impl Terminal {
             if Path::new(&self.program).ends_with(&command.0[0]) {
                 command.0[0].clone_from(&self.program);
             }
-            format!(
-                "\n{}{}\n",
-                self.prose(&purpose),
-                self.width.command(&command)
-            )
+            let command = self.width.command(&command);
+            format!("\n{}{command}\n", self.prose(&purpose))
         });
         findings + &summary + &next.unwrap_or_default()
     }
 
     fn finding(&self, Finding { grid, advice, .. }: &Finding) -> String {
         let (headline, rest) = advice.split_first().expect("there is advice");
-        let rest = rest
-            .iter()
-            .map(|sentence| format!(" {}", printable(sentence)));
-        let advice = format!("{BOLD}{}{PLAIN}", printable(headline)) + &String::from_iter(rest);
-        format!(
-            "\n{}\n{}\n",
-            self.grid(grid),
-            self.width.hanging("", &advice)
-        )
+        let mut advice = vec![format!("{BOLD}{}{PLAIN}", printable(headline))];
+        advice.extend(rest.iter().map(|sentence| printable(sentence)));
+        let advice = self.width.hanging("", &advice.join(" "));
+        format!("\n{}\n{advice}\n", self.grid(grid))
     }
 
     fn grid(&self, grid: &Grid) -> String {
@@ -115,9 +107,8 @@ impl Terminal {
         let table = layout.draw(self.width);
         let legend = grid.legend_of(|term| table.contains(term));
         let notes = Some(shown + &legend).filter(|notes| !notes.is_empty());
-        self.bold(&grid.caption)
-            + &table
-            + &notes.map_or_else(String::new, |notes| self.prose(&notes))
+        let notes = notes.map(|notes| self.prose(&notes));
+        self.bold(&grid.caption) + &table + &notes.unwrap_or_default()
     }
 
     fn bold(&self, text: &str) -> String {

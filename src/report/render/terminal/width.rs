@@ -32,11 +32,7 @@ impl Width {
         for word in command.quoted_words() {
             let is_flag = word.starts_with("--");
             line.push(if is_value && !is_flag { TIE } else { ' ' });
-            line.extend(
-                printable(&word)
-                    .chars()
-                    .map(|c| if c == ' ' { TIE } else { c }),
-            );
+            line += &printable(&word).replace(' ', &TIE.to_string());
             is_value = is_flag;
         }
         let narrower = Self(self.0.saturating_sub(2));

@@ -20,3 +20,21 @@ pub(crate) fn distinct<T: Copy + PartialEq>(items: impl IntoIterator<Item = T>) 
     let groups = grouped_by(items, |item| item);
     groups.iter().map(|group| group[0]).collect()
 }
+
+/// A stable sort by rising figures. Each type that std sorts takes some 10 kB of code, so all share one.
+pub(crate) fn sorted_by<T>(
+    items: impl IntoIterator<Item = T>,
+    figure: impl Fn(&T) -> f64,
+) -> Vec<T> {
+    fn order(figures: &[f64]) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..figures.len());
+        order.sort_by(|&a, &b| figures[a].total_cmp(&figures[b]));
+        order
+    }
+    let (figures, mut items): (Vec<_>, Vec<_>) =
+        items.into_iter().map(|it| (figure(&it), Some(it))).unzip();
+    order(&figures)
+        .into_iter()
+        .filter_map(|it| items[it].take())
+        .collect()
+}

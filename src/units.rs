@@ -48,7 +48,8 @@ pub(crate) fn percent(share: f64) -> String {
 
 /// A ratio as a change: `+12%`.
 pub(crate) fn change(ratio: f64) -> String {
-    format!("{:+.0}%", 100.0 * (ratio - 1.0))
+    // Adding 0 takes the sign off a zero.
+    format!("{:+}%", (100.0 * (ratio - 1.0)).round() + 0.0)
 }
 
 /// `a`, `a and b`, `a, b and c`.

@@ -2,6 +2,7 @@
 
 use crate::race::{self, Contender, Identity, Kind, LOAD, THREADS, Turn, Workload};
 use crate::ship::Seater;
+use crate::signals::Latch;
 use crate::stress::Check;
 use crate::trial::{Bystanders, Conditions, Failure, Measurement, Runner};
 
@@ -53,6 +54,10 @@ impl Entry {
         self.name().to_lowercase() == name.trim().to_lowercase()
     }
 
+    pub(super) fn is(&self, contender: &dyn Contender) -> bool {
+        std::ptr::addr_eq(self, contender)
+    }
+
     /// None for a workload that it cannot run.
     pub(crate) fn runner(&self, workload: &str) -> Option<Runner> {
         let found = self.runners.iter().find(|(own, _)| own.name == workload);
@@ -65,32 +70,33 @@ impl Contender for Entry {
         &self.identity
     }
 
-    fn run(&self, turn: &Turn) -> Result<Measurement, race::Failure> {
+    fn run(
+        &self,
+        turn: &Turn,
+        pins: &[usize],
+        interrupt: &Latch,
+    ) -> Result<Measurement, race::Failure> {
         let Turn { situation, .. } = turn;
         let (threads, load) = (situation.count(&THREADS), situation.count(&LOAD));
         let conditions = Conditions {
             delay: situation.delay(),
-            pins: turn.pins.to_vec(),
+            pins: pins.to_vec(),
             records_latency: turn.records_latency,
             parameters: situation.values.clone(),
             ..Conditions::new(threads, load, turn.seed, turn.time)
         };
         let runner = self.runner(&situation.workload).expect("the plan checked");
         let bystanders = Bystanders::now();
-        runner(&conditions, turn.interrupt).map_err(|failure| match failure {
+        runner(&conditions, interrupt).map_err(|failure| match failure {
             Failure::Interrupted => race::Failure::Interrupted,
             Failure::Spawn(_) | Failure::Pin(_) => {
                 race::Failure::Fatal(format!("{situation}: {failure}"))
             }
             Failure::Fault { .. } => {
-                let mut what = format!("backend {} failed on {situation}: {failure}", self.name());
-                let spoils_the_rest = !bystanders.halt_the_rest();
-                if spoils_the_rest {
-                    what += "; its threads run on, so nothing more can be timed";
-                }
-                race::Failure::Fault {
-                    what,
-                    spoils_the_rest,
+                let what = format!("backend {} failed on {situation}: {failure}", self.name());
+                match bystanders.halt_the_rest() {
+                    true => race::Failure::Fault(what),
+                    false => race::Failure::LastingFault(what + "; its threads cannot be halted"),
                 }
             }
         })

@@ -31,7 +31,8 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// Those that were named must all make a difference. A lone one gets the program as it is for a rival.
+    /// Those that were named must all make a difference. A lone one, or a gate with no baseline, gets
+    /// the program as it is for a rival.
     pub(super) fn backends_for(&self, survey: &Survey) -> Result<Vec<Backend>, Failure> {
         let fitting = Vec::from_iter(Backend::all().filter(|&one| survey.objection(one).is_none()));
         let Some(&untouched) = fitting.first() else {
@@ -46,7 +47,8 @@ impl Request {
         }
         let mut backends = Vec::new();
         let chosen = self.backends.as_ref().unwrap_or(&fitting);
-        let rival = Some(&untouched).filter(|_| chosen.len() == 1);
+        let lacks_baseline = self.rules.is_gate && self.baseline.is_none();
+        let rival = Some(&untouched).filter(|_| chosen.len() == 1 || lacks_baseline);
         for &one in self.baseline.iter().chain(chosen).chain(rival) {
             // Two names for the program as it is would make a race against itself.
             let is_same =
@@ -54,6 +56,11 @@ impl Request {
             if !backends.iter().any(is_same) {
                 backends.push(one);
             }
+        }
+        if self.rules.is_gate && backends.len() < 2 {
+            return Err(Failure::NothingToRace(
+                "the baseline has no rival".to_owned(),
+            ));
         }
         Ok(backends)
     }
@@ -67,15 +74,13 @@ impl Request {
     /// Each load gets the fewest trials that give a verdict, and then an equal share of the time.
     pub(super) fn plan<'a>(&self, variants: &[&'a dyn Contender], first: Duration) -> Plan<'a> {
         let mut rules = self.rules.clone();
-        let names = || variants.iter().map(|it| &it.identity().name);
-        let untouched = names().find(|name| name.parse().is_ok_and(Backend::is_untouched));
-        rules.baseline = match self.baseline {
-            Some(named) => Some(named.name().to_owned()),
-            None => untouched
-                .or(names().next())
-                .filter(|_| rules.is_gate)
-                .cloned(),
-        };
+        let names = variants
+            .iter()
+            .map(|it| it.identity().name.parse::<Backend>());
+        let untouched = names
+            .flatten()
+            .find(|it| it.is_untouched() && rules.is_gate);
+        rules.baseline = self.baseline.or(untouched).map(|it| it.name().to_owned());
         let race = |&load: &usize| Race {
             situation: situation(load),
             contenders: variants.to_vec(),

@@ -28,7 +28,7 @@ impl Contender for Variant<'_, '_> {
         &self.identity
     }
 
-    fn run(&self, turn: &Turn) -> Result<Measurement, race::Failure> {
+    fn run(&self, turn: &Turn, _: &[usize], _: &Latch) -> Result<Measurement, race::Failure> {
         let timeout = self
             .request
             .timeout(self.first, turn.situation.count(&LOAD));
@@ -40,10 +40,7 @@ impl Contender for Variant<'_, '_> {
                 latencies: None,
             }),
             Err(Failure::Interrupted) => Err(race::Failure::Interrupted),
-            Err(Failure::Run { what, .. }) => Err(race::Failure::Fault {
-                what,
-                spoils_the_rest: false,
-            }),
+            Err(Failure::Run { what, .. }) => Err(race::Failure::Fault(what)),
             Err(failure) => Err(race::Failure::Fatal(failure.to_string())),
         }
     }

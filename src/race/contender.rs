@@ -8,7 +8,8 @@ use std::time::Duration;
 pub(crate) trait Contender {
     fn identity(&self) -> &Identity;
 
-    fn run(&self, turn: &Turn) -> Result<Measurement, Failure>;
+    /// `pins` are the CPUs to pin workers to, if any.
+    fn run(&self, turn: &Turn, pins: &[usize], interrupt: &Latch) -> Result<Measurement, Failure>;
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,20 +39,15 @@ pub(crate) struct Turn<'a> {
     pub(crate) seed: u64,
     pub(crate) time: Duration,
     pub(crate) records_latency: bool,
-    /// The CPUs to pin workers to, if any.
-    pub(crate) pins: &'a [usize],
-    pub(crate) interrupt: &'a Latch,
 }
 
 /// Why a trial has no result, with what to tell the user.
 #[derive(Debug)]
 pub(crate) enum Failure {
-    /// The contender is wrong. It loses all its times, and the others go on unless it has left
-    /// something running that would distort theirs.
-    Fault {
-        what: String,
-        spoils_the_rest: bool,
-    },
+    /// The contender is wrong. It loses all its times, and the others go on.
+    Fault(String),
+    /// The same, but it has left something running that would distort their times.
+    LastingFault(String),
     /// The machine cannot do what was asked, so the race ends.
     Fatal(String),
     Interrupted,

@@ -1,11 +1,11 @@
 //! The real machine around a race: its cores, the busy threads, and the load of other processes.
 
-use super::schedule::{Lap, Schedule, World};
-use super::{Failure, LOAD, Plan, Progress, Results, Situation};
+use super::schedule::{self, World};
+use super::{Contender, Failure, LOAD, Plan, Results, Situation, Turn};
 use crate::signals::{Clock, Latch};
 use crate::sys::cgroup::Quota;
 use crate::sys::{affinity, usage};
-use crate::trial::Load;
+use crate::trial::{Load, Measurement};
 use std::time::Duration;
 use std::{io, mem};
 
@@ -27,15 +27,23 @@ impl Allowance {
         Quota::cores_within(self.quota.as_ref(), self.cpus.len())
     }
 
-    /// The CPUs' time that has been idle or ours, and the periods in which the quota has run out.
-    fn read(&self) -> (Option<Duration>, u64) {
+    /// The CPUs' seconds that have been idle or ours.
+    fn accounted(&self) -> Option<f64> {
         let ours = usage::process_cpu_time() + usage::children_cpu_time();
-        let throttled = self.quota.as_ref().and_then(Quota::throttled_periods);
-        (
-            usage::idle_time(&self.cpus).map(|idle| idle + ours),
-            throttled.unwrap_or(0),
-        )
+        Some((usage::idle_time(&self.cpus)? + ours).as_secs_f64())
     }
+
+    fn throttled(&self) -> u64 {
+        let quota = self.quota.as_ref();
+        quota.and_then(Quota::throttled_periods).unwrap_or(0)
+    }
+}
+
+pub(crate) enum Progress<'a> {
+    /// The least time that the trials will take.
+    Planned(Duration),
+    /// With the share of the run that is done.
+    Ran(&'a Situation, f64),
 }
 
 /// Runs `plan` until it is done, the machine fails or `interrupt` is raised.
@@ -45,43 +53,35 @@ pub(crate) fn run(
     interrupt: &Latch,
     progress: &dyn Fn(Progress),
 ) -> Results {
+    progress(Progress::Planned(plan.time()));
     let mut machine = Machine {
+        plan,
         cores,
         interrupt,
-        cool_down: plan.cool_down,
+        progress,
         load: None,
         clock: Clock::start(),
-        last: cores.read(),
+        lap_start: cores.accounted(),
         accounted: Some(0.0),
     };
-    let pins = if plan.rules.pinned {
-        &cores.cpus[..]
-    } else {
-        &[]
-    };
-    let world = &mut machine;
-    let results = Schedule {
-        plan,
-        world,
-        pins,
-        interrupt,
-        progress,
-    }
-    .run();
-    Results {
-        foreign_load: machine.foreign_load(),
-        ..results
-    }
+    let mut results = schedule::run(plan, &mut machine);
+    machine.lap();
+    // The kernel counts idle time in hundredths of a second, too coarse for a shorter run.
+    let elapsed = machine.clock.elapsed().as_secs_f64();
+    let foreign = |ours: f64| (1.0 - ours / elapsed / cores.cpus.len() as f64).clamp(0.0, 1.0);
+    results.foreign_load = machine.accounted.filter(|_| elapsed > 1.0).map(foreign);
+    results
 }
 
 struct Machine<'a> {
+    plan: &'a Plan<'a>,
     cores: &'a Allowance,
     interrupt: &'a Latch,
-    cool_down: Duration,
+    progress: &'a dyn Fn(Progress),
     load: Option<Load>,
     clock: Clock,
-    last: (Option<Duration>, u64),
-    /// The CPUs' seconds that were idle or ours, in the laps that count.
+    /// The CPUs' seconds that were idle or ours: before this lap, and in the laps that count.
+    lap_start: Option<f64>,
     accounted: Option<f64>,
 }
 
@@ -89,38 +89,35 @@ impl World for Machine<'_> {
     fn enter(&mut self, situation: &Situation) -> Result<(), Failure> {
         let (was_busy, load) = (self.load.take().is_some(), situation.count(&LOAD));
         if was_busy && load == 0 {
-            _ = self.interrupt.raised().recv_timeout(self.cool_down);
+            _ = self.interrupt.raised().recv_timeout(self.plan.cool_down);
         }
         situation.delay().calibrate();
         let started = (load > 0).then(|| Load::start(load, &self.cores.cpus));
-        self.load = (started.transpose())
-            .map_err(|failure| Failure::Fatal(format!("{situation}: {failure}")))?;
+        let fatal = |failure| Failure::Fatal(format!("{situation}: {failure}"));
+        self.load = started.transpose().map_err(fatal)?;
         Ok(())
     }
 
-    fn lap(&mut self) -> Option<Lap> {
-        let (before, throttled) = mem::replace(&mut self.last, self.cores.read());
-        let Some(time) = self.clock.lap() else {
-            // The suspension may have come after the reading.
-            self.last = self.cores.read();
-            return None;
-        };
-        let add = |sum| Some(sum + self.last.0?.as_secs_f64() - before?.as_secs_f64());
-        self.accounted = self.accounted.and_then(add);
-        Some(Lap {
-            time,
-            throttled: self.last.1.saturating_sub(throttled),
-        })
+    fn run(&mut self, contender: &dyn Contender, turn: &Turn) -> Result<Measurement, Failure> {
+        let pins = Some(&self.cores.cpus[..]).filter(|_| self.plan.rules.pinned);
+        let before = self.cores.throttled();
+        let mut measurement = contender.run(turn, pins.unwrap_or_default(), self.interrupt)?;
+        measurement.trial.throttled = self.cores.throttled().saturating_sub(before);
+        Ok(measurement)
     }
-}
 
-impl Machine<'_> {
-    /// The share of the CPUs' time that went to other processes.
-    fn foreign_load(mut self) -> Option<f64> {
-        self.lap();
-        let elapsed = self.clock.elapsed().as_secs_f64();
-        let share = 1.0 - self.accounted? / (elapsed * self.cores.cpus.len() as f64);
-        // The kernel counts idle time in hundredths of a second, too coarse for a shorter run.
-        (elapsed > 1.0).then_some(share.clamp(0.0, 1.0))
+    fn lap(&mut self) -> Option<Duration> {
+        let start = mem::replace(&mut self.lap_start, self.cores.accounted());
+        let (lap, add) = (self.clock.lap(), |sum| Some(sum + self.lap_start? - start?));
+        match lap {
+            Some(_) => self.accounted = self.accounted.and_then(add),
+            // The suspension may have come after the reading.
+            None => self.lap_start = self.cores.accounted(),
+        }
+        lap
+    }
+
+    fn advance(&self, situation: &Situation, done: f64) {
+        (self.progress)(Progress::Ran(situation, done));
     }
 }

@@ -13,10 +13,9 @@ mod tally;
 mod tests;
 
 pub(crate) use contender::{Contender, Failure, Identity, Role, Turn};
-pub(crate) use machine::{Allowance, run};
+pub(crate) use machine::{Allowance, Progress, run};
 pub(crate) use plan::{ExtraTrials, MAX_TRIALS, Plan, Race, Rules};
 pub(crate) use results::{Cell, Faulty, Results, Summary};
-pub(crate) use schedule::Progress;
 pub(crate) use situation::{
     IMBALANCE, Kind, LOAD, MAX_THREADS, Situation, THREADS, WORK, Workload, parameters,
 };

@@ -82,6 +82,16 @@ impl Plan<'_> {
     pub(crate) fn time(&self) -> Duration {
         self.races.iter().map(Race::time).sum()
     }
+
+    /// A run ends with its last possible block, or when its own blocks are done and its time is up.
+    pub(super) fn share_done(&self, planned: Duration, elapsed: Duration) -> f64 {
+        let of_own_blocks = planned.div_duration_f64(self.time());
+        self.extra_trials.map_or(of_own_blocks, |extra| {
+            let blocks: Duration = self.races.iter().map(Race::block_time).sum();
+            let of_all_blocks = planned.div_duration_f64(blocks) / extra.most_trials as f64;
+            of_all_blocks.max(of_own_blocks.min(elapsed.div_duration_f64(extra.time)))
+        })
+    }
 }
 
 impl Race<'_> {

@@ -3,11 +3,12 @@
 use super::judge::{self, gate::Gate};
 use super::plan::Block;
 use super::tally::Tally;
-use super::{Cell, ExtraTrials, Failure, Faulty, LOAD, Plan, Race, Results, Situation, Turn};
+use super::{Cell, Contender, ExtraTrials, Failure, Faulty, LOAD, Plan, Results, Situation, Turn};
+use crate::grouping::sorted_by;
 use crate::random::Stream;
-use crate::signals::Latch;
 use crate::stats::Test;
-use crate::units::counted;
+use crate::trial::Measurement;
+use std::mem;
 use std::time::Duration;
 
 /// A block is given up after this many suspensions, or a tool like `cpulimit` would never let it end.
@@ -18,39 +19,24 @@ pub(super) trait World {
     /// Sets a situation up, until the next is.
     fn enter(&mut self, situation: &Situation) -> Result<(), Failure>;
 
-    /// What has passed since the last call. None if the process was suspended meanwhile.
-    fn lap(&mut self) -> Option<Lap>;
+    fn run(&mut self, contender: &dyn Contender, turn: &Turn) -> Result<Measurement, Failure>;
+
+    /// The time since the last call. None if the process was suspended meanwhile.
+    fn lap(&mut self) -> Option<Duration>;
+
+    /// Hears the share of the run that is done.
+    fn advance(&self, _: &Situation, _done: f64) {}
 }
 
-pub(super) struct Lap {
-    pub(super) time: Duration,
-    /// Periods in which the cgroup ran out of quota.
-    pub(super) throttled: u64,
-}
-
-pub(crate) enum Progress<'a> {
-    /// The least time that the trials will take.
-    Planned(Duration),
-    /// With the share of the run that is done.
-    Ran(&'a Situation, f64),
-}
-
-pub(super) struct Schedule<'a, W> {
-    pub(super) plan: &'a Plan<'a>,
-    pub(super) world: &'a mut W,
-    pub(super) pins: &'a [usize],
-    pub(super) interrupt: &'a Latch,
-    pub(super) progress: &'a dyn Fn(Progress),
-}
-
-struct Session<'a, W> {
-    schedule: Schedule<'a, W>,
+struct Schedule<'a> {
+    plan: &'a Plan<'a>,
+    world: &'a mut dyn World,
     tallies: Vec<Tally<'a>>,
     results: Results,
     random: Stream,
     elapsed: Duration,
-    /// The planned time of the blocks so far, of those that the plan has, and of all that it may have.
-    planned: [Duration; 3],
+    /// What the blocks so far were planned to take.
+    planned: Duration,
     /// How often a block was run again after a suspension.
     repeats: u64,
 }
@@ -58,91 +44,74 @@ struct Session<'a, W> {
 /// The run ends early, for a reason that the results have.
 struct Cut;
 
-impl<W: World> Schedule<'_, W> {
-    /// Keeps every whole block, whatever ends the run.
-    pub(super) fn run(self) -> Results {
-        let (plan, rules) = (self.plan, &self.plan.rules);
-        let most = |extra: ExtraTrials| {
-            plan.races.iter().map(Race::block_time).sum::<Duration>() * extra.most_trials as u32
-        };
-        (self.progress)(Progress::Planned(plan.time()));
-        let mut session = Session {
-            schedule: self,
-            tallies: plan.races.iter().map(Tally::new).collect(),
-            results: Results {
-                seed: rules.seed,
-                pinned: rules.pinned,
-                baseline: rules.baseline.clone(),
-                margin: rules.until_decided.map(|_| rules.margin),
-                gate_margin: rules.is_gate.then_some(rules.margin),
-                notes: plan.notes.clone(),
-                ..Results::default()
-            },
-            random: Stream::new(rules.seed, &[]),
-            elapsed: Duration::ZERO,
-            planned: [
-                Duration::ZERO,
-                plan.time(),
-                plan.extra_trials.map_or(plan.time(), most),
-            ],
-            repeats: 0,
-        };
-        session.results.cut_short = session.run_plan().is_err();
+/// Keeps every whole block, whatever ends the run.
+pub(super) fn run(plan: &Plan, world: &mut dyn World) -> Results {
+    let rules = &plan.rules;
+    let mut schedule = Schedule {
+        plan,
+        world,
+        tallies: plan.races.iter().map(Tally::new).collect(),
+        results: Results {
+            seed: rules.seed,
+            pinned: rules.pinned,
+            baseline: rules.baseline.clone(),
+            margin: rules.until_decided.map(|_| rules.margin),
+            gate_margin: rules.is_gate.then_some(rules.margin),
+            notes: plan.notes.clone(),
+            ..Results::default()
+        },
+        random: Stream::new(rules.seed, &[]),
+        elapsed: Duration::ZERO,
+        planned: Duration::ZERO,
+        repeats: 0,
+    };
+    schedule.results.cut_short = schedule.run_plan().is_err();
 
-        let mut results = session.results;
-        let cells = session.tallies.into_iter().flat_map(|tally| tally.cells);
-        results.cells = cells.filter(|cell| !cell.trials.is_empty()).collect();
-        results.cells.iter_mut().for_each(Cell::summarise);
-        if let repeats @ 1.. = session.repeats {
-            let (blocks, verb) = (
-                counted(repeats, "block"),
-                if repeats == 1 { "was" } else { "were" },
-            );
-            let note = format!("the run was suspended, so {blocks} {verb} run again");
-            results.notes.push(note);
-        }
-        results
-    }
+    let mut results = schedule.results;
+    let cells = schedule.tallies.into_iter().flat_map(|tally| tally.cells);
+    results.cells = cells.filter(|cell| !cell.trials.is_empty()).collect();
+    results.cells.iter_mut().for_each(Cell::summarise);
+    results.notes.extend(match schedule.repeats {
+        0 => None,
+        1 => Some("the run was suspended, so 1 block was run again".to_owned()),
+        n => Some(format!(
+            "the run was suspended, so {n} blocks were run again"
+        )),
+    });
+    results
 }
 
-impl<W: World> Session<'_, W> {
+impl Schedule<'_> {
     fn run_plan(&mut self) -> Result<(), Cut> {
-        let plan = self.schedule.plan;
-        for (index, race) in plan.races.iter().enumerate() {
+        for (index, race) in self.plan.races.iter().enumerate() {
             let mut blocks = race.blocks();
             self.run_race(index, |_| blocks.next())?;
         }
-        plan.extra_trials
-            .map_or(Ok(()), |extra| self.run_extra_trials(extra))
+        let extra = self.plan.extra_trials;
+        extra.map_or(Ok(()), |extra| self.run_extra_trials(extra))
     }
 
     /// Gives each undecided race an equal share of the time that is left, again and again.
     fn run_extra_trials(&mut self, extra: ExtraTrials) -> Result<(), Cut> {
-        let goes_on = |session: &Self, index: usize, end: Duration| {
-            let tally = &session.tallies[index];
+        let goes_on = |schedule: &Self, index: usize, end: Duration| {
+            let tally = &schedule.tallies[index];
             let has_room = |cell: &Cell| cell.trials.len() < extra.most_trials;
-            session.elapsed + tally.block_time() <= end
+            schedule.elapsed + tally.block_time() <= end.min(extra.time)
                 && tally.cells.first().is_some_and(has_room)
-                && !session.is_decided(tally)
+                && !schedule.is_decided(tally)
         };
         loop {
             let is_open = |&index: &usize| goes_on(self, index, extra.time);
-            let mut open = Vec::from_iter((0..self.tallies.len()).filter(is_open));
+            // Idle races are decided sooner, and leave their time to the rest.
+            let load = |&index: &usize| self.plan.races[index].situation.get(&LOAD);
+            let open = sorted_by((0..self.tallies.len()).filter(is_open), load);
             if open.is_empty() {
                 return Ok(());
             }
-            // Idle races are decided sooner, and leave their time to the rest.
-            open.sort_by_key(|&index| self.tallies[index].race.situation.count(&LOAD));
             for (left, index) in (1..=open.len() as u32).rev().zip(open) {
                 let share = extra.time.saturating_sub(self.elapsed) / left;
                 let end = self.elapsed + share.max(self.tallies[index].block_time());
-                // The first block is owed, even if setting it up has used its share.
-                let mut is_first = goes_on(self, index, extra.time);
-                self.run_race(index, |session| {
-                    let goes_on = std::mem::take(&mut is_first)
-                        || goes_on(session, index, end.min(extra.time));
-                    goes_on.then_some(Block::Timed)
-                })?;
+                self.run_race(index, |it| goes_on(it, index, end).then_some(Block::Timed))?;
             }
         }
     }
@@ -163,32 +132,23 @@ impl<W: World> Session<'_, W> {
         index: usize,
         mut next: impl FnMut(&Self) -> Option<Block>,
     ) -> Result<(), Cut> {
-        let (situation, mut has_entered) = (&self.schedule.plan.races[index].situation, false);
+        let (plan, mut has_entered) = (self.plan, false);
+        let situation = &plan.races[index].situation;
         while let Some(block) = next(self).filter(|_| !self.tallies[index].cells.is_empty()) {
-            if self
-                .schedule
-                .plan
-                .deadline
-                .is_some_and(|deadline| self.elapsed > deadline)
-            {
-                let note = format!(
-                    "the plan's time ran out during {situation}; name --trials to run it all"
-                );
+            if plan.deadline.is_some_and(|end| self.elapsed > end) {
+                let note = format!("time ran out during {situation}; name --trials to run it all");
                 self.results.notes.push(note);
                 return Err(Cut);
             }
-            if !std::mem::replace(&mut has_entered, true) {
-                let entered = self.schedule.world.enter(situation);
-                self.elapsed += self
-                    .schedule
-                    .world
-                    .lap()
-                    .map_or(Duration::ZERO, |lap| lap.time);
+            if !mem::replace(&mut has_entered, true) {
+                let entered = self.world.enter(situation);
+                self.elapsed += self.world.lap().unwrap_or_default();
                 entered.map_err(|failure| self.end_with(failure))?;
             }
             self.run_block(index, block)?;
-            self.planned[0] += self.schedule.plan.races[index].block_time();
-            (self.schedule.progress)(Progress::Ran(situation, self.share_done()));
+            self.planned += plan.races[index].block_time();
+            let done = plan.share_done(self.planned, self.elapsed);
+            self.world.advance(situation, done);
         }
         Ok(())
     }
@@ -196,41 +156,33 @@ impl<W: World> Session<'_, W> {
     /// A suspension or a fault starts the whole block again, since trials are compared within a block
     /// and the machine may have changed meanwhile.
     fn run_block(&mut self, index: usize, block: Block) -> Result<(), Cut> {
-        let race = &self.schedule.plan.races[index];
+        let situation = &self.plan.races[index].situation;
         let turn = Turn {
-            situation: &race.situation,
+            situation,
             seed: self.random.seed(),
-            time: race.trial_time,
+            time: self.plan.races[index].trial_time,
             records_latency: block == Block::Latency,
-            pins: self.schedule.pins,
-            interrupt: self.schedule.interrupt,
         };
         let mut suspensions = 0;
         'block: while suspensions < MOST_SUSPENSIONS {
-            let contenders = &self.tallies[index].race.contenders;
-            let mut order = Vec::from_iter(contenders.iter().copied().enumerate());
+            let contenders = self.tallies[index].contenders.iter().copied();
+            let mut order = Vec::from_iter(contenders.enumerate());
             self.random.shuffle(&mut order);
             let (mut measured, start) = (Vec::new(), self.elapsed);
             for (place, contender) in order {
-                match (contender.run(&turn), self.schedule.world.lap()) {
-                    (Ok(mut measurement), Some(lap)) => {
-                        measurement.trial.throttled = lap.throttled;
+                match (self.world.run(contender, &turn), self.world.lap()) {
+                    (Ok(measurement), Some(time)) => {
                         measured.push((place, measurement));
-                        self.elapsed += lap.time;
+                        self.elapsed += time;
                         continue;
                     }
                     (Ok(_), None) => {
                         (suspensions, self.repeats) = (suspensions + 1, self.repeats + 1)
                     }
-                    (
-                        Err(Failure::Fault {
-                            what,
-                            spoils_the_rest,
-                        }),
-                        _,
-                    ) => {
-                        self.disqualify(&contender.identity().name, &race.situation, what);
-                        (!spoils_the_rest).then_some(()).ok_or(Cut)?;
+                    (Err(Failure::Fault(what)), _) => self.disqualify(contender, situation, what),
+                    (Err(Failure::LastingFault(what)), _) => {
+                        self.disqualify(contender, situation, what);
+                        return Err(Cut);
                     }
                     (Err(failure), _) => return Err(self.end_with(failure)),
                 }
@@ -240,36 +192,30 @@ impl<W: World> Session<'_, W> {
             return Ok(());
         }
         Err(self.end_with(Failure::Fatal(format!(
-            "{}: the process was suspended in {suspensions} tries at one block, so nothing can be timed",
-            race.situation
+            "{situation}: the process was suspended in {suspensions} tries at one block, so nothing can be timed"
         ))))
     }
 
     /// One wrong trial casts doubt on all of a backend's times.
-    fn disqualify(&mut self, name: &str, situation: &Situation, what: String) {
-        for Tally { race, cells, .. } in &mut self.tallies {
+    fn disqualify(&mut self, contender: &dyn Contender, situation: &Situation, what: String) {
+        let (backend, workload) = (
+            contender.identity().name.clone(),
+            situation.workload.clone(),
+        );
+        for (tally, race) in self.tallies.iter_mut().zip(&self.plan.races) {
             if race.situation.kind == situation.kind {
-                race.contenders.retain(|it| it.identity().name != name);
-                cells.retain(|cell| cell.name() != name);
+                tally.contenders.retain(|it| it.identity().name != backend);
+                tally.cells.retain(|cell| cell.name() != backend);
             }
         }
-        let (backend, workload) = (name.to_owned(), situation.workload.clone());
         self.results.faulty.push(Faulty { backend, workload });
         self.results.add_failure(what);
     }
 
     fn end_with(&mut self, failure: Failure) -> Cut {
-        if let Failure::Fatal(what) | Failure::Fault { what, .. } = failure {
+        if let Failure::Fatal(what) = failure {
             self.results.add_failure(what);
         }
         Cut
-    }
-
-    /// The run ends with its last possible block, or when its own blocks are done and its time is up.
-    fn share_done(&self) -> f64 {
-        let [done, least, most] = self.planned;
-        let of_time = |extra: ExtraTrials| self.elapsed.div_duration_f64(extra.time);
-        let of_time = self.schedule.plan.extra_trials.map_or(0.0, of_time);
-        (done.div_duration_f64(most)).max(of_time.min(done.div_duration_f64(least)))
     }
 }

@@ -6,8 +6,8 @@ use crate::trial::Measurement;
 use std::time::Duration;
 
 pub(super) struct Tally<'a> {
-    /// Without the contenders that have failed.
-    pub(super) race: Race<'a>,
+    /// Without those that have failed.
+    pub(super) contenders: Vec<&'a dyn Contender>,
     /// One to each contender.
     pub(super) cells: Vec<Cell>,
     blocks: u32,
@@ -23,7 +23,7 @@ impl<'a> Tally<'a> {
             ..Cell::new(contender.identity().clone(), race.situation.clone())
         };
         Self {
-            race: race.clone(),
+            contenders: race.contenders.clone(),
             cells: race.contenders.iter().map(cell).collect(),
             blocks: 0,
             spent: Duration::ZERO,

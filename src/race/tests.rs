@@ -1,7 +1,7 @@
 //! The schedule, the stopping rules and the gate, on mock contenders and with no clock.
 
 use super::judge::gate::{Finding, Verdict};
-use super::schedule::{Lap, Schedule, World};
+use super::schedule::World;
 use super::*;
 use crate::random::Stream;
 use crate::signals::Latch;
@@ -31,7 +31,7 @@ impl Contender for Mock<'_> {
         &self.identity
     }
 
-    fn run(&self, turn: &Turn) -> Result<Measurement, Failure> {
+    fn run(&self, turn: &Turn, _: &[usize], _: &Latch) -> Result<Measurement, Failure> {
         let (name, mut log) = (&self.identity.name, self.log.borrow_mut());
         log.push((name.clone(), turn.situation.count(&LOAD), turn.seed));
         if let Some((trial, failure)) = self.fails
@@ -65,10 +65,14 @@ impl World for Script<'_> {
         Ok(())
     }
 
-    fn lap(&mut self) -> Option<Lap> {
+    fn run(&mut self, contender: &dyn Contender, turn: &Turn) -> Result<Measurement, Failure> {
+        contender.run(turn, &[], &Latch::new())
+    }
+
+    fn lap(&mut self) -> Option<Duration> {
         let now = self.log.borrow().len();
         let time = TRIAL * (now - std::mem::replace(&mut self.seen, now)) as u32;
-        (time.is_zero() || !self.suspended.contains(&now)).then_some(Lap { time, throttled: 0 })
+        (time.is_zero() || !self.suspended.contains(&now)).then_some(time)
     }
 }
 
@@ -128,18 +132,7 @@ impl Setup {
             seen: 0,
             suspended: self.suspended,
         };
-        let (interrupt, progress) = (&Latch::new(), &|_: Progress| ());
-        (
-            Schedule {
-                plan,
-                world,
-                pins: &[],
-                interrupt,
-                progress,
-            }
-            .run(),
-            log.take(),
-        )
+        (schedule::run(plan, world), log.take())
     }
 }
 
@@ -201,20 +194,14 @@ fn a_faulty_contender_loses_all_its_times_and_the_rest_go_on() {
         .run()
         .0
     };
-    let results = failing(|| Failure::Fault {
-        what: "wrong".into(),
-        spoils_the_rest: false,
-    });
+    let results = failing(|| Failure::Fault("wrong".into()));
     assert_eq!(
         (&*shape(&results), &*results.faulty[0].backend),
         ("a6 c6 a6 c6", "b")
     );
     assert!(!results.cut_short && !results.is_complete());
 
-    let results = failing(|| Failure::Fault {
-        what: "runs on".into(),
-        spoils_the_rest: true,
-    });
+    let results = failing(|| Failure::LastingFault("runs on".into()));
     assert!(results.cut_short && shape(&results) == "a6 c6 a2 c2");
 }
 
@@ -260,10 +247,7 @@ fn the_gate_passes_only_what_it_has_cleared() {
     assert!(out_of_100(1.0, Finding::Cleared) >= 95 && out_of_100(1.12, Finding::Slower) >= 90);
     assert_eq!(gate(Setup::of(&[1.0, 0.5]), 1, 0), Finding::Cleared);
     assert_eq!(gate(Setup::of(&[1.0, 1.0]), 1, 0), Finding::Unjudged);
-    let fault = || Failure::Fault {
-        what: "wrong".into(),
-        spoils_the_rest: false,
-    };
+    let fault = || Failure::Fault("wrong".into());
     let faulty = Setup {
         fails: Some((1, fault)),
         ..Setup::of(&[1.0, 0.5, 0.5])

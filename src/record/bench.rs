@@ -1,7 +1,7 @@
 //! The saved form of a `bench` run.
 
 use super::cells::{WithCells, fill};
-use super::validate::{AMOUNTS, TIMES, not_zero, validate_latency, validate_time, within};
+use super::validate::{AMOUNTS, COUNTS, TIMES, check_latency};
 use crate::kinds::{self, barrier};
 use crate::race::{Cell, Identity, Kind, Results, Role, Situation, Summary, parameters};
 use crate::stats::{Estimate, Latencies, Percentiles};
@@ -104,21 +104,11 @@ impl SavedCell {
 
     /// With the figures as they were saved.
     fn open(&self) -> Result<Cell, String> {
-        validate_time("ns_per_round", self.ns_per_round, TIMES)?;
-        within(
-            "cpu_ns_per_round",
-            Some(self.cpu_ns_per_round),
-            AMOUNTS,
-            "time",
-        )?;
-        within(
-            "switches_per_round",
-            self.switches_per_round,
-            AMOUNTS,
-            "count",
-        )?;
-        validate_latency(self.latency_ns)?;
-        not_zero("trial_time_ns", self.trial_time_ns.unwrap_or(1))?;
+        TIMES.check_estimate("ns_per_round", self.ns_per_round)?;
+        AMOUNTS.check("cpu_ns_per_round", self.cpu_ns_per_round)?;
+        AMOUNTS.check("switches_per_round", self.switches_per_round)?;
+        check_latency(self.latency_ns)?;
+        COUNTS.check("trial_time_ns", self.trial_time_ns.unwrap_or(1) as f64)?;
 
         let (kind, role) = self.role()?;
         let backend = Identity {
@@ -197,13 +187,8 @@ impl SavedTrial {
             stopped: false,
             metrics: metrics(kind, &self.declared)?,
         };
-        not_zero("rounds", trial.rounds)?;
-        within(
-            "ns per round",
-            Some(trial.per_round(trial.ns)),
-            TIMES,
-            "time",
-        )?;
+        COUNTS.check("rounds", trial.rounds as f64)?;
+        TIMES.check("ns per round", trial.per_round(trial.ns))?;
         Ok(trial)
     }
 }

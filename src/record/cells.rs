@@ -1,7 +1,7 @@
 //! What the two kinds of race share in how they are saved and opened.
 
 use super::older;
-use super::validate::{SHARES, within};
+use super::validate::{Possible, SHARES};
 use crate::race::{Cell, Results, Summary};
 use crate::stats::Estimate;
 use crate::trial::{FAIRNESS, value_of};
@@ -24,12 +24,12 @@ pub(super) fn fill<S>(
     name: fn(&S) -> &str,
     open: fn(&S) -> Result<Cell, String>,
 ) -> Result<(), String> {
-    within("foreign_load", results.foreign_load, SHARES, "share")?;
+    SHARES.check("foreign_load", results.foreign_load)?;
     for (field, margin) in [
         ("margin", results.margin),
         ("gate_margin", results.gate_margin),
     ] {
-        within(field, margin, f64::MIN_POSITIVE..=1.0, "share")?;
+        Possible(f64::MIN_POSITIVE..=1.0, "share").check(field, margin)?;
     }
     let blame = |index: usize, fault| format!("cell {index} ({}): {fault}", name(&saved[index]));
     for (index, cell) in saved.iter().enumerate() {

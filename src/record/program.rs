@@ -1,15 +1,14 @@
 //! The saved form of `bench -- COMMAND`, whose times are in seconds.
 
 use super::cells::{WithCells, fill};
-use super::validate::{AMOUNTS, SHARES, not_zero, validate_time, within};
+use super::validate::{AMOUNTS, COUNTS, Possible, SHARES};
 use crate::program::record::{Barrier, Program, situation};
 use crate::race::{Cell, Identity, LOAD};
 use crate::stats::Estimate;
 use crate::trial::Trial;
 use serde::{Deserialize, Serialize, Serializer};
-use std::ops::RangeInclusive;
 
-const SECONDS: RangeInclusive<f64> = 1e-9..=1e9;
+const SECONDS: Possible = Possible(1e-9..=1e9, "time");
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedCell {
@@ -54,7 +53,7 @@ pub(super) fn save<S: Serializer>(program: &Program, serializer: S) -> Result<S:
 }
 
 pub(super) fn open(program: &mut Program, cells: Vec<SavedCell>) -> Result<(), String> {
-    within("profile_seconds", program.profile_seconds, SECONDS, "time")?;
+    SECONDS.check("profile_seconds", program.profile_seconds)?;
     for (index, barrier) in program.barriers.iter().enumerate() {
         validate(barrier).map_err(|fault| format!("barrier {index}: {fault}"))?;
     }
@@ -62,19 +61,14 @@ pub(super) fn open(program: &mut Program, cells: Vec<SavedCell>) -> Result<(), S
 }
 
 fn open_cell(saved: &SavedCell) -> Result<Cell, String> {
-    validate_time("seconds", saved.seconds, SECONDS)?;
-    within("cpu_seconds", Some(saved.cpu_seconds), AMOUNTS, "time")?;
+    SECONDS.check_estimate("seconds", saved.seconds)?;
+    AMOUNTS.check("cpu_seconds", saved.cpu_seconds)?;
     let mut cell = Cell::new(Identity::named(&saved.backend), situation(saved.load));
     cell.summary.median = saved.seconds.times(1e9);
     cell.summary.median_cpu_time = 1e9 * saved.cpu_seconds;
     for trial in &saved.trials {
-        within("a trial's seconds", Some(trial.seconds), SECONDS, "time")?;
-        within(
-            "a trial's cpu_seconds",
-            Some(trial.cpu_seconds),
-            AMOUNTS,
-            "time",
-        )?;
+        SECONDS.check("a trial's seconds", trial.seconds)?;
+        AMOUNTS.check("a trial's cpu_seconds", trial.cpu_seconds)?;
         cell.add(Trial {
             rounds: 1,
             ns: (1e9 * trial.seconds).round() as u64,
@@ -88,28 +82,12 @@ fn open_cell(saved: &SavedCell) -> Result<Cell, String> {
 }
 
 fn validate(barrier: &Barrier) -> Result<(), String> {
-    not_zero("threads", barrier.threads)?;
-    not_zero("rounds", barrier.rounds)?;
-    within("seconds", Some(barrier.seconds), AMOUNTS, "time")?;
-    let part = 0.0..=barrier.waiting_share;
-    within(
-        "waiting_share",
-        Some(barrier.waiting_share),
-        SHARES,
-        "share",
-    )?;
-    within(
-        "imbalance_share",
-        Some(barrier.imbalance_share),
-        part.clone(),
-        "part of the waiting",
-    )?;
-    within(
-        "overhead_share",
-        Some(barrier.overhead_share),
-        part,
-        "part of the waiting",
-    )?;
-    (barrier.last_to_arrive.iter())
-        .try_for_each(|&share| within("last_to_arrive", Some(share), SHARES, "share"))
+    COUNTS.check("threads", barrier.threads as f64)?;
+    COUNTS.check("rounds", barrier.rounds as f64)?;
+    AMOUNTS.check("seconds", barrier.seconds)?;
+    let part = Possible(0.0..=barrier.waiting_share, "part of the waiting");
+    SHARES.check("waiting_share", barrier.waiting_share)?;
+    part.check("imbalance_share", barrier.imbalance_share)?;
+    part.check("overhead_share", barrier.overhead_share)?;
+    (barrier.last_to_arrive.iter()).try_for_each(|&share| SHARES.check("last_to_arrive", share))
 }

@@ -3,61 +3,50 @@
 use crate::stats::{Estimate, Percentiles};
 use std::ops::RangeInclusive;
 
-/// Nanoseconds per round, within which any ratio of two is finite.
-pub(super) const TIMES: RangeInclusive<f64> = 1e-3..=1e18;
-pub(super) const AMOUNTS: RangeInclusive<f64> = 0.0..=1e18;
-pub(super) const SHARES: RangeInclusive<f64> = 0.0..=1.0;
+/// The possible values of a field, and what such a value is called.
+pub(super) struct Possible(pub(super) RangeInclusive<f64>, pub(super) &'static str);
 
-pub(super) fn validate_time(
-    field: &str,
-    Estimate { median, low, high }: Estimate,
-    range: RangeInclusive<f64>,
-) -> Result<(), String> {
-    let times = [("low", low), ("median", Some(median)), ("high", high)];
-    for (name, time) in times {
-        within(&format!("{field}.{name}"), time, range.clone(), "time")?;
+/// Nanoseconds per round, within which any ratio of two is finite.
+pub(super) const TIMES: Possible = Possible(1e-3..=1e18, "time");
+pub(super) const AMOUNTS: Possible = Possible(0.0..=1e18, "amount");
+pub(super) const COUNTS: Possible = Possible(1.0..=f64::MAX, "count");
+pub(super) const SHARES: Possible = Possible(0.0..=1.0, "share");
+
+impl Possible {
+    pub(super) fn check(&self, field: &str, value: impl Into<Option<f64>>) -> Result<(), String> {
+        match value.into().filter(|value| !self.0.contains(value)) {
+            Some(value) => Err(format!("{field} is {value:?}, an impossible {}", self.1)),
+            None => Ok(()),
+        }
     }
-    if low.is_some() != high.is_some() {
-        return Err(format!(
-            "{field} has only one of low and high; too few trials give neither"
-        ));
+
+    pub(super) fn check_estimate(&self, field: &str, estimate: Estimate) -> Result<(), String> {
+        let Estimate { median, low, high } = estimate;
+        let times = [("low", low), ("median", Some(median)), ("high", high)];
+        for (name, time) in times {
+            self.check(&format!("{field}.{name}"), time)?;
+        }
+        if low.is_some() != high.is_some() {
+            return Err(format!(
+                "{field} has only one of low and high; too few trials give neither"
+            ));
+        }
+        in_order(field, &times)
     }
-    in_order(field, &times)
 }
 
-pub(super) fn validate_latency(latency: Percentiles) -> Result<(), String> {
+pub(super) fn check_latency(it: Percentiles) -> Result<(), String> {
     let times = [
-        ("p50", latency.p50),
-        ("p99", latency.p99),
-        ("p999", latency.p999),
-        ("max", latency.max),
+        ("p50", it.p50),
+        ("p99", it.p99),
+        ("p999", it.p999),
+        ("max", it.max),
     ];
     if times.iter().any(|(_, time)| time.is_some()) {
-        not_zero("latency_ns.samples", latency.samples)?;
+        COUNTS.check("latency_ns.samples", it.samples as f64)?;
     }
-    in_order(
-        "latency_ns",
-        &times.map(|(name, ns)| (name, ns.map(|ns| ns as f64))),
-    )
-}
-
-pub(super) fn within(
-    field: &str,
-    value: Option<f64>,
-    range: RangeInclusive<f64>,
-    kind: &str,
-) -> Result<(), String> {
-    match value.filter(|value| !range.contains(value)) {
-        Some(value) => Err(format!("{field} is {value:?}, an impossible {kind}")),
-        None => Ok(()),
-    }
-}
-
-pub(super) fn not_zero(field: &str, value: u64) -> Result<(), String> {
-    match value {
-        0 => Err(format!("{field} is 0, but must be at least 1")),
-        _ => Ok(()),
-    }
+    let times = times.map(|(name, ns)| (name, ns.map(|ns| ns as f64)));
+    in_order("latency_ns", &times)
 }
 
 /// Those of an object's fields that are known must not fall.

@@ -38,7 +38,7 @@ impl Conditions {
     }
 
     pub(crate) fn get(&self, parameter: &Parameter) -> f64 {
-        value_of(&self.parameters, parameter).unwrap_or(parameter.usual[0])
+        value_of(&self.parameters, parameter).unwrap_or_else(|| parameter.usual[0])
     }
 
     /// How long the workers may take to start, and to stop, before they count as hung. The last few

@@ -37,6 +37,11 @@ impl Ending {
         self.words[game as usize % 2].fetch_max(word, Relaxed);
     }
 
+    /// For a run of one game: proposes to stop after `wait`.
+    pub(crate) fn propose_stop(&self, wait: u64) {
+        self.propose(0, End { wait, stop: true });
+    }
+
     /// The game's end, if it is at `wait` or before. Final once everyone has entered that wait.
     #[inline]
     pub(crate) fn by(&self, game: u64, wait: u64) -> Option<End> {

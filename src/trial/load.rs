@@ -27,20 +27,17 @@ impl Load {
         let (pinned, outcomes) = mpsc::channel();
         for &cpu in cpus.iter().cycle().take(threads) {
             let (over, pinned) = (Arc::clone(&load.over), pinned.clone());
-            load.threads.push(
-                thread::Builder::new()
-                    .name("busy".into())
-                    .spawn(move || {
-                        real_time::become_worker();
-                        _ = pinned.send(affinity::confine_to(&[cpu]));
-                        // Until all are started, since the first would slow down the starting of the rest.
-                        thread::park();
-                        while !over.load(Relaxed) {
-                            compute(10_000);
-                        }
-                    })
-                    .map_err(CannotStartThread)?,
-            );
+            let spin = move || {
+                real_time::become_worker();
+                _ = pinned.send(affinity::confine_to(&[cpu]));
+                // Until all are started, since the first would slow down the starting of the rest.
+                thread::park();
+                while !over.load(Relaxed) {
+                    compute(10_000);
+                }
+            };
+            let thread = thread::Builder::new().name("busy".into()).spawn(spin);
+            load.threads.push(thread.map_err(CannotStartThread)?);
         }
         outcomes
             .iter()

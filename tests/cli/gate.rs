@@ -93,5 +93,10 @@ fn a_gate_that_could_judge_nothing_is_refused() {
     let gate = |flags| run(&format!("bench --fail-on-regression {flags}"));
     gate("").refuses(2, &["--baseline"]);
     gate("--baseline std --backends std").refuses(2, &["no rival"]);
+    gate("lock --baseline std --backends spin,rayon").refuses(2, &["rayon would not run"]);
+    let args = "bench --fail-on-regression --baseline pthread";
+    let own = Running::start(&mut command(example("faulty_primitives"), args));
+    own.finish()
+        .refuses(2, &["the channel sound would not run"]);
     gate("lock fork-join --baseline rayon").refuses(2, &["rayon would not run in lock"]);
 }

@@ -217,6 +217,20 @@ fn an_interruption_keeps_the_whole_blocks_and_ends_the_program() {
 }
 
 #[test]
+fn a_gate_holds_every_variant_to_the_untouched_program() {
+    let folder = with_straggler();
+    let gate = "croupier bench --fail-on-regression --trials 1 --backends";
+    let ended = shell(
+        &folder,
+        &format!("{gate} futex,std --json - -- ./straggler"),
+    )
+    .exits(1);
+    assert_eq!(backends(&ended.json()), ["futex", "std", "pthread"]);
+    assert!(ended.stderr.contains("slower than pthread"), "{ended:?}");
+    shell(&folder, &format!("{gate} pthread -- ./straggler")).refuses(1, &["no rival"]);
+}
+
+#[test]
 fn flags_that_cannot_apply_are_refused() {
     let folder = with_straggler();
     for flags in [

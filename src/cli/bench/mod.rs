@@ -45,7 +45,11 @@ pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
         _ => Status::Done,
     };
     let complete = results.is_complete();
-    let published = publisher.publish(&Record::new(body, complete, invocation::command_line()));
+    let record = Record::new(body, complete, invocation::command_line());
+    let published = publisher.publish(&record);
+    if args.fail_on_regression && publisher.takes_stdout() {
+        output::tell(crate::report::document(&record).headline());
+    }
     status.despite(allow_for_hangup(published, interrupt.signal()))
 }
 

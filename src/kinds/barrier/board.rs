@@ -5,7 +5,7 @@
 use super::backend::Backend;
 use super::faults::{EARLY_RELEASE, LAPPED, LEADERS, STALE_DATA};
 use crate::signals::Latch;
-use crate::trial::{Conditions, Control, Delayer, End, Ending, Failure, Fault, watchdog};
+use crate::trial::{Conditions, Control, Delayer, Ending, Failure, Fault, watchdog};
 use crossbeam::utils::CachePadded;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -70,13 +70,7 @@ impl Board {
             round += 1;
             delayer.delay();
             if control.is_over() {
-                self.ending.propose(
-                    0,
-                    End {
-                        wait: round,
-                        stop: true,
-                    },
-                );
+                self.ending.propose_stop(round);
             }
             self.publish(worker, round);
             let led = barrier.wait();

@@ -4,9 +4,7 @@ use super::backend::Backend;
 use super::faults::{EARLY_RELEASE, LAPPED, LEADERS};
 use crate::race::{MAX_THREADS, Workload};
 use crate::signals::Latch;
-use crate::trial::{
-    Conditions, Control, End, Ending, Failure, Measurement, Meter, Reading, watchdog,
-};
+use crate::trial::{Conditions, Control, Ending, Failure, Measurement, Meter, Reading, watchdog};
 use crossbeam::utils::CachePadded;
 use std::num::Wrapping;
 use std::sync::atomic::AtomicU64;
@@ -70,13 +68,7 @@ impl Team {
             round += 1;
             meter.round();
             if meter.should_stop() {
-                self.ending.propose(
-                    0,
-                    End {
-                        wait: round,
-                        stop: true,
-                    },
-                );
+                self.ending.propose_stop(round);
             }
             own.store(round, Relaxed);
             leads += mark(round * u64::from(barrier.wait()));

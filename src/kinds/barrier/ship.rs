@@ -31,6 +31,10 @@ pub(super) fn trial<E: Exchange>(
     interrupt: &Latch,
 ) -> Result<Measurement, Failure> {
     let seed = conditions.seed;
+    let game = move |number: usize| Game {
+        seed,
+        number: number as u64,
+    };
     let (shared, ending) = (conditions.clone(), CachePadded::<Ending>::default());
     let work = move |seat, mut exchange: E, control: &Control| {
         let meet = || {
@@ -45,13 +49,7 @@ pub(super) fn trial<E: Exchange>(
         };
         let mut finishes = Vec::new();
         loop {
-            let finish = player.play(
-                Game {
-                    seed,
-                    number: finishes.len() as u64,
-                },
-                &mut meter,
-            );
+            let finish = player.play(game(finishes.len()), &mut meter);
             finishes.push(finish);
             if finish.end.stop {
                 // Seats that lag behind still have work to do, which belongs in the time.
@@ -64,15 +62,9 @@ pub(super) fn trial<E: Exchange>(
     let (readings, finishes): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     for number in 0..finishes[0].len() {
         // The seats agreed that no earlier game was the last, so each has this one too.
-        let game: Vec<_> = finishes.iter().map(|seat| seat[number]).collect();
-        ship::check(
-            Game {
-                seed,
-                number: number as u64,
-            },
-            &game,
-        )
-        .map_err(|mismatch| WRONG_GAME.in_round(mismatch.round))?;
+        let seats: Vec<_> = finishes.iter().map(|seat| seat[number]).collect();
+        ship::check(game(number), &seats)
+            .map_err(|mismatch| WRONG_GAME.in_round(mismatch.round))?;
     }
     Ok(Measurement::of(&readings))
 }

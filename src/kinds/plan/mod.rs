@@ -1,6 +1,7 @@
 //! The plan of `bench`: which cells to run, how often and for how long.
 
 mod minute;
+mod refusal;
 mod request;
 #[cfg(test)]
 mod tests;
@@ -59,7 +60,7 @@ pub(crate) fn new<'a>(
     for workloads in &by_kind {
         let mut own = planner.races(kind_of(workloads[0].name), workloads);
         if request.is_default() {
-            let has_probes = request.values_of(&WORK).is_none() && !request.rules.is_gate;
+            let has_probes = request.values_of(&WORK).is_none();
             let dropped = minute::fit(&mut own, has_probes, by_kind.len());
             planner.notes.extend((dropped > 0).then(|| {
                 format!("{dropped} cells are left out to fit a minute; name --threads to run them")
@@ -78,7 +79,8 @@ pub(crate) fn new<'a>(
         cool_down: Duration::from_nanos(LONGEST_BAN),
         notes: Vec::from_iter(distinct(&planner.notes).into_iter().cloned()),
     };
-    planner.check(&mut plan)?;
+    refusal::check(harness, request, &plan, &planner.skips)?;
+    plan.rules.baseline = refusal::baseline(harness, &plan)?;
     Ok(plan)
 }
 
@@ -179,11 +181,13 @@ impl<'a> Planner<'a, '_> {
             ));
         }
         // A gate has nothing to judge where the baseline runs alone.
-        let is_judged = |it: &&dyn Contender| {
-            !request.rules.is_gate
-                || Some(&it.identity().name)
-                    != self.baseline(situation.kind).map(|it| &it.identity.name)
-        };
+        let baseline = request
+            .rules
+            .baseline
+            .as_ref()
+            .filter(|_| request.rules.is_gate);
+        let baselines = baseline.map_or(Vec::new(), |name| self.harness.find(name));
+        let is_judged = |it: &&dyn Contender| !baselines.iter().any(|entry| entry.is(*it));
         contenders.iter().any(is_judged).then(|| Race {
             situation,
             contenders,
@@ -240,59 +244,6 @@ impl<'a> Planner<'a, '_> {
             }
         }
         field
-    }
-
-    fn baseline(&self, kind: &Kind) -> Option<&'a Entry> {
-        let namesakes = self.harness.find(self.request.rules.baseline.as_ref()?);
-        namesakes.into_iter().find(|entry| entry.kind == kind)
-    }
-
-    /// Refuses a plan that would ignore what was asked, and gives the baseline its proper name.
-    fn check(&self, plan: &mut Plan) -> Result<(), String> {
-        let mut skips = Vec::from_iter(distinct(&self.skips).into_iter().cloned());
-        if plan.races.is_empty() {
-            skips.extend(
-                plan.rules
-                    .is_gate
-                    .then(|| "the baseline has no rival".to_owned()),
-            );
-            return Err(format!("nothing to measure: {}", skips.join("; ")));
-        }
-        for &(parameter, _) in &self.request.values {
-            if !plan.races.iter().any(|race| race.situation.has(parameter)) {
-                return Err(super::unused(parameter));
-            }
-        }
-        let Some(name) = &self.request.rules.baseline else {
-            return Ok(());
-        };
-        let baselines = plan.races.iter().map(|race| {
-            let entry = self.baseline(race.situation.kind)?;
-            let runs = |it: &&dyn Contender| it.identity().name == entry.name();
-            race.contenders.iter().any(runs).then_some(entry.name())
-        });
-        let baselines = Vec::from_iter(baselines);
-        let Some(&proper) = baselines.iter().flatten().next() else {
-            skips.retain(|skip| skip.to_lowercase().starts_with(&name.to_lowercase()));
-            skips.extend(
-                skips
-                    .is_empty()
-                    .then(|| format!("it is a {}", self.harness.find(name)[0].kind.noun)),
-            );
-            return Err(format!(
-                "--baseline {name} would not run: {}",
-                skips.join("; ")
-            ));
-        };
-        let lacking = baselines.iter().position(|&own| own != Some(proper));
-        if let Some(race) = lacking.filter(|_| plan.rules.is_gate) {
-            let place = &plan.races[race].situation;
-            return Err(format!(
-                "--baseline {name} would not run in {place}, so nothing there could be judged; name --workloads or --threads"
-            ));
-        }
-        plan.rules.baseline = Some(proper.to_owned());
-        Ok(())
     }
 
     fn skip(&mut self, reason: String, was_named: bool) {

@@ -123,5 +123,7 @@ impl Request {
             && self.rules.trials.is_none()
             && self.rules.until_decided.is_none()
             && self.trial_time.is_none()
+            // It may leave nothing out to save time.
+            && !self.rules.is_gate
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Matchup;
 use super::choice::Choice;
-use crate::grouping::grouped_by;
+use crate::grouping::{grouped_by, sorted_by};
 use crate::race::{LOAD, Role};
 
 /// A rival is worth avoiding if somewhere it clearly takes this many times as long.
@@ -36,7 +36,7 @@ impl<'a> Avoid<'a> {
         slow.retain(|matchup| matchup.is_clear() && matchup.speed.mean >= SLOW);
         let has_collapse = slow.iter().any(is_collapse);
         slow.retain(|matchup| !has_collapse || is_collapse(matchup));
-        slow.sort_by(|a, b| b.by_speed(a));
+        let slow = sorted_by(slow, |it| -it.speed.mean);
         let (&worst, rivals) = (slow.first()?, grouped_by(&slow, |it| it.theirs.name()));
         Some(Self {
             names: rivals.iter().map(|own| own[0].theirs.name()).collect(),

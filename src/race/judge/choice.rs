@@ -1,6 +1,7 @@
 //! Which backend to use. Only the record counts, and ours gets no favour.
 
 use super::{Matchup, Race, Standings};
+use crate::grouping::sorted_by;
 use crate::race::Cell;
 use crate::trial::FAIRNESS;
 use statrs::statistics::Statistics;
@@ -15,7 +16,7 @@ const WIDEST_TIE: f64 = 1.1;
 /// lead overall to be advised before std's.
 const LEAD_OVER_STD: f64 = 1.25;
 /// A backend starves a thread if it gives it under this part of an even share, where another gives it
-/// twice as much. Where none does better, it is the scheduler that starves it.
+/// more than this, and twice as much. Where none does better, it is the scheduler that starves it.
 const STARVING: f64 = 0.25;
 
 pub(crate) struct Choice<'a> {
@@ -69,7 +70,7 @@ impl<'a> Choice<'a> {
                 name != faulty.backend || kind.workload(&faulty.workload).is_none()
             });
         }
-        field.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let field = sorted_by(field, |it| it.1);
         let starves = |name: &str| {
             (races.iter()).any(|race| {
                 race.cell(name)
@@ -152,6 +153,7 @@ pub(crate) fn worst_starvation<'a>(races: &[&Race<'a>]) -> Option<(&'a Cell, f64
 
 fn starved_share(cell: &Cell, race: &Race) -> Option<f64> {
     let best = race.cells.iter().filter_map(|cell| cell.metric(&FAIRNESS));
-    let limit = STARVING.min(best.fold(0.0, f64::max) / 2.0);
-    cell.metric(&FAIRNESS).filter(|&share| share < limit)
+    let best = best.fold(0.0, f64::max);
+    let starves = |&share: &f64| best > STARVING && share < STARVING.min(best / 2.0);
+    cell.metric(&FAIRNESS).filter(starves)
 }

@@ -29,8 +29,8 @@ pub(crate) fn all<'a>(results: &'a Results, run: &Run) -> Vec<Doubt<'a>> {
     let intervals = idle().filter_map(interval);
     let wide = intervals.filter(|(low, high)| high / low > WIDE).count();
     let doubts = [
-        (results.failure.as_deref().map(Doubt::Failed))
-            .or(results.cut_short.then_some(Doubt::CutShort)),
+        results.failure.as_deref().map(Doubt::Failed),
+        results.cut_short.then_some(Doubt::CutShort),
         (run.is_debug_build() && on_threads().next().is_some()).then_some(Doubt::DebugBuild),
         (cells().any(|cell| interval(cell).is_none())).then_some(Doubt::FewTrials),
     ];

@@ -1,7 +1,7 @@
 //! A run's cells, arranged for comparing them.
 
 use super::Race;
-use crate::grouping::grouped_by;
+use crate::grouping::{grouped_by, sorted_by};
 use crate::host::Run;
 use crate::race::{Cell, Results, WORK};
 use crate::stats::Test;
@@ -68,8 +68,8 @@ impl<'a> Standings<'a> {
     }
 
     fn by_work(&self) -> Vec<Vec<&Race<'_>>> {
-        let mut groups = grouped_by(&self.races, |race| race.situation.without(&WORK));
-        (groups.iter_mut()).for_each(|group| group.sort_by_key(|race| race.situation.count(&WORK)));
-        groups
+        let groups = grouped_by(&self.races, |race| race.situation.without(&WORK));
+        let rising = |group| sorted_by(group, |race: &&Race| race.situation.get(&WORK));
+        groups.into_iter().map(rising).collect()
     }
 }

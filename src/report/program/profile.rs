@@ -1,5 +1,6 @@
 //! Where a program's threads spend their waiting.
 
+use crate::grouping::sorted_by;
 use crate::program::record::{Barrier, Program};
 use crate::report::document::{Block, Table};
 use crate::units::{MISSING, count, counted, percent};
@@ -13,8 +14,7 @@ pub(super) fn blocks(barriers: &[Barrier]) -> Vec<Block> {
     if barriers.is_empty() {
         return Vec::new();
     }
-    let mut numbered = Vec::from_iter(barriers.iter().zip(1..));
-    numbered.sort_by(|a, b| waited(b.0).total_cmp(&waited(a.0)));
+    let numbered = sorted_by(barriers.iter().zip(1..), |it| -waited(it.0));
     let row = |&(barrier, number): &(&Barrier, u64)| {
         let last = match usually_last(barrier) {
             Some((thread, share)) => format!("thread {thread} ({})", percent(share)),

@@ -1,6 +1,6 @@
 //! The charts of a `bench` run.
 
-use crate::grouping::grouped_by;
+use crate::grouping::{grouped_by, sorted_by};
 use crate::race::judge::Race;
 use crate::race::{Cell, Role, THREADS, WORK};
 use crate::report::chart::{Bar, Chart, Plot, Point, Scale, Series};
@@ -42,11 +42,8 @@ pub(super) fn sections(races: &[&Race]) -> Vec<Block> {
 fn by_backend(races: &[&Race], points: impl Fn(&Race, &Cell) -> Vec<Point>) -> Vec<Series> {
     let cells = (races.iter()).flat_map(|&race| race.cells.iter().map(move |&cell| (race, cell)));
     let series = |own: Vec<(&Race, &Cell)>| {
-        let mut points: Vec<_> = own
-            .iter()
-            .flat_map(|(race, cell)| points(race, cell))
-            .collect();
-        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let points = own.iter().flat_map(|(race, cell)| points(race, cell));
+        let points = sorted_by(points, |point| point.x);
         let name = own[0].1.name().to_owned();
         (!points.is_empty()).then_some(Series { name, points })
     };
@@ -90,8 +87,7 @@ pub(super) fn speed_by_work(sweep: &[&Race]) -> Chart {
 }
 
 pub(in crate::report) fn time_bars(race: &Race, round: &str) -> Chart {
-    let mut cells = race.cells.clone();
-    cells.sort_by(|a, b| a.time().total_cmp(&b.time()));
+    let cells = sorted_by(race.cells.clone(), |cell| cell.time());
     let (scale, unit) = time_unit(cells[(cells.len() - 1) / 2].time());
     let bar = |cell: &Cell| Bar {
         label: cell.name().to_owned(),

@@ -1,6 +1,7 @@
 //! The answer of `--fail-on-regression`, in the place of advice.
 
 use super::grid;
+use crate::grouping::sorted_by;
 use crate::race::judge::Standings;
 use crate::race::judge::gate::{Check, Finding, Verdict};
 use crate::report::command::Command;
@@ -14,14 +15,11 @@ const MOST_NAMED: usize = 3;
 /// There must be a race.
 pub(in crate::report) fn answer(standings: &Standings, verdict: &Verdict) -> Answer {
     let (baseline, margin) = (verdict.gate.baseline, round_percent(verdict.gate.margin));
-    let mut worst = Vec::from_iter(
-        verdict
-            .checks
-            .iter()
-            .filter(|it| it.finding == verdict.finding),
-    );
-    let size = |check: &Check| check.slowdown.map_or(0.0, |it| it.high);
-    worst.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    let worst = verdict
+        .checks
+        .iter()
+        .filter(|it| it.finding == verdict.finding);
+    let worst = sorted_by(worst, |check| -check.slowdown.map_or(0.0, |it| it.high));
     let (some, all) = (worst.len(), counted(verdict.checks.len() as u64, "cell"));
     let headline = match verdict.finding {
         Finding::Cleared => {
@@ -67,7 +65,9 @@ fn sentence(Check { cell, slowdown, .. }: &Check) -> String {
             let [mean, low, high] = [it.mean, it.low, it.high].map(change);
             format!("{name}'s time is {mean}, between {low} and {high} ({place}).")
         }
-        None => format!("{name} has fewer than {MIN_TRIALS} whole trials beside it ({place})."),
+        None => {
+            format!("{name} and the baseline lack {MIN_TRIALS} sound trials together ({place}).")
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The grid of situations against backends.
 
 use super::naming;
-use crate::grouping::grouped_by;
+use crate::grouping::{grouped_by, sorted_by};
 use crate::race::judge::{Race, Standings};
 use crate::race::{Cell, Role};
 use crate::report::grid::{Grid, Row, Square};
@@ -30,8 +30,7 @@ pub(in crate::report) fn of(
         true => f64::INFINITY,
         false => spread(race),
     };
-    let mut shown = races.to_vec();
-    shown.sort_by(|a, b| interest(b).total_cmp(&interest(a)));
+    let mut shown = sorted_by(races, |race| -interest(race));
     shown.truncate(MOST_ROWS);
     let row = |(race, label): (&&Race, String)| Row {
         label: match race.baseline.name() {
@@ -113,10 +112,11 @@ fn spread(race: &Race) -> f64 {
 fn columns<'a>(races: &[&Race<'a>]) -> Vec<&'a Cell> {
     let speeds =
         |&race: &&Race<'a>| Vec::from_iter(race.cells.iter().map(|&cell| (cell, race.speed(cell))));
-    let mut backends = grouped_by(races.iter().flat_map(speeds), |(cell, _)| cell.name());
+    let backends = grouped_by(races.iter().flat_map(speeds), |(cell, _)| cell.name());
     let is_other = |own: &[(&Cell, f64)]| own[0].0.backend.role != Role::Candidate;
     let score = |own: &[(&Cell, f64)]| own.iter().map(|(_, speed)| speed.ln()).sum::<f64>();
-    backends.sort_by(|a, b| (is_other(a).cmp(&is_other(b))).then(score(b).total_cmp(&score(a))));
+    let backends = sorted_by(backends, |own| -score(own));
+    let backends = sorted_by(backends, |own| u8::from(is_other(own)).into());
     backends.into_iter().map(|own| own[0].0).collect()
 }
 

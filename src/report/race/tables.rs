@@ -2,7 +2,7 @@
 
 use super::grid::bounded_speed;
 use super::verdict;
-use crate::grouping::distinct;
+use crate::grouping::{distinct, sorted_by};
 use crate::race::judge::Race;
 use crate::race::{Cell, Role, THREADS};
 use crate::report::document::{Block, Table};
@@ -25,8 +25,7 @@ fn is_detailed(cell: &Cell) -> bool {
 }
 
 fn of(race: &Race) -> impl Iterator<Item = Block> {
-    let mut cells = race.cells.clone();
-    cells.sort_by(|a, b| a.time().total_cmp(&b.time()));
+    let cells = sorted_by(race.cells.clone(), |cell| cell.time());
     let (against, metrics) = (format!("vs {}", race.baseline.name()), race.kind().metrics);
     let mut header = vec!["backend", "time", "95% interval", &against, "CPU"];
     let mut lesser = Vec::new();

@@ -29,19 +29,14 @@ pub(super) struct InLanes {
 
 impl InLanes {
     pub(super) fn new(vectors: Vectors, entrants: &[Entrant]) -> Option<Self> {
-        let strategies: Vec<_> = entrants
-            .iter()
-            .map(Entrant::as_builtin)
-            .collect::<Option<_>>()?;
+        let strategies = entrants.iter().map(Entrant::as_builtin);
+        let strategies: Vec<_> = strategies.collect::<Option<_>>()?;
         // The costliest strategy that would then be in no other column.
         let saving = |&entrant: &usize| {
             let own = strategies[entrant];
             let is_alone = strategies.iter().filter(|&&it| it == own).count() == 1;
-            (
-                is_alone,
-                own == Builtin::Tactician,
-                matches!(own, Builtin::Eager | Builtin::Random),
-            )
+            let is_middling = matches!(own, Builtin::Eager | Builtin::Random);
+            (is_alone, own == Builtin::Tactician, is_middling)
         };
         let anchor = (0..strategies.len()).max_by_key(saving)?;
         let mut others = strategies.clone();
@@ -109,10 +104,7 @@ impl Rounds for Deals<'_> {
             free => {
                 let seating = self.schedule.seating(self.to_come.next()?);
                 free.insert(Lane {
-                    strategies: seating
-                        .circle
-                        .0
-                        .map(|entrant| self.table.strategies[entrant]),
+                    strategies: seating.circle.0.map(|it| self.table.strategies[it]),
                     rotation: 0,
                     game: seating.game(),
                     cards: seating.cards(),
@@ -121,15 +113,11 @@ impl Rounds for Deals<'_> {
                 })
             }
         };
-        let Setup {
-            dealer,
-            max_turns,
-            rotation,
-            ..
-        } = lane.setup();
+        let setup = lane.setup();
+        let (dealer, rotation) = (setup.dealer, setup.rotation);
         let seat_of = |entrant| lane.seating.circle.seat_of(rotation, entrant);
         Some(Entry {
-            state: State::opening(lane.cards.top, dealer, max_turns),
+            state: State::opening(lane.cards.top, dealer, setup.max_turns),
             layout: &lane.cards.layout,
             strategies: &lane.strategies[rotation..],
             dice: Some((lane.cards.streams, rotation)),
@@ -162,41 +150,32 @@ impl Lane<'_> {
     /// For a round that outlasts what a lane can count.
     #[cold]
     fn replay(&self) -> Outcome {
-        self.setup()
-            .play(&self.cards)
-            .expect("built-in moves are legal")
-            .0
+        let played = self.setup().play(&self.cards);
+        played.expect("built-in moves are legal").0
     }
 
     /// Counts a round, and returns whether the deal has another.
     #[inline(always)]
     fn go_on(&mut self, outcome: Outcome, totals: &mut Totals) -> bool {
-        let Self {
-            seating,
-            rotation,
-            game,
-            cards,
-            tally,
-            ..
-        } = self;
-        tally.add_round(seating, *rotation, outcome, totals);
+        let (seating, tally) = (&self.seating, &mut self.tally);
+        tally.add_round(seating, self.rotation, outcome, totals);
         let mut winner = outcome.winner;
-        if let Some(game) = game {
+        if let Some(game) = &mut self.game {
             game.score(outcome);
             if let Some(next) = game.deal() {
-                *cards = next;
+                self.cards = next;
                 return true;
             }
             winner = game.winner();
         }
-        tally.add_contest(seating, *rotation, winner, totals);
-        *rotation += 1;
-        if *rotation == seating.schedule.entrants.len() {
+        tally.add_contest(seating, self.rotation, winner, totals);
+        self.rotation += 1;
+        if self.rotation == seating.schedule.entrants.len() {
             tally.close(seating, totals);
             return false;
         }
-        if game.is_some() {
-            (*game, *cards) = (seating.game(), seating.cards());
+        if self.game.is_some() {
+            (self.game, self.cards) = (seating.game(), seating.cards());
         }
         true
     }

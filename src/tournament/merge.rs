@@ -4,34 +4,11 @@ use super::plan::lacks_deals;
 use super::standings::Judge;
 use super::totals::Totals;
 use crate::tournament::record::{Shard, Table, Tables, Tournament};
+use anyhow::{bail, ensure};
 use std::collections::BTreeMap;
 
 /// More missing shards than this are counted, not listed.
 const MISSING_LISTED: usize = 20;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum MergeError {
-    #[error("{0} is not a shard; merge joins the records of duo-tournament --shard I/N")]
-    NotShard(String),
-    #[error("{file} is incomplete; play shard {shard} again")]
-    Incomplete { file: String, shard: Shard },
-    #[error("{first} and {second} are duplicates: both are shard {shard}")]
-    Duplicate {
-        first: String,
-        second: String,
-        shard: Shard,
-    },
-    #[error("{file} has another {setting} than {first}: {found}, not {expected}")]
-    Mismatch {
-        file: String,
-        first: String,
-        setting: String,
-        found: String,
-        expected: String,
-    },
-    #[error("missing shards: {0}")]
-    Missing(String),
-}
 
 /// One shard's record, with its file's name and whether it calls itself complete.
 pub(crate) struct Part<'a> {
@@ -41,7 +18,7 @@ pub(crate) struct Part<'a> {
 }
 
 /// `parts` must not be empty. The joined time is the sum of the shards' times.
-pub(crate) fn merge(parts: &[Part<'_>]) -> Result<Tournament, MergeError> {
+pub(crate) fn merge(parts: &[Part<'_>]) -> anyhow::Result<Tournament> {
     check(parts)?;
     let first = parts[0].tournament;
     let join = |(index, table): (usize, &Table)| {
@@ -71,54 +48,41 @@ pub(crate) fn merge(parts: &[Part<'_>]) -> Result<Tournament, MergeError> {
     })
 }
 
-fn check(parts: &[Part<'_>]) -> Result<(), MergeError> {
+fn check(parts: &[Part<'_>]) -> anyhow::Result<()> {
     let mut files = BTreeMap::new();
     let mut count = 0;
     for part in parts {
-        let (file, tournament) = (part.file.clone(), part.tournament);
+        let (file, tournament) = (&part.file, part.tournament);
         let Some(shard) = tournament.shard else {
-            return Err(MergeError::NotShard(file));
+            bail!("{file} is not a shard; merge joins the records of duo-tournament --shard I/N");
         };
         check_settings(part, &parts[0])?;
         if !part.complete || tournament.failure.is_some() || lacks_deals(tournament) {
-            return Err(MergeError::Incomplete { file, shard });
+            bail!("{file} is incomplete; play shard {shard} again");
         }
-        if let Some(first) = files.insert(shard.index, file.clone()) {
-            return Err(MergeError::Duplicate {
-                first,
-                second: file,
-                shard,
-            });
+        if let Some(first) = files.insert(shard.index, file) {
+            bail!("{first} and {file} are duplicates: both are shard {shard}");
         }
         count = shard.count;
     }
 
     let mut missing = (1..=count).filter(|index| !files.contains_key(index));
     let listed = missing.by_ref().take(MISSING_LISTED);
-    let mut listed: Vec<_> = listed
-        .map(|index| Shard { index, count }.to_string())
-        .collect();
+    let mut listed = Vec::from_iter(listed.map(|index| Shard { index, count }.to_string()));
     if let more @ 1.. = missing.count() {
         listed.push(format!("and {more} more"));
     }
-    match listed[..] {
-        [] => Ok(()),
-        _ => Err(MergeError::Missing(listed.join(", "))),
-    }
+    ensure!(listed.is_empty(), "missing shards: {}", listed.join(", "));
+    Ok(())
 }
 
-fn check_settings(part: &Part<'_>, first: &Part<'_>) -> Result<(), MergeError> {
-    let mut both = std::iter::zip(settings(part.tournament), settings(first.tournament));
-    match both.find(|(found, expected)| found != expected) {
-        None => Ok(()),
-        Some(((setting, found), (_, expected))) => Err(MergeError::Mismatch {
-            file: part.file.clone(),
-            first: first.file.clone(),
-            setting,
-            found,
-            expected,
-        }),
+fn check_settings(part: &Part<'_>, first: &Part<'_>) -> anyhow::Result<()> {
+    let mut both = settings(part.tournament).zip(settings(first.tournament));
+    if let Some(((setting, found), (_, expected))) = both.find(|(own, other)| own != other) {
+        let (file, first) = (&part.file, &first.file);
+        bail!("{file} has another {setting} than {first}: {found}, not {expected}");
     }
+    Ok(())
 }
 
 /// Everything that the shards of one run have in common.
@@ -127,7 +91,9 @@ fn settings(tournament: &Tournament) -> impl Iterator<Item = (String, String)> {
     let each = |show: fn(&Table) -> String| tables.iter().map(show).collect::<Vec<_>>().join(", ");
     let shards = tournament.shard.map_or(1, |shard| shard.count);
     let rounds = |table: &Table| (table.planned_deals * table.entrants.len() as u64).to_string();
-    let or_none = |value: Option<u32>| value.map_or("none".to_owned(), |it| it.to_string());
+    let or_none = |value: Option<String>| value.unwrap_or("none".to_owned());
+    let target = tournament.to.map(|it| it.to_string());
+    let move_time = tournament.move_seconds.map(|it| format!("{it}s"));
     let entrants = tables.iter().flat_map(|table| &table.entrants);
     let identities = entrants.map(|it| (it.name.clone(), it.identity()));
     let settings = [
@@ -135,20 +101,13 @@ fn settings(tournament: &Tournament) -> impl Iterator<Item = (String, String)> {
         ("seed", tables[0].seed.to_string()),
         ("mode", format!("{:?}", tournament.mode).to_lowercase()),
         ("list of strategies", each(|t| format!("{:?}", t.names()))),
-        ("target (--to)", or_none(tournament.to)),
+        ("target (--to)", or_none(target)),
         ("--forfeit", tournament.forfeit.to_string()),
-        (
-            "--move-time",
-            tournament
-                .move_seconds
-                .map_or("none".to_owned(), |it| format!("{it}s")),
-        ),
+        ("--move-time", or_none(move_time)),
         ("number of rounds", each(rounds)),
         ("turn limit (--max-turns)", tournament.max_turns.to_string()),
         ("number of shards", shards.to_string()),
     ];
-    let settings = settings
-        .into_iter()
-        .map(|(name, value)| (name.to_owned(), value));
-    settings.chain(identities)
+    let settings = settings.map(|(name, value)| (name.to_owned(), value));
+    settings.into_iter().chain(identities)
 }

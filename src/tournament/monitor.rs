@@ -1,6 +1,5 @@
 //! What a run tells whoever started it: its progress, and why it failed.
 
-use super::schedule::Schedule;
 use crate::duo;
 use crate::sys::limits::CannotStartThread;
 use std::io;
@@ -33,18 +32,4 @@ pub(crate) struct Misplay {
     pub(crate) table: Vec<String>,
     /// The number of its round or game at that table.
     pub(crate) contest: u64,
-}
-
-impl Schedule {
-    pub(super) fn misplay(&self, error: duo::Error) -> Misplay {
-        let round = match error {
-            duo::Error::Misplay { round, .. } => round,
-            _ => unreachable!("the plan has checked the table"),
-        };
-        Misplay {
-            table: self.arguments(),
-            contest: self.contest_of(round),
-            error,
-        }
-    }
 }

@@ -8,7 +8,7 @@ use super::schedule::Schedule;
 use super::totals::Totals;
 use super::transcripts::{TranscriptSink, TranscriptWriter};
 use super::workers::{News, Workers};
-use crate::duo::{Agent, Tracker};
+use crate::duo::{Agent, Entrant, Tracker};
 use crate::sys::cpu::Vectors;
 use crate::trial::Lobby;
 use crossbeam::utils::CachePadded;
@@ -48,11 +48,9 @@ pub(super) fn play(
     let threads = (threads as u64).min(deals.end - deals.start) as usize;
     let job = Arc::new(Job::new(schedule, &deals, threads, transcripts));
     let mut workers = Workers::new();
+    let has_own_strategy = schedule.entrants.iter().any(Entrant::is_own);
     let spawned = (0..threads).try_for_each(|index| {
-        let (job, tracker) = (
-            Arc::clone(&job),
-            schedule.has_own_strategy().then(Arc::default),
-        );
+        let (job, tracker) = (Arc::clone(&job), has_own_strategy.then(Arc::default));
         workers.spawn(tracker, move |tracker| job.work(index, tracker))
     });
     match spawned {
@@ -71,16 +69,13 @@ pub(super) fn play(
         monitor.advance(job.unreported.swap(0, Relaxed) * schedule.seats());
         match news {
             News::Tick => {}
-            News::Slow(stall) => monitor.warn(&schedule.misplay(schedule.blame(stall))),
+            News::Slow(stall) => monitor.warn(&schedule.blame(stall)),
             News::Finished(result) => failures.extend(result.err()),
             News::Over(stall) => {
-                failures.extend(stall.map(|stall| {
-                    let misplay = schedule.misplay(schedule.blame(stall));
-                    (
-                        schedule.deal_and_rotation(misplay.contest).0,
-                        Failure::Misplay(misplay.into()),
-                    )
-                }));
+                if let Some(misplay) = stall.map(|stall| schedule.blame(stall)) {
+                    let (deal, _) = schedule.deal_and_rotation(misplay.contest);
+                    failures.push((deal, Failure::Misplay(misplay.into())));
+                }
                 break;
             }
         }

@@ -6,8 +6,7 @@ use super::request::Request;
 use super::schedule::Schedule;
 use super::standings::{self, Judge};
 use super::totals::Totals;
-use super::transcripts::TranscriptSink;
-use crate::duo::{Agent, Roster};
+use crate::duo::{Agent, Entrant, Roster};
 use crate::tournament::record::{Difference, Mode, Shard, Table, Tables, Tournament, Verdict};
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,13 +16,12 @@ use std::time::Duration;
 const LOOK_EVERY: u64 = 16;
 
 pub(crate) struct Plan {
+    request: Request,
     mode: Mode,
     /// Each table, with the number of its deals in the whole run.
     tables: Vec<(Schedule, u64)>,
-    margin: Option<f64>,
-    shard: Option<Shard>,
-    transcripts: Option<Arc<dyn TranscriptSink>>,
-    shortened: bool,
+    /// Whether some table plays only `SLOW_ROUNDS`.
+    pub(crate) is_shortened: bool,
 }
 
 /// What a run has played, however it ended.
@@ -51,9 +49,8 @@ impl Plan {
         let (usual, mut offset, mut shortened) = (request.contests(&lineups), 0, false);
         let table = |lineup: &Vec<usize>| {
             let entrants = Vec::from_iter(lineup.iter().map(|&it| lineups.field[it].clone()));
-            let most = request
-                .slow_contests()
-                .filter(|_| entrants.iter().any(|it| it.is_slow()));
+            let has_slow = entrants.iter().any(Entrant::is_slow);
+            let most = request.slow_contests().filter(|_| has_slow);
             let contests = most.map_or(usual, |most| most.min(usual));
             shortened |= contests < usual;
             let is_here = |name: &String| entrants.iter().any(|it| it.name() == name);
@@ -69,12 +66,10 @@ impl Plan {
             (schedule, deals)
         };
         Self {
+            request: request.clone(),
             mode: lineups.mode,
             tables: lineups.tables.iter().map(table).collect(),
-            margin: request.margin,
-            shard: request.shard,
-            transcripts: request.transcripts.clone(),
-            shortened,
+            is_shortened: shortened,
         }
     }
 
@@ -88,11 +83,6 @@ impl Plan {
             entrants.len() * entrants.iter().filter(|it| it.command().is_some()).count()
         };
         self.tables.iter().map(processes).max().unwrap_or(0)
-    }
-
-    /// Whether some table plays only `SLOW_ROUNDS`.
-    pub(crate) fn is_shortened(&self) -> bool {
-        self.shortened
     }
 
     /// The rounds or games of all the tables and all the shards together.
@@ -113,23 +103,22 @@ impl Plan {
 
     /// Plays the tables in turn. Those after a stop or a failure stay blank.
     pub(crate) fn run(&self, threads: usize, monitor: &impl Monitor) -> Ending {
-        let mut tables = Vec::new();
+        let (request, mut tables) = (&self.request, Vec::new());
         let (mut complete, mut notes) = (true, Notes::default());
         for (schedule, planned) in &self.tables {
             let table = self.run_table(schedule, *planned, threads, monitor, &mut notes);
-            let decided = self.margin.is_some() && is_decided(&table.differences);
-            complete &= decided || is_whole(&table, self.shard);
+            let decided = request.margin.is_some() && is_decided(&table.differences);
+            complete &= decided || is_whole(&table, request.shard);
             tables.push(table);
         }
-        let rules = self.tables[0].0.rules;
         let tournament = Tournament {
             mode: self.mode,
-            max_turns: rules.max_turns,
-            to: rules.target,
-            forfeit: rules.may_forfeit,
+            max_turns: request.rules.max_turns,
+            to: request.rules.target,
+            forfeit: request.rules.may_forfeit,
             move_seconds: None,
-            margin: self.margin,
-            shard: self.shard,
+            margin: request.margin,
+            shard: request.shard,
             threads,
             failure: notes.failure.as_ref().map(Failure::to_string),
             tables: Tables::new(self.mode, tables),
@@ -152,40 +141,31 @@ impl Plan {
         let judge = Judge {
             mode: self.mode,
             tables: self.tables.len(),
-            margin: self.margin,
+            margin: self.request.margin,
         };
-        let Range { mut start, end } = slice(planned, self.shard);
-        monitor.begin(&schedule.names());
+        let Range { mut start, end } = slice(planned, self.request.shard);
+        monitor.begin(&Vec::from_iter(schedule.entrants.iter().map(Entrant::name)));
 
         let (mut totals, mut time) = (Totals::default(), Duration::ZERO);
         while start < end && notes.failure.is_none() && !monitor.should_stop() {
             // The looks come at fixed deals, so the stopping point cannot depend on the threads.
-            let look = match self.margin {
+            let look = match judge.margin {
                 Some(_) => end.min(start + LOOK_EVERY.max(start / 16)),
                 None => end,
             };
-            let played = parallel::play(
-                schedule,
-                start..look,
-                threads,
-                self.transcripts.clone(),
-                monitor,
-            );
+            let transcripts = self.request.transcripts.clone();
+            let played = parallel::play(schedule, start..look, threads, transcripts, monitor);
             totals += &played.totals;
             time += played.time;
             notes.failure = played.failure;
-            if self.margin.is_some() && is_decided(&judge.differences(&totals, 2)) {
+            if judge.margin.is_some() && is_decided(&judge.differences(&totals, 2)) {
                 break;
             }
             start = look;
         }
         schedule.agents().for_each(Agent::leave_table);
         notes.add(schedule, &totals);
-        let table = Table {
-            seconds: time.as_secs_f64(),
-            ..standings::blank(schedule, planned)
-        };
-        judge.fill(table, &totals)
+        judge.fill(standings::blank(schedule, planned, time), &totals)
     }
 }
 

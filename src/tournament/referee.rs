@@ -54,11 +54,8 @@ impl Referee<'_> {
         deal: &Deal,
         totals: &mut Totals,
     ) -> Result<Outcome, duo::Error> {
-        let (schedule, rotation, contest) = (
-            self.schedule,
-            setup.rotation,
-            seating.contest(setup.rotation),
-        );
+        let (schedule, rotation) = (self.schedule, setup.rotation);
+        let contest = seating.contest(rotation);
         // Only with --forfeit can anybody be retired.
         let watched = 0..setup.players.len() * usize::from(setup.may_forfeit);
         let entrant = |seat| seating.circle.entrant(rotation, seat);

@@ -63,10 +63,8 @@ impl Request {
             }
             Format::OneTable if self.entrants.is_empty() => {
                 field.push(roster.find("eager").expect("it is built in").clone());
-                (
-                    Mode::Survey,
-                    own.map(|it| vec![it, last, last, last]).collect(),
-                )
+                let table = |it| vec![it, last, last, last];
+                (Mode::Survey, own.map(table).collect())
             }
             Format::OneTable => (Mode::Table, vec![own.collect()]),
         };

@@ -5,6 +5,7 @@
 //! game. A deal then stands for all the cards of its games, which have `MOST_ROUNDS` numbers each.
 
 use super::circle::Circle;
+use super::monitor::Misplay;
 use super::retirement::Strikes;
 use super::workers::Stall;
 use crate::duo::{
@@ -25,7 +26,7 @@ pub(crate) struct Rules {
 #[derive(Clone)]
 pub(crate) struct Schedule {
     /// 2 to 7 of them.
-    pub(super) entrants: Vec<Entrant>,
+    pub(crate) entrants: Vec<Entrant>,
     /// Of each entrant.
     pub(super) strikes: Vec<Arc<Strikes>>,
     pub(super) rules: Rules,
@@ -48,22 +49,6 @@ impl Schedule {
         self.entrants.len() as u64
     }
 
-    pub(crate) fn entrants(&self) -> &[Entrant] {
-        &self.entrants
-    }
-
-    pub(super) fn has_own_strategy(&self) -> bool {
-        self.entrants.iter().any(Entrant::is_own)
-    }
-
-    pub(crate) fn names(&self) -> Vec<&str> {
-        self.entrants.iter().map(Entrant::name).collect()
-    }
-
-    pub(super) fn arguments(&self) -> Vec<String> {
-        Vec::from_iter(self.entrants.iter().map(|it| it.argument().to_owned()))
-    }
-
     pub(super) fn agents(&self) -> impl Iterator<Item = &dyn Agent> {
         self.entrants.iter().filter_map(Entrant::agent)
     }
@@ -73,7 +58,7 @@ impl Schedule {
     }
 
     /// The contest that a round is part of. Both count from 1.
-    pub(super) fn contest_of(&self, round: u64) -> u64 {
+    fn contest_of(&self, round: u64) -> u64 {
         round.div_ceil(self.rounds_each())
     }
 
@@ -95,11 +80,23 @@ impl Schedule {
     }
 
     /// Names the strategy that a stalled call belongs to.
-    pub(super) fn blame(&self, stall: Stall) -> duo::Error {
+    pub(super) fn blame(&self, stall: Stall) -> Misplay {
         let (round, seat) = (stall.call.round, stall.call.seat);
         let (deal, rotation) = self.deal_and_rotation(self.contest_of(round));
         let name = self.seating(deal).entrants[rotation + seat].name();
-        duo::Error::misplay(name, seat, stall.offence(), self.rules.seed, round)
+        let error = duo::Error::misplay(name, seat, stall.offence(), self.rules.seed, round);
+        self.misplay(error)
+    }
+
+    pub(super) fn misplay(&self, error: duo::Error) -> Misplay {
+        let duo::Error::Misplay { round, .. } = error else {
+            unreachable!("the plan has checked the table");
+        };
+        Misplay {
+            table: Vec::from_iter(self.entrants.iter().map(|it| it.argument().to_owned())),
+            contest: self.contest_of(round),
+            error,
+        }
     }
 }
 
@@ -112,28 +109,21 @@ impl Seating<'_> {
     #[inline(always)]
     pub(crate) fn cards(&self) -> Deal {
         let schedule = self.schedule;
-        Deal::new(
-            schedule.rules.seed,
-            self.deal * schedule.rounds_each(),
-            schedule.entrants.len(),
-        )
+        let number = self.deal * schedule.rounds_each();
+        Deal::new(schedule.rules.seed, number, schedule.entrants.len())
     }
 
     /// A contest's first round.
     #[inline(always)]
     pub(crate) fn setup<'a>(&'a self, rotation: usize, tracker: Option<&'a Tracker>) -> Setup<'a> {
-        let Schedule {
-            rules, entrants, ..
-        } = self.schedule;
+        let rules = &self.schedule.rules;
+        let players = &self.entrants[rotation..][..self.schedule.entrants.len()];
         Setup {
             rotation,
             tracker,
             round: (self.contest(rotation) - 1) * self.schedule.rounds_each() + 1,
             may_forfeit: rules.may_forfeit,
-            ..Setup::new(
-                &self.entrants[rotation..][..entrants.len()],
-                rules.max_turns,
-            )
+            ..Setup::new(players, rules.max_turns)
         }
     }
 
@@ -141,10 +131,8 @@ impl Seating<'_> {
     #[inline]
     pub(crate) fn game(&self) -> Option<Game> {
         let Rules { seed, target, .. } = self.schedule.rules;
-        let (players, cards) = (
-            self.schedule.entrants.len(),
-            (seed, self.deal * MOST_ROUNDS),
-        );
+        let players = self.schedule.entrants.len();
+        let cards = (seed, self.deal * MOST_ROUNDS);
         Some(Game::new(players, cards, target?, MOST_ROUNDS))
     }
 }

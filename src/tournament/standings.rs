@@ -8,6 +8,7 @@ use crate::duo::{self, ENGINE};
 use crate::stats::ALPHA;
 use crate::tournament::record::{Difference, Entrant, Mode, Table, Tournament, Verdict, pairs};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// How a run's tables are judged.
 #[derive(Clone, Copy)]
@@ -25,8 +26,8 @@ pub(crate) fn restate(tournament: &Tournament) -> Vec<Table> {
     tournament.tables().iter().map(restate).collect()
 }
 
-/// A table at which nothing has been played yet.
-pub(super) fn blank(schedule: &Schedule, planned_deals: u64) -> Table {
+/// A table whose counts have yet to be filled in.
+pub(super) fn blank(schedule: &Schedule, planned_deals: u64, time: Duration) -> Table {
     let entrant = |(entrant, strikes): (&duo::Entrant, &Arc<Strikes>)| Entrant {
         name: entrant.name().to_owned(),
         command: entrant.command().map(str::to_owned),
@@ -34,23 +35,15 @@ pub(super) fn blank(schedule: &Schedule, planned_deals: u64) -> Table {
         retired: strikes.is_retired(),
         ..Entrant::default()
     };
+    let entrants = schedule.entrants.iter().zip(&schedule.strikes);
     Table {
         engine: ENGINE,
         seed: schedule.rules.seed,
         games: schedule.rules.target.map(|_| 0),
-        rounds: 0,
-        turns: 0,
-        unfinished: 0,
-        seconds: 0.0,
-        deals: 0,
+        seconds: time.as_secs_f64(),
         planned_deals,
-        entrants: schedule
-            .entrants
-            .iter()
-            .zip(&schedule.strikes)
-            .map(entrant)
-            .collect(),
-        differences: Vec::new(),
+        entrants: entrants.map(entrant).collect(),
+        ..Table::default()
     }
 }
 
@@ -76,15 +69,9 @@ impl Judge {
             entrant.points = totals.points[index];
             entrant.forfeits = totals.forfeits[index];
             entrant.point_squares = Some(totals.point_squares[index]).filter(|&sum| sum != UNKNOWN);
-            entrant.points_interval = entrant.point_squares.and_then(|squares| {
-                let points = Sample {
-                    deals: totals.deals,
-                    seats: seats as u64,
-                    sum: entrant.points.into(),
-                    squares: squares.into(),
-                };
-                points.student()
-            });
+            let points =
+                |squares: u64| sample(totals, seats, entrant.points.into(), squares.into());
+            entrant.points_interval = entrant.point_squares.map(points).and_then(Sample::student);
             entrant.win_products = totals.win_products[index][..seats].to_vec();
             (entrant.win_rate, entrant.interval) = self.win_rate(totals, seats, index);
         }
@@ -116,12 +103,8 @@ impl Judge {
     }
 
     fn win_rate(self, totals: &Totals, seats: usize, entrant: usize) -> (f64, [f64; 2]) {
-        let wins = Sample {
-            deals: totals.deals,
-            seats: seats as u64,
-            sum: totals.wins[entrant].into(),
-            squares: totals.win_products[entrant][entrant].into(),
-        };
+        let squares = totals.win_products[entrant][entrant];
+        let wins = sample(totals, seats, totals.wins[entrant].into(), squares.into());
         match self.margin {
             _ if totals.deals == 0 => (0.0, [0.0, 1.0]),
             Some(_) => (wins.rate(), wins.sequential_rate()),
@@ -142,10 +125,16 @@ impl Judge {
 /// The wins of `first` less those of `second`, deal by deal.
 fn gap(totals: &Totals, seats: usize, first: usize, second: usize) -> Sample {
     let product = |a: usize, b: usize| i128::from(totals.win_products[a][b]);
+    let sum = i128::from(totals.wins[first]) - i128::from(totals.wins[second]);
+    let squares = product(first, first) + product(second, second) - 2 * product(first, second);
+    sample(totals, seats, sum, squares)
+}
+
+fn sample(totals: &Totals, seats: usize, sum: i128, squares: i128) -> Sample {
     Sample {
         deals: totals.deals,
         seats: seats as u64,
-        sum: i128::from(totals.wins[first]) - i128::from(totals.wins[second]),
-        squares: product(first, first) + product(second, second) - 2 * product(first, second),
+        sum,
+        squares,
     }
 }

@@ -119,7 +119,7 @@ impl<T: Send + 'static> Workers<T> {
 
     /// Waits for at most a tick. `stopping` says that the run is to end.
     pub(crate) fn news(&mut self, stopping: bool) -> News<T> {
-        if self.running().next().is_none() {
+        if self.workers.iter().all(Option::is_none) {
             return News::Over(None);
         }
         let heard = self.finished.recv_timeout(TICK);
@@ -165,12 +165,8 @@ impl<T: Send + 'static> Workers<T> {
         News::Tick
     }
 
-    fn running(&self) -> impl Iterator<Item = &Worker> {
-        self.workers.iter().flatten()
-    }
-
     fn stalls(&self) -> impl Iterator<Item = Stall> {
-        self.running().filter_map(|worker| worker.stall)
+        self.workers.iter().flatten().filter_map(|it| it.stall)
     }
 
     fn earliest_stall(&self, least: Duration) -> Option<Stall> {

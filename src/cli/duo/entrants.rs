@@ -18,11 +18,8 @@ impl Reader<'_> {
     /// Names may also be apart by commas.
     pub(super) fn all(&self, words: &[String]) -> anyhow::Result<Vec<Entrant>> {
         let mut entrants = Vec::new();
-        for word in words
-            .iter()
-            .map(|word| word.trim())
-            .filter(|&word| word != ",")
-        {
+        let words = words.iter().map(|word| word.trim());
+        for word in words.filter(|&word| word != ",") {
             match word.trim_end_matches(',') {
                 word if word.contains(['=', '/']) => entrants.push(self.one(word)?),
                 names => {

@@ -2,8 +2,8 @@
 
 use crate::cli::output;
 use crate::duo::{
-    Agent, Cards, Cause, Colour, Dice, Entrant, Event, Face, Marker, Move, Offence, Origin, Place,
-    Player, Trouble, View,
+    Agent, Card, Cards, Cause, Colour, Dice, Entrant, Event, Face, Marker, Move, Offence, Origin,
+    Place, Player, Trouble, View,
 };
 use crate::report::document::printable;
 use crate::report::transcript::table_talk;
@@ -78,20 +78,15 @@ fn understand(answer: &str, view: &View<'_>) -> Result<(Move, bool), String> {
         _ => answer.to_owned(),
     };
     let help = |_| "Give a number from the list, a card such as red-5, pass or quit.";
-    let choice = view
-        .check(answer.parse().map_err(help)?)
-        .map_err(|offence| match offence {
-            Offence::NotHeld(card) => format!("You do not hold {card}."),
-            Offence::DoesNotFit(card) => format!("{card} does not fit."),
-            other => other.to_string(),
-        })?;
-    let is_change = choice
-        .card()
-        .is_some_and(|card| card.face() == Face::Change);
-    Ok((
-        choice,
-        is_change && answer.trim_end().to_lowercase().ends_with("change"),
-    ))
+    let slip = |offence| match offence {
+        Offence::NotHeld(card) => format!("You do not hold {card}."),
+        Offence::DoesNotFit(card) => format!("{card} does not fit."),
+        other => other.to_string(),
+    };
+    let choice = view.check(answer.parse().map_err(help)?).map_err(slip)?;
+    let is_change = choice.card().map(Card::face) == Some(Face::Change);
+    let lacks_colour = answer.trim_end().to_lowercase().ends_with("change");
+    Ok((choice, is_change && lacks_colour))
 }
 
 fn ask_colour() -> Result<Colour, Trouble> {

@@ -1,13 +1,14 @@
 //! `croupier duo`
 
 use super::entrants::{Bots, check_names};
-use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs};
+use super::shared::{self, PlayArgs, STRATEGIES_HELP, TranscriptArgs, option};
 use super::show::Show;
 use super::watched;
 use crate::cli::args::count;
 use crate::cli::output;
 use crate::cli::status::{Status, usage};
 use crate::duo::{self, Deal, Entrant, Game, MOST_ROUNDS, Origin, Roster, Setup, Transcript};
+use std::sync::Mutex;
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{STRATEGIES_HELP} Or it is human, for you to play.
@@ -44,55 +45,30 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
     let players = args.play.reader(roster).all(&args.strategies)?;
     let has_person = check(args, &players)?;
     let (seed, max_turns) = (args.play.seed.or_drawn(), args.play.max_turns);
-    let &Args {
-        dealer,
-        to,
-        max_rounds,
-        ..
-    } = args;
+    let (dealer, to) = (args.dealer, args.to);
 
     let arguments = Vec::from_iter(players.iter().map(|it| it.argument().to_owned()));
     let again = (args.play.again("duo", &arguments, seed)).with(["--dealer", &dealer.to_string()]);
     let explain = move |transcript: &Transcript, error: &duo::Error| {
-        let game = to.map(|to| {
-            [
-                "--to".to_owned(),
-                to.to_string(),
-                "--max-rounds".to_owned(),
-                transcript.round.to_string(),
-            ]
-        });
-        shared::misplay(error, &again.clone().with(game.into_iter().flatten()))
+        let max_rounds = option("--max-rounds", to.and(Some(transcript.round)));
+        let again = again.clone().with(option("--to", to)).with(max_rounds);
+        shared::misplay(error, &again)
     };
-    let writer = match has_person {
-        true => args.transcript.writer_for_a_person(),
-        false => args.transcript.writer(),
+    let show = Show {
+        writer: Mutex::new(args.transcript.writer(has_person)),
+        explain: Box::new(explain),
     };
+    let game = to.map(|target| Game::new(players.len(), (seed, 0), target, args.max_rounds));
     let _bots = Bots::among(&players)?;
-    let status = watched::run(
-        &players.clone(),
-        writer,
-        explain.clone(),
-        move |tracker, printer| {
-            let players = Vec::from_iter(&players);
-            let setup = Setup {
-                dealer,
-                tracker,
-                ..Setup::new(&players, max_turns)
-            };
-            let explain = &explain;
-            let show = Show { printer, explain };
-            match to {
-                Some(target) => show.game(
-                    Game::new(players.len(), (seed, 0), target, max_rounds),
-                    setup,
-                ),
-                None => show
-                    .round(&setup, &Deal::new(seed, 0, players.len()))
-                    .map(drop),
-            }
-        },
-    )?;
+    let status = watched::run(&players.clone(), show, move |tracker, show| {
+        let players = Vec::from_iter(&players);
+        let setup = Setup {
+            dealer,
+            tracker,
+            ..Setup::new(&players, max_turns)
+        };
+        show.play(game, setup, &Deal::new(seed, 0, players.len()))
+    })?;
     // Only now, since it gives away every card.
     if has_person {
         output::print(&format!("\nThe seed was {seed}.\n"))?;
@@ -105,11 +81,8 @@ fn check(args: &Args, players: &[Entrant]) -> anyhow::Result<bool> {
     duo::check_players(players.len()).map_err(usage)?;
     check_names(players)?;
     let (dealer, last) = (args.dealer, players.len() - 1);
-    match players
-        .iter()
-        .filter(|it| it.origin == Origin::Human)
-        .count()
-    {
+    let people = players.iter().filter(|it| it.origin == Origin::Human);
+    match people.count() {
         _ if dealer > last => Err(usage(format!(
             "--dealer {dealer} is not at the table; the seats are 0 to {last}"
         ))),

@@ -7,7 +7,7 @@ use crate::duo::{self, MAX_TURNS, Roster};
 use crate::report::command::Command;
 use crate::report::transcript::table_talk::Endings;
 use crate::report::transcript::{JsonLines, Text, TranscriptWriter};
-use std::io::{self, BufWriter, Stdout};
+use std::io::{self, BufWriter};
 use std::time::Duration;
 
 pub(super) const STRATEGIES_HELP: &str = "\
@@ -42,16 +42,18 @@ impl PlayArgs {
 
     /// The start of a command that plays the same cards again.
     pub(super) fn again(&self, command: &str, entrants: &[String], seed: u64) -> Command {
-        let move_time = self
-            .move_time
-            .map(|time| humantime::format_duration(time).to_string());
-        (Command::default()
-            .with([&invocation::program(), command])
-            .with(entrants))
-        .with(["--seed", &seed.to_string()])
-        .with(["--max-turns", &self.max_turns.to_string()])
-        .with(move_time.iter().flat_map(|time| ["--move-time", time]))
+        let move_time = self.move_time.map(humantime::format_duration);
+        Command(vec![invocation::program(), command.to_owned()])
+            .with(entrants)
+            .with(["--seed", &seed.to_string()])
+            .with(["--max-turns", &self.max_turns.to_string()])
+            .with(option("--move-time", move_time))
     }
+}
+
+/// The words `flag VALUE`, if there is a value.
+pub(super) fn option(flag: &str, value: Option<impl ToString>) -> Vec<String> {
+    value.map_or(Vec::new(), |value| vec![flag.to_owned(), value.to_string()])
 }
 
 #[derive(clap::Args)]
@@ -70,27 +72,21 @@ impl TranscriptArgs {
         self.show_talon || self.format.is_some()
     }
 
-    fn text(&self) -> Text<BufWriter<anstream::AutoStream<Stdout>>> {
-        Text {
+    pub(super) fn writer(&self, has_person: bool) -> Box<dyn TranscriptWriter + Send> {
+        let text = Text {
             out: BufWriter::new(anstream::stdout()),
             width: output::width(io::stdout()),
             show_talon: self.show_talon,
-        }
-    }
-
-    pub(super) fn writer(&self) -> Box<dyn TranscriptWriter + Send> {
+        };
         match self.format.unwrap_or(Format::Text) {
-            Format::Text => Box::new(self.text()),
+            _ if has_person => Box::new(Endings(text)),
+            Format::Text => Box::new(text),
             Format::Jsonl => Box::new(JsonLines {
-                out: self.text().out,
+                out: text.out,
                 show_talon: self.show_talon,
                 replay: None,
             }),
         }
-    }
-
-    pub(super) fn writer_for_a_person(&self) -> Box<dyn TranscriptWriter + Send> {
-        Box::new(Endings(self.text()))
     }
 }
 

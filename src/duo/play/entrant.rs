@@ -44,10 +44,14 @@ impl Entrant {
     }
 
     pub(crate) fn of_agent(name: &str, origin: Origin, agent: impl Agent + 'static) -> Self {
+        Self::of_kind(name, origin, Kind::Agent(Arc::new(agent)))
+    }
+
+    fn of_kind(name: &str, origin: Origin, kind: Kind) -> Self {
         Self {
             name: name.to_owned(),
             version: None,
-            kind: Kind::Agent(Arc::new(agent)),
+            kind,
             origin,
         }
     }
@@ -109,12 +113,7 @@ impl Entrant {
     }
 
     pub(crate) fn builtins() -> Vec<Self> {
-        let builtin = |name: &str, builtin| Self {
-            name: name.to_owned(),
-            version: None,
-            kind: Kind::Builtin(builtin),
-            origin: Origin::BuiltIn,
-        };
+        let builtin = |name, builtin| Self::of_kind(name, Origin::BuiltIn, Kind::Builtin(builtin));
         vec![
             builtin("random", Builtin::Random),
             builtin("sleepy", Builtin::Sleepy),

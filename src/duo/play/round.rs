@@ -65,12 +65,14 @@ impl Setup<'_> {
             }),
         };
         if let Some(tracker) = self.tracker {
-            tracker.begin_draft(transcript.clone());
+            *tracker.draft() = Some(transcript.clone());
         }
         self.begin();
         let mut add = |turn: Turn| {
-            if let Some(tracker) = self.tracker {
-                tracker.add_to_draft(turn.clone());
+            if let Some(tracker) = self.tracker
+                && let Some(draft) = &mut *tracker.draft()
+            {
+                draft.turns.push(turn.clone());
             }
             transcript.turns.push(turn);
         };
@@ -97,11 +99,7 @@ impl Setup<'_> {
         if !is_own || !is_alone || self.may_forfeit {
             return None;
         }
-        let is_own = |seat| {
-            self.players
-                .get(seat)
-                .is_some_and(|it: &&Entrant| it.is_own())
-        };
+        let is_own = |seat: usize| self.players.get(seat).is_some_and(|it| it.is_own());
         agent.play_inlined(Inlined {
             opening: self.opening(deal),
             builtins: self.builtins(deal),

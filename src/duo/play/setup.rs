@@ -5,7 +5,7 @@ use super::{BuiltinSeats, Entrant, Tracker};
 use crate::duo::engine::{Deal, PerSeat};
 
 /// Everything that decides a round, but for the cards.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Setup<'a> {
     /// 2 to 7 of them, by seat.
     pub(crate) players: &'a [&'a Entrant],
@@ -32,14 +32,8 @@ impl<'a> Setup<'a> {
         Self {
             players,
             max_turns,
-            rotation: 0,
             round: 1,
-            dealer: 0,
-            scores: PerSeat::default(),
-            tracker: None,
-            worker: 0,
-            may_forfeit: false,
-            retired: PerSeat::default(),
+            ..Self::default()
         }
     }
 

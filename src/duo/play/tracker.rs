@@ -1,6 +1,6 @@
 //! Which call into a strategy is under way, so that one that never returns can be named.
 
-use super::{Transcript, Turn};
+use super::Transcript;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, MutexGuard};
@@ -108,22 +108,8 @@ impl Tracker {
             .filter(|_| Step(self.step.load(Acquire)) == step)
     }
 
-    pub(super) fn begin_draft(&self, opening: Transcript) {
-        *self.lock_draft() = Some(opening);
-    }
-
-    pub(super) fn add_to_draft(&self, turn: Turn) {
-        if let Some(draft) = &mut *self.lock_draft() {
-            draft.turns.push(turn);
-        }
-    }
-
     /// The latest transcribed round up to now. Its `outcome` means nothing.
-    pub(crate) fn draft(&self) -> Option<Transcript> {
-        self.lock_draft().clone()
-    }
-
-    fn lock_draft(&self) -> MutexGuard<'_, Option<Transcript>> {
+    pub(crate) fn draft(&self) -> MutexGuard<'_, Option<Transcript>> {
         self.draft.lock().expect("no strategy runs under the lock")
     }
 }

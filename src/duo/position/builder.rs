@@ -123,12 +123,7 @@ impl PositionBuilder {
     }
 
     fn check_seats(&self) -> Result<(), String> {
-        let &Self {
-            seat,
-            turn,
-            max_turns,
-            ..
-        } = self;
+        let (seat, turn, max_turns) = (self.seat, self.turn, self.max_turns);
         let players = self.hands.len();
         check_players(players).map_err(|error| error.to_string())?;
         Err(if seat >= players {
@@ -149,12 +144,8 @@ impl PositionBuilder {
     }
 
     fn check_cards(&self, discards: Cards) -> Result<(), String> {
-        let &Self {
-            top,
-            pending_draw,
-            pending_pause,
-            ..
-        } = self;
+        let (top, colour) = (self.top, self.colour);
+        let (draw, pause) = (self.pending_draw, self.pending_pause);
         let copies = |card: Card| {
             let heaps = self.hands.iter().chain([&self.buried]);
             heaps.map(|heap| heap.count(card)).sum::<usize>() + usize::from(card == top)
@@ -163,29 +154,19 @@ impl PositionBuilder {
             let played = discards.within(Mask::face(face)).len() as u32;
             needed > 0 && (top.face() != face || played < needed)
         };
-        Err(
-            if let Some(card) = Mask::ALL.cards().find(|&card| copies(card) > 2) {
-                format!(
-                    "{card} is there {} times, and the deck has two",
-                    copies(card)
-                )
-            } else if self.colour != top.colour() && top.face() != Face::Change {
-                format!(
-                    "{} cannot be in force on {top}, which is no change",
-                    self.colour
-                )
-            } else if pending_draw % 2 == 1 || lacks(Face::Double, pending_draw / 2) {
-                format!(
-                    "a draw of {pending_draw} takes a double for every 2, one on top and the rest buried"
-                )
-            } else if lacks(Face::Block, pending_pause) {
-                format!(
-                    "a pause of {pending_pause} takes as many blocks, one on top and the rest buried"
-                )
-            } else {
-                return Ok(());
-            },
-        )
+        let third_copy = Mask::ALL.cards().find(|&card| copies(card) > 2);
+        Err(if let Some(card) = third_copy {
+            let copies = copies(card);
+            format!("{card} is there {copies} times, and the deck has two")
+        } else if colour != top.colour() && top.face() != Face::Change {
+            format!("{colour} cannot be in force on {top}, which is no change")
+        } else if draw % 2 == 1 || lacks(Face::Double, draw / 2) {
+            format!("a draw of {draw} takes a double for every 2, one on top and the rest buried")
+        } else if lacks(Face::Block, pause) {
+            format!("a pause of {pause} takes as many blocks, one on top and the rest buried")
+        } else {
+            return Ok(());
+        })
     }
 }
 

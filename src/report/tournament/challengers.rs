@@ -1,6 +1,6 @@
 //! Each strategy at a table of its own, against the same baseline.
 
-use super::figures::{self, Columns, mean, per_second, share};
+use super::figures::{self, mean, per_second, share};
 use crate::report::document::{self, Block, Document};
 use crate::tournament::record::{Table, Tournament, Verdict};
 use crate::units::count;
@@ -8,15 +8,11 @@ use crate::units::count;
 pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: &[Table]) {
     let baseline = &tables[0].entrants[1].name;
     for (verdict, opening) in [(Verdict::Better, "Better"), (Verdict::Worse, "Worse")] {
-        let judged = tables
-            .iter()
-            .filter(|t| t.differences[0].verdict == verdict);
-        let names: Vec<_> = judged.map(|table| table.names()[0]).collect();
+        let is_judged = |table: &&Table| table.differences[0].verdict == verdict;
+        let names = Vec::from_iter(tables.iter().filter(is_judged).map(|it| it.names()[0]));
         if !names.is_empty() {
-            let names = names.join(", ");
-            document
-                .verdicts
-                .push(format!("{opening} than {baseline}: {names}."));
+            let verdict = format!("{opening} than {baseline}: {}.", names.join(", "));
+            document.verdicts.push(verdict);
         }
     }
     if document.verdicts.is_empty() {
@@ -24,17 +20,17 @@ pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: 
         document.verdicts.push(verdict);
     }
 
-    let columns = Columns::of(tournament);
-    let standing = |table: &Table| {
+    let rows = tables.iter().map(|table| {
         let challenger = &table.entrants[0];
-        let mut row = columns.standing(&challenger.name, challenger, table);
+        let mut row = figures::standing(tournament, &challenger.name, challenger, table);
         row.push(figures::verdict(table.differences[0].verdict).to_owned());
         row
-    };
-    let against = [format!("against {baseline}")];
-    document.push(columns.table(against, tables.iter().map(standing)));
-    let bar = |table: &Table| figures::bar(&table.entrants[0].name, &table.entrants[0]);
-    document.push(columns.chart("Win rates, with 95% intervals", tables.iter().map(bar)));
+    });
+    let against = format!("against {baseline}");
+    document.push(figures::standings(tournament, Some(&against), rows));
+    let challengers = tables.iter().map(|table| &table.entrants[0]);
+    let labelled = challengers.map(|it| (&it.name, it));
+    document.push(figures::win_rates(tournament.unit(), labelled));
 
     let play = |table: &Table| {
         vec![
@@ -54,8 +50,6 @@ pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: 
         "rounds/s",
         "turns/s",
     ];
-    document.push(Block::Table(document::Table::new(
-        header,
-        tables.iter().map(play),
-    )));
+    let rows = tables.iter().map(play);
+    document.push(Block::Table(document::Table::new(header, rows)));
 }

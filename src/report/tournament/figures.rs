@@ -5,67 +5,51 @@ use crate::report::document::{self, Block};
 use crate::tournament::record::{Difference, Entrant, Table, Tournament, Verdict};
 use crate::units::{MISSING, count, figure};
 
-/// What the standings of one tournament show.
-#[derive(Clone, Copy)]
-pub(super) struct Columns {
-    pub(super) unit: &'static str,
-    pub(super) has_forfeits: bool,
+/// Of rows from `standing`, each with one more cell if there is a `last` column.
+pub(super) fn standings(
+    tournament: &Tournament,
+    last: Option<&str>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> Block {
+    let points = format!("points/{}", tournament.unit());
+    let mut header = vec!["strategy", "win rate", "95% interval", &points];
+    header.extend(tournament.forfeit.then_some("forfeits"));
+    header.extend(last);
+    Block::Table(document::Table::new(header, rows))
 }
 
-impl Columns {
-    pub(super) fn of(tournament: &Tournament) -> Self {
-        Self {
-            unit: tournament.unit(),
-            has_forfeits: tournament.forfeit,
-        }
+pub(super) fn standing(
+    tournament: &Tournament,
+    label: &str,
+    entrant: &Entrant,
+    table: &Table,
+) -> Vec<String> {
+    let [low, high] = entrant.interval;
+    // Rounded outwards, so that the tiny upper bound of zero wins does not print as zero.
+    let (low, high) = ((low * 1e4).floor() / 1e4, (high * 1e4).ceil() / 1e4);
+    let mut points = mean(entrant.points, table.contests());
+    if let Some([_, high]) = entrant.points_interval {
+        let radius = high - entrant.points as f64 / table.contests() as f64;
+        points += &format!(" ± {:.1}", (radius * 10.0).ceil() / 10.0);
     }
+    let mut row = vec![
+        label.to_owned(),
+        share(entrant.wins, table.contests()),
+        format!("{} to {}", percent(low), percent(high)),
+        points,
+    ];
+    if tournament.forfeit {
+        row.push(forfeits(entrant.forfeits, entrant.retired));
+    }
+    row
+}
 
-    /// Of rows from `standing`, each with `more` cells.
-    pub(super) fn table(
-        self,
-        more: impl IntoIterator<Item = String>,
-        rows: impl IntoIterator<Item = Vec<String>>,
-    ) -> Block {
-        let points = format!("points/{}", self.unit);
-        let header = ["strategy", "win rate", "95% interval", &points];
-        let header = header
-            .into_iter()
-            .chain(self.has_forfeits.then_some("forfeits"));
-        Block::Table(document::Table::new(
-            header.map(String::from).chain(more),
-            rows,
-        ))
-    }
-
-    pub(super) fn standing(self, label: &str, entrant: &Entrant, table: &Table) -> Vec<String> {
-        let [low, high] = entrant.interval;
-        // Rounded outwards, so that the tiny upper bound of zero wins does not print as zero.
-        let (low, high) = ((low * 1e4).floor() / 1e4, (high * 1e4).ceil() / 1e4);
-        let mut points = mean(entrant.points, table.contests());
-        if let Some([_, high]) = entrant.points_interval {
-            let radius = high - entrant.points as f64 / table.contests() as f64;
-            points += &format!(" ± {:.1}", (radius * 10.0).ceil() / 10.0);
-        }
-        let mut row = vec![
-            label.to_owned(),
-            share(entrant.wins, table.contests()),
-            format!("{} to {}", percent(low), percent(high)),
-            points,
-        ];
-        row.extend(
-            self.has_forfeits
-                .then(|| forfeits(entrant.forfeits, entrant.retired)),
-        );
-        row
-    }
-
-    pub(super) fn chart(self, title: &str, bars: impl Iterator<Item = Bar>) -> Block {
-        Block::Chart(Chart::Bars {
-            title: title.to_owned(),
-            axis: format!("{}s won (%)", self.unit),
-            bars: bars.collect(),
-        })
-    }
+pub(super) fn chart(unit: &str, title: &str, bars: impl Iterator<Item = Bar>) -> Block {
+    Block::Chart(Chart::Bars {
+        title: title.to_owned(),
+        axis: format!("{unit}s won (%)"),
+        bars: bars.collect(),
+    })
 }
 
 pub(super) fn forfeits(rounds: u64, is_retired: bool) -> String {
@@ -129,11 +113,15 @@ pub(super) fn labels(names: &[&str]) -> Vec<String> {
     names.iter().enumerate().map(label).collect()
 }
 
-pub(super) fn bar(label: &str, entrant: &Entrant) -> Bar {
-    let [low, high] = entrant.interval;
-    Bar {
-        label: label.to_owned(),
+/// The chart of these entrants, each under its label.
+pub(super) fn win_rates<'a>(
+    unit: &str,
+    entrants: impl Iterator<Item = (&'a String, &'a Entrant)>,
+) -> Block {
+    let bars = entrants.map(|(label, entrant)| Bar {
+        label: label.clone(),
         value: entrant.win_rate * 100.0,
-        interval: Some((low * 100.0, high * 100.0)),
-    }
+        interval: Some((entrant.interval[0] * 100.0, entrant.interval[1] * 100.0)),
+    });
+    chart(unit, "Win rates, with 95% intervals", bars)
 }

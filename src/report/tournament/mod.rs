@@ -33,11 +33,10 @@ pub(super) fn document(tournament: &Tournament, run: &Run) -> Document {
     let is_section = |block: &Block| matches!(block, Block::LesserSection(_));
     let at = (document.blocks.iter().position(is_section)).unwrap_or(document.blocks.len());
     (document.blocks).splice(at..at, notes(tournament, &tables).map(Block::Text));
+    let is_cut_short = !run.complete || lacks_deals(tournament);
     let cause = match &tournament.failure {
         Some(failure) => Some(format!("the run is incomplete: {failure}")),
-        None => {
-            (!run.complete || lacks_deals(tournament)).then(|| "the run was interrupted".to_owned())
-        }
+        None => is_cut_short.then(|| "the run was interrupted".to_owned()),
     };
     let warning = |cause| format!("{cause}; the figures cover its first deals, without a gap");
     document.warnings.extend(cause.map(warning));
@@ -48,34 +47,28 @@ fn facts(tournament: &Tournament, tables: &[Table], run: &Run) -> Vec<String> {
     let total = |of: fn(&Table) -> u64| tables.iter().map(of).fold(0, u64::saturating_add);
     let (rounds, turns) = (total(|table| table.rounds), total(|table| table.turns));
     let seconds: f64 = tables.iter().map(|table| table.seconds).sum();
-    let games = tournament.to.map(|points| {
+    let (mut facts, mut played) = (Vec::new(), counted(rounds, "round"));
+    if let Some(points) = tournament.to {
         let games = counted(total(Table::contests), "game");
-        format!(
-            "{games} to {}, of at most {MOST_ROUNDS} rounds each.",
-            counted(points.into(), "point")
-        )
-    });
-    let mut facts = Vec::from_iter(games);
-    facts.extend([
-        format!(
-            "{}{}, seed {}, engine {}, at most {} to a round.",
-            counted(rounds, "round"),
-            match tournament.to {
-                Some(_) => String::new(),
-                None => format!(" from {}", counted(total(|table| table.deals), "deal")),
-            },
-            tables[0].seed,
-            tables[0].engine,
-            counted(tournament.max_turns.into(), "turn"),
-        ),
-        format!(
-            "{} on {}: {} rounds per second, {} turns per second.",
-            units::time(seconds * 1e9),
-            counted(tournament.threads as u64, "thread"),
-            per_second(rounds, seconds),
-            per_second(turns, seconds),
-        ),
-    ]);
+        let points = counted(points.into(), "point");
+        facts.push(format!(
+            "{games} to {points}, of at most {MOST_ROUNDS} rounds each."
+        ));
+    } else {
+        played += &format!(" from {}", counted(total(|table| table.deals), "deal"));
+    }
+    let Table { seed, engine, .. } = tables[0];
+    let max_turns = counted(tournament.max_turns.into(), "turn");
+    facts.push(format!(
+        "{played}, seed {seed}, engine {engine}, at most {max_turns} to a round."
+    ));
+    facts.push(format!(
+        "{} on {}: {} rounds per second, {} turns per second.",
+        units::time(seconds * 1e9),
+        counted(tournament.threads as u64, "thread"),
+        per_second(rounds, seconds),
+        per_second(turns, seconds),
+    ));
     let shard = |shard| format!("This is shard {shard}; `croupier merge` joins it to the others.");
     facts.extend(tournament.shard.map(shard));
     facts.extend(run.host.as_ref().map(ToString::to_string));
@@ -98,10 +91,8 @@ fn notes(tournament: &Tournament, tables: &[Table]) -> impl Iterator<Item = Stri
         "A retired entrant kept failing, and has forfeited its later rounds without being asked.".to_owned()
     });
     let planned = |table: &Table| table.planned_deals * table.entrants.len() as u64;
-    let (fewest, most) = (
-        tables.iter().map(planned).min(),
-        tables.iter().map(planned).max(),
-    );
+    let planned = tables.iter().map(planned);
+    let (fewest, most) = (planned.clone().min(), planned.max());
     let shortened = fewest.filter(|_| fewest != most).map(|rounds| {
         format!(
             "searcher is slow, so it was given fewer {}s: {} to a table. Name the strategies \
@@ -117,6 +108,7 @@ pub(super) fn rows(tournament: &Tournament) -> Vec<Row> {
     let mut rows = Vec::new();
     for (number, table) in restate(tournament).iter().enumerate() {
         for (index, entrant) in table.entrants.iter().enumerate() {
+            let points = entrant.points_interval;
             rows.push(vec![
                 ("table", number.into()),
                 ("entrant", index.into()),
@@ -133,11 +125,8 @@ pub(super) fn rows(tournament: &Tournament) -> Vec<Row> {
                 ("seed", table.seed.into()),
                 ("engine", table.engine.into()),
                 ("games", table.games.into()),
-                ("points_low", entrant.points_interval.map(|it| it[0]).into()),
-                (
-                    "points_high",
-                    entrant.points_interval.map(|it| it[1]).into(),
-                ),
+                ("points_low", points.map(|[low, _]| low).into()),
+                ("points_high", points.map(|[_, high]| high).into()),
                 ("forfeits", entrant.forfeits.into()),
                 ("retired", entrant.retired.into()),
             ]);

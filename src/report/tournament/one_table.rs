@@ -1,24 +1,22 @@
 //! Entrants that shared one table.
 
-use super::figures::{self, Columns, mean, percent, share};
+use super::figures::{self, mean, percent, share};
 use crate::report::document::{self, Block, Document};
 use crate::tournament::record::{Difference, Table, Tournament, Verdict};
 
 pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, table: &Table) {
-    let (margin, columns) = (tournament.margin, Columns::of(tournament));
+    let (margin, unit) = (tournament.margin, tournament.unit());
     let labels = figures::labels(&table.names());
     document.verdicts.push(conclusion(table, &labels, margin));
 
     let entrants = || labels.iter().zip(&table.entrants);
-    let rows = entrants().map(|(label, entrant)| columns.standing(label, entrant, table));
-    document.push(columns.table([], rows));
-    let bars = entrants().map(|(label, entrant)| figures::bar(label, entrant));
-    document.push(columns.chart("Win rates, with 95% intervals", bars));
+    let rows = entrants().map(|(label, it)| figures::standing(tournament, label, it, table));
+    document.push(figures::standings(tournament, None, rows));
+    document.push(figures::win_rates(unit, entrants()));
     document.push(Block::Text(format!(
-        "A round took {} turns on average, and {} of the {}s were unfinished.",
+        "A round took {} turns on average, and {} of the {unit}s were unfinished.",
         mean(table.turns, table.rounds),
         share(table.unfinished, table.contests()),
-        columns.unit,
     )));
 
     let row = |difference: &Difference| {
@@ -46,14 +44,12 @@ fn conclusion(table: &Table, labels: &[String], margin: Option<f64>) -> String {
             Verdict::Worse if d.second == entrant => Some(labels[d.first].as_str()),
             _ => None,
         };
-        table.differences.iter().filter_map(loser).collect()
+        Vec::from_iter(table.differences.iter().filter_map(loser))
     };
-    let (best, beaten): (_, Vec<_>) = (0..labels.len())
-        .map(|entrant| (&labels[entrant], beaten_by(entrant)))
-        .zip(&table.entrants)
-        .max_by_key(|((_, beaten), entrant): &((_, Vec<_>), _)| (beaten.len(), entrant.wins))
-        .expect("a table has entrants")
-        .0;
+    let best = (0..labels.len())
+        .max_by_key(|&entrant| (beaten_by(entrant).len(), table.entrants[entrant].wins))
+        .expect("a table has entrants");
+    let (best, beaten) = (&labels[best], beaten_by(best));
     match margin {
         _ if !beaten.is_empty() => format!("{best} is better than {}.", beaten.join(", ")),
         Some(margin) if table.differences[0].verdict == Verdict::Equal => format!(

@@ -1,10 +1,11 @@
 //! Every strategy against every other: the league table, and behind it the matrix.
 
-use super::figures::{self, Columns, mean, percent, share};
+use super::figures::{self, mean, percent, share};
 use crate::report::chart::Bar;
 use crate::report::document::{self, Block, Document};
 use crate::tournament::record::{Entrant, Table, Tournament, Verdict, pairs};
 use crate::units::{MISSING, count, counted};
+use std::iter::once;
 
 /// More stretches of places than this are summed up, to keep the column narrow.
 const MOST_RUNS: usize = 3;
@@ -12,8 +13,9 @@ const MOST_RUNS: usize = 3;
 /// One strategy's side of one table.
 #[derive(Clone, Copy)]
 struct Side<'a> {
-    table: &'a Table,
-    entrant: usize,
+    own: &'a Entrant,
+    is_better: bool,
+    is_level: bool,
 }
 
 /// One row of the matrix.
@@ -24,73 +26,46 @@ struct Contender<'a> {
     sides: Vec<Option<Side<'a>>>,
 }
 
-impl<'a> Side<'a> {
-    fn own(self) -> &'a Entrant {
-        &self.table.entrants[self.entrant]
-    }
-
-    fn is_better(self) -> bool {
-        self.table.differences[0].verdict == [Verdict::Better, Verdict::Worse][self.entrant]
-    }
-
-    fn win_rate(self) -> f64 {
-        self.own().win_rate
-    }
-}
-
 impl Contender<'_> {
     fn sides(&self) -> impl Iterator<Item = Side<'_>> {
         self.sides.iter().flatten().copied()
     }
 
     fn beaten(&self) -> usize {
-        self.sides().filter(|side| side.is_better()).count()
+        self.sides().filter(|side| side.is_better).count()
     }
 
     /// The places of those whom it met, and cannot be told apart from.
     fn level_with(&self, ranking: &[Self]) -> String {
-        let is_level = |(other, _): &(&Self, usize)| {
-            self.sides[other.index]
-                .is_some_and(|it| it.table.differences[0].verdict == Verdict::Undecided)
-        };
-        let places = Vec::from_iter(
-            ranking
-                .iter()
-                .zip(1..)
-                .filter(is_level)
-                .map(|(_, place)| place),
-        );
+        let is_level = |other: &Self| self.sides[other.index].is_some_and(|it| it.is_level);
+        let places = (1..=ranking.len()).filter(|place| is_level(&ranking[place - 1]));
+        let places = Vec::from_iter(places);
         let runs = places.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
             [first, .., last] => format!("{first}-{last}"),
             _ => run[0].to_string(),
         });
-        match Vec::from_iter(runs) {
-            runs if runs.len() <= MOST_RUNS => runs.join(","),
-            _ => format!(
-                "{} of {}-{}",
-                places.len(),
-                places[0],
-                places[places.len() - 1]
-            ),
+        let runs = Vec::from_iter(runs);
+        match places[..] {
+            [first, .., last] if runs.len() > MOST_RUNS => {
+                format!("{} of {first}-{last}", places.len())
+            }
+            _ => runs.join(","),
         }
     }
 
     fn forfeits(&self) -> String {
-        let rounds = self.sides().map(|side| side.own().forfeits).sum();
-        figures::forfeits(rounds, self.sides().any(|side| side.own().retired))
+        let rounds = self.sides().map(|side| side.own.forfeits).sum();
+        figures::forfeits(rounds, self.sides().any(|side| side.own.retired))
     }
 
     fn mean_win_rate(&self) -> f64 {
-        let sum = self.sides().fold(0.0, |sum, side| sum + side.win_rate());
+        let sum = self.sides().fold(0.0, |sum, side| sum + side.own.win_rate);
         sum / self.sides().count().max(1) as f64
     }
 }
 
 pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: &[Table]) {
-    let (labels, columns) = (
-        figures::labels(&tournament.paired_names()),
-        Columns::of(tournament),
-    );
+    let labels = figures::labels(&tournament.paired_names());
     let ranking = rank(tables, &labels);
     let (best, others) = (ranking[0].label, ranking.len() - 1);
     let played = tables.iter().filter(|table| table.rounds > 0).count();
@@ -112,17 +87,13 @@ pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: 
             percent(contender.mean_win_rate()),
             contender.level_with(&ranking),
         ];
-        row.extend(columns.has_forfeits.then(|| contender.forfeits()));
+        row.extend(tournament.forfeit.then(|| contender.forfeits()));
         row
     };
-    let header = ["league", "better than", "win rate", "level with"];
-    let header = header
-        .into_iter()
-        .chain(columns.has_forfeits.then_some("forfeits"));
-    let rows = ranking.iter().enumerate().map(row);
-    document.push(Block::Table(
-        document::Table::new(header, rows).with_lesser(["better than"]),
-    ));
+    let mut header = vec!["league", "better than", "win rate", "level with"];
+    header.extend(tournament.forfeit.then_some("forfeits"));
+    let league = document::Table::new(header, ranking.iter().enumerate().map(row));
+    document.push(Block::Table(league.with_lesser(["better than"])));
     document.push(Block::Text(
         "The win rate is the mean over its opponents. \"Level with\" has the places of those that it \
          cannot be told apart from, one on one."
@@ -133,16 +104,15 @@ pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, tables: 
         value: contender.mean_win_rate() * 100.0,
         interval: None,
     });
-    document.push(columns.chart("Mean win rate, one on one", bars));
+    let title = "Mean win rate, one on one";
+    document.push(figures::chart(tournament.unit(), title, bars));
 
     document.push(Block::LesserSection("Every pair"));
     let heading = "How often each row beats each column; * marks the better of a pair";
     document.push(Block::Heading(heading.to_owned()));
     document.push(Block::Table(matrix(&ranking)));
-    let heading = format!(
-        "Paired differences, corrected for {}",
-        counted(tables.len() as u64, "comparison")
-    );
+    let comparisons = counted(tables.len() as u64, "comparison");
+    let heading = format!("Paired differences, corrected for {comparisons}");
     document.push(Block::Heading(heading));
     document.push(Block::Table(differences(tables, &labels)));
 }
@@ -157,8 +127,14 @@ fn rank<'a>(tables: &'a [Table], labels: &'a [String]) -> Vec<Contender<'a>> {
     let mut ranking: Vec<_> = labels.iter().enumerate().map(contender).collect();
     for ((first, second), table) in pairs(labels.len()).zip(tables) {
         if table.rounds > 0 {
-            ranking[first].sides[second] = Some(Side { table, entrant: 0 });
-            ranking[second].sides[first] = Some(Side { table, entrant: 1 });
+            let verdict = table.differences[0].verdict;
+            let side = |entrant: usize, if_better| Side {
+                own: &table.entrants[entrant],
+                is_better: verdict == if_better,
+                is_level: verdict == Verdict::Undecided,
+            };
+            ranking[first].sides[second] = Some(side(0, Verdict::Better));
+            ranking[second].sides[first] = Some(side(1, Verdict::Worse));
         }
     }
     ranking.sort_by(|a, b| {
@@ -171,16 +147,14 @@ fn rank<'a>(tables: &'a [Table], labels: &'a [String]) -> Vec<Contender<'a>> {
 fn matrix(ranking: &[Contender<'_>]) -> document::Table {
     let row = |own: &Contender<'_>| {
         let cell = |other: &Contender<'_>| match own.sides[other.index] {
-            Some(side) if side.is_better() => format!("*{}", percent(side.win_rate())),
-            Some(side) => percent(side.win_rate()),
+            Some(side) if side.is_better => format!("*{}", percent(side.own.win_rate)),
+            Some(side) => percent(side.own.win_rate),
             None => MISSING.to_owned(),
         };
-        let label = [own.label.to_owned()].into_iter();
+        let label = once(own.label.to_owned());
         label.chain(ranking.iter().map(cell)).collect()
     };
-    let header = ["strategy"]
-        .into_iter()
-        .chain(ranking.iter().map(|c| c.label));
+    let header = once("strategy").chain(ranking.iter().map(|it| it.label));
     document::Table::new(header, ranking.iter().map(row))
 }
 

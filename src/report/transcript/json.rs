@@ -1,7 +1,7 @@
 //! A round as JSON Lines.
 
 use super::TranscriptWriter;
-use crate::duo::{Card, Cards, Colour, Entrant, Forfeit, Game, Transcript};
+use crate::duo::{Card, Cards, Colour, Entrant, Game, Transcript};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -122,14 +122,11 @@ impl<W: Write> TranscriptWriter for JsonLines<W> {
 
 impl<W: Write> JsonLines<W> {
     fn forfeits(&mut self, transcript: &Transcript, turns: u32) -> io::Result<()> {
-        (transcript.forfeits_after(turns)).try_for_each(
-            |&Forfeit {
-                 seat, ref offence, ..
-             }| {
-                let reason = offence.to_string();
-                self.write(&Line::Forfeit { seat, reason })
-            },
-        )
+        for forfeit in transcript.forfeits_after(turns) {
+            let (seat, reason) = (forfeit.seat, forfeit.offence.to_string());
+            self.write(&Line::Forfeit { seat, reason })?;
+        }
+        Ok(())
     }
 
     fn talon(&self, cards: Cards) -> Talon {

@@ -1,7 +1,7 @@
 //! A round as a person at the table sees it: their own hand, and what is public.
 
 use super::TranscriptWriter;
-use super::text::{Text, describe, ending, list, paint, paint_card};
+use super::text::{Text, describe, list, paint, paint_card};
 use crate::duo::{Card, Cards, Entrant, Event, Face, Game, Place, Transcript, View};
 use crate::report::document::printable;
 use crate::units::counted;
@@ -18,32 +18,24 @@ pub(crate) fn names(names: &[&str], own: usize) -> Vec<String> {
 }
 
 pub(crate) fn opening(place: &Place<'_>, names: &[String]) -> Vec<String> {
+    let (top, hand) = (paint_card(place.top), list(place.hand));
+    let (round, names) = (place.round, names.join(", "));
     vec![
-        format!(
-            "Round {}. In seat order: {}.",
-            place.round,
-            names.join(", ")
-        ),
-        format!(
-            "{} is turned up. You hold {}.",
-            paint_card(place.top),
-            list(place.hand)
-        ),
+        format!("Round {round}. In seat order: {names}."),
+        format!("{top} is turned up. You hold {hand}."),
     ]
 }
 
 pub(crate) fn turn(event: &Event, names: &[String], own: usize) -> String {
     let deed = describe(event, None);
-    match deed.split_once(' ').unwrap_or((&deed, "")) {
+    let sentence = match deed.split_once(' ').unwrap_or((&deed, "")) {
         (verb, rest) if event.seat == own => {
             let rest = rest.replace("and names", "and name");
             format!("You {} {rest}", verb.trim_end_matches('s'))
         }
         _ => format!("{} {deed}", names[event.seat]),
-    }
-    .trim_end()
-    .to_owned()
-        + "."
+    };
+    format!("{}.", sentence.trim_end())
 }
 
 /// The cards that the list offers, in its order.
@@ -69,12 +61,10 @@ pub(crate) fn situation(view: &View<'_>, drawn: Cards, names: &[String]) -> Vec<
         .map(|(card, number)| format!("{number}: {}", paint_card(card)));
     let options = Vec::from_iter(options.chain([pass])).join(", ");
     let new = (!drawn.is_empty()).then(|| format!(" (new: {})", list(drawn)));
+    let talon = view.talon_size();
     vec![
         String::new(),
-        format!(
-            "On top is {top}. {others}, and the talon {}.",
-            view.talon_size()
-        ),
+        format!("On top is {top}. {others}, and the talon {talon}."),
         format!("You hold {}{}.", list(view.hand()), new.unwrap_or_default()),
         options,
     ]
@@ -85,11 +75,7 @@ pub(crate) struct Endings<W>(pub(crate) Text<W>);
 
 impl<W: Write> TranscriptWriter for Endings<W> {
     fn round(&mut self, transcript: &Transcript) -> io::Result<()> {
-        if let Ok(outcome) = &transcript.outcome {
-            writeln!(self.0.out)?;
-            self.0.line("", &ending(outcome, &transcript.names))?;
-        }
-        self.0.out.flush()
+        self.0.ending(transcript, &transcript.names)
     }
 
     fn scores(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! A round for people, with every card shown.
 
 use super::TranscriptWriter;
-use crate::duo::{Action, Card, Cards, Colour, Entrant, Event, Forfeit, Game, Outcome, Transcript};
+use crate::duo::{Action, Card, Cards, Colour, Entrant, Event, Forfeit, Game, Transcript};
 use crate::report::document::printable;
 use crate::report::render::terminal::Width;
 use crate::units::counted;
@@ -17,14 +17,8 @@ pub(crate) struct Text<W> {
 
 impl<W: Write> TranscriptWriter for Text<W> {
     fn round(&mut self, transcript: &Transcript) -> io::Result<()> {
-        let Transcript {
-            seed,
-            round,
-            dealer,
-            names,
-            ..
-        } = transcript;
-        let names = Vec::from_iter(names.iter().map(|name| printable(name)));
+        let (seed, round, dealer) = (transcript.seed, transcript.round, transcript.dealer);
+        let names = Vec::from_iter(transcript.names.iter().map(|name| printable(name)));
         let width = names.iter().map(|name| name.chars().count()).max();
         let width = width.unwrap_or_default().max("player".len());
         let player = |seat: usize| format!("{seat:>4}  {:width$}", names[seat]);
@@ -48,23 +42,13 @@ impl<W: Write> TranscriptWriter for Text<W> {
         self.forfeits(transcript, 0)?;
         for turn in &transcript.turns {
             let (number, player) = (turn.event.turn, player(turn.event.seat));
-            let (hand, talon, deed) = (
-                turn.hand.len(),
-                turn.talon.len(),
-                describe(&turn.event, Some(turn.drawn)),
-            );
-            self.line(
-                &format!("{number:>4}  {player}  {hand:>4}  {talon:>5}  "),
-                &deed,
-            )?;
+            let (hand, talon) = (turn.hand.len(), turn.talon.len());
+            let head = format!("{number:>4}  {player}  {hand:>4}  {talon:>5}  ");
+            self.line(&head, &describe(&turn.event, Some(turn.drawn)))?;
             self.talon(turn.talon)?;
             self.forfeits(transcript, turn.event.turn)?;
         }
-        if let Ok(outcome) = &transcript.outcome {
-            writeln!(self.out)?;
-            self.line("", &ending(outcome, &names))?;
-        }
-        self.out.flush()
+        self.ending(transcript, &names)
     }
 
     fn scores(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()> {
@@ -94,12 +78,8 @@ impl<W: Write> Text<W> {
     fn forfeits(&mut self, transcript: &Transcript, turns: u32) -> io::Result<()> {
         for Forfeit { seat, offence, .. } in transcript.forfeits_after(turns) {
             let name = &transcript.names[*seat];
-            self.line(
-                "",
-                &printable(&format!(
-                    "{name} (seat {seat}) forfeits the round: it {offence}."
-                )),
-            )?;
+            let text = format!("{name} (seat {seat}) forfeits the round: it {offence}.");
+            self.line("", &printable(&text))?;
             for line in offence.last_lines() {
                 writeln!(self.out, "  | {}", printable(line))?;
             }
@@ -107,7 +87,23 @@ impl<W: Write> Text<W> {
         Ok(())
     }
 
-    pub(super) fn line(&mut self, head: &str, text: &str) -> io::Result<()> {
+    pub(super) fn ending(&mut self, transcript: &Transcript, names: &[String]) -> io::Result<()> {
+        if let Ok(outcome) = &transcript.outcome {
+            let turns = counted(outcome.turns.into(), "turn");
+            let text = match outcome.winner {
+                Some(seat) => {
+                    let (name, points) = (&names[seat], counted(outcome.points.into(), "point"));
+                    format!("{name} (seat {seat}) wins with {points} after {turns}.")
+                }
+                None => format!("Unfinished at the limit of {turns}: nobody wins or scores."),
+            };
+            writeln!(self.out)?;
+            self.line("", &text)?;
+        }
+        self.out.flush()
+    }
+
+    fn line(&mut self, head: &str, text: &str) -> io::Result<()> {
         writeln!(self.out, "{}", self.width.hanging(head, text))
     }
 
@@ -122,20 +118,17 @@ impl<W: Write> Text<W> {
 
 /// Without the cards that were `drawn`, it says only what is public.
 pub(super) fn describe(event: &Event, drawn: Option<Cards>) -> String {
-    let mut text = match (
-        event.action,
-        event.played,
-        drawn.filter(|it| !it.is_empty()),
-    ) {
-        (_, Some(card), _) => format!("plays {}", paint_card(card)),
-        (Action::Pause, ..) => "pauses".to_owned(),
-        (Action::Penalty, _, drawn) => {
+    let drawn = drawn.filter(|it| !it.is_empty());
+    let mut text = match (event.action, event.played) {
+        (_, Some(card)) => format!("plays {}", paint_card(card)),
+        (Action::Pause, _) => "pauses".to_owned(),
+        (Action::Penalty, _) => {
             let drawn = drawn.map(|cards| format!(": {}", list(cards)));
             let due = event.drew + event.forgiven;
             format!("takes a penalty of {due}{}", drawn.unwrap_or_default())
         }
         _ if event.drew == 0 => "must draw".to_owned(),
-        (.., drawn) => format!("draws {}", drawn.map_or("a card".to_owned(), list)),
+        _ => format!("draws {}", drawn.map_or("a card".to_owned(), list)),
     };
     if let Some(wish) = event.wish {
         text += &format!(" and names {}", paint(wish, wish));
@@ -147,17 +140,6 @@ pub(super) fn describe(event: &Event, drawn: Option<Cards>) -> String {
         text += &format!("; no card is left, {} forgiven", event.forgiven);
     }
     text
-}
-
-pub(super) fn ending(outcome: &Outcome, names: &[String]) -> String {
-    let turns = counted(outcome.turns.into(), "turn");
-    match outcome.winner {
-        Some(seat) => {
-            let (name, points) = (&names[seat], counted(outcome.points.into(), "point"));
-            format!("{name} (seat {seat}) wins with {points} after {turns}.")
-        }
-        None => format!("Unfinished at the limit of {turns}: nobody wins or scores."),
-    }
 }
 
 pub(super) fn list(cards: Cards) -> String {

@@ -103,11 +103,9 @@ impl Player for Seated {
         let answer = process.ask(self.round.question(view), bot.move_time, &bot.is_stopped);
         let choice = answer.and_then(|answer| {
             let wrong = |what: String| Trouble::new(Cause::Fault, what);
-            let choice = answer
-                .parse()
-                .map_err(|error| wrong(format!("is not understood: {error}")))?;
-            view.check(choice)
-                .map_err(|offence| wrong(offence.to_string()))
+            let garbled = |error| wrong(format!("is not understood: {error}"));
+            let checked = view.check(answer.parse().map_err(garbled)?);
+            checked.map_err(|offence| wrong(offence.to_string()))
         });
         match choice {
             Ok(choice) => {

@@ -121,12 +121,9 @@ impl Process {
 
     /// Its first two lines.
     fn quote_answer(&self) -> String {
-        let lines = self
-            .answer
-            .trim_ascii()
-            .split(|&byte| byte == b'\n')
-            .take(2);
-        Vec::from_iter(lines.map(|line| format!("{:?}", LastLines::text(line)))).join(" and ")
+        let lines = self.answer.trim_ascii().split(|&byte| byte == b'\n');
+        let quote = |line| format!("{:?}", LastLines::text(line));
+        Vec::from_iter(lines.take(2).map(quote)).join(" and ")
     }
 
     /// Writes `question` and reads a line, and meanwhile keeps standard error from filling up.
@@ -246,10 +243,8 @@ impl Process {
     pub(super) fn last_lines(mut self) -> Vec<String> {
         // A pipe holds 64 KiB, and the process may never stop filling it.
         _ = (0..8).all(|_| self.read_errors());
-        let lines = self
-            .errors
-            .trim_ascii()
-            .split_inclusive(|&byte| byte == b'\n');
+        let errors = self.errors.trim_ascii();
+        let lines = errors.split_inclusive(|&byte| byte == b'\n');
         let mut lines = Vec::from_iter(lines.rev().take(LastLines::LINES).map(LastLines::text));
         lines.reverse();
         lines

@@ -73,7 +73,7 @@ pub(crate) struct Several {
     tables: Vec<Table>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Table {
     pub(crate) engine: u32,
     pub(crate) seed: u64,

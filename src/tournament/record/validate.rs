@@ -24,15 +24,11 @@ impl Tournament {
             )?;
         }
         let seat = |players| tables.iter().all(|table| table.entrants.len() == players);
+        let has_same_baseline = |table: &Table| table.names()[1] == tables[0].names()[1];
         let fits_mode = match self.mode {
             Mode::Table => tables.len() == 1,
             Mode::Survey => seat(4),
-            Mode::Against => {
-                seat(2)
-                    && tables
-                        .iter()
-                        .all(|it| it.names()[1] == tables[0].names()[1])
-            }
+            Mode::Against => seat(2) && tables.iter().all(has_same_baseline),
             Mode::Pairs => seat(2) && self.lists_every_pair(),
         };
         require(fits_mode, "its tables do not fit its mode")?;

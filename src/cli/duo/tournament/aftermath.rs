@@ -17,16 +17,10 @@ pub(super) struct Aftermath<'a> {
 }
 
 impl Aftermath<'_> {
-    pub(super) fn misplay(
-        &self,
-        Misplay {
-            error,
-            table,
-            contest,
-        }: &Misplay,
-    ) -> anyhow::Error {
-        let again = self.args.again(table, self.seed);
-        shared::misplay(error, &again.with(["--replay", &contest.to_string()]))
+    pub(super) fn misplay(&self, misplay: &Misplay) -> anyhow::Error {
+        let again = self.args.again(&misplay.table, self.seed);
+        let replay = again.with(["--replay", &misplay.contest.to_string()]);
+        shared::misplay(&misplay.error, &replay)
     }
 
     pub(super) fn explain(&self, failure: &Failure) -> anyhow::Error {
@@ -55,21 +49,16 @@ impl Aftermath<'_> {
                 some => format!(", the first {}", count(some)),
             };
             let numbers = Vec::from_iter(first.iter().map(u64::to_string)).join(" ");
-            Some(format!(
-                "{name} lost {} to {}{which}: {numbers}",
-                counted(lost, unit),
-                and_list(&names)
-            ))
+            let (lost, names) = (counted(lost, unit), and_list(&names));
+            Some(format!("{name} lost {lost} to {names}{which}: {numbers}"))
         };
         let mut lines = Vec::from_iter(tournament.tables().iter().zip(first).filter_map(line));
         lines.push(match first.iter().flatten().next() {
             None => format!("{name} lost no {unit}."),
             Some(number) => {
                 let again = self.args.whole_again(self.seed);
-                format!(
-                    "Replay one with: {}",
-                    again.with(["--replay", &number.to_string()])
-                )
+                let replay = again.with(["--replay", &number.to_string()]);
+                format!("Replay one with: {replay}")
             }
         });
         lines
@@ -83,10 +72,8 @@ impl Aftermath<'_> {
         signal: Option<StopSignal>,
     ) -> anyhow::Result<Status> {
         for (name, first) in &notes.forfeits {
-            output::tell(&format!(
-                "warning: the first forfeit of {name}: {}",
-                self.misplay(first)
-            ));
+            let first = self.misplay(first);
+            output::tell(&format!("warning: the first forfeit of {name}: {first}"));
         }
         match notes.failure {
             None => published.map(|()| signal.into()),

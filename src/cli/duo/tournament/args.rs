@@ -2,7 +2,7 @@
 
 use crate::cli::args::{count, margin};
 use crate::cli::duo::entrants::check_names;
-use crate::cli::duo::shared::{PlayArgs, STRATEGIES_HELP, TranscriptArgs};
+use crate::cli::duo::shared::{PlayArgs, STRATEGIES_HELP, TranscriptArgs, option};
 use crate::cli::publish::PublishArgs;
 use crate::cli::status::usage;
 use crate::duo::{self, Entrant, Origin, Roster};
@@ -141,11 +141,9 @@ impl Args {
                 "a human plays in `croupier duo`, and not in a tournament",
             ));
         }
-        request.loser = self
-            .lost_by
-            .as_ref()
-            .map(|name| loser(name, &field, roster))
-            .transpose()?;
+        if let Some(name) = &self.lost_by {
+            request.loser = Some(loser(name, &field, roster)?);
+        }
         Ok(request)
     }
 
@@ -172,39 +170,24 @@ impl Args {
     /// A command for these entrants under the same rules, which lacks only `--replay`.
     pub(super) fn again(&self, entrants: &[String], seed: u64) -> Command {
         (self.play.again("duo-tournament", entrants, seed))
-            .with(
-                self.to
-                    .iter()
-                    .flat_map(|to| ["--to".to_owned(), to.to_string()]),
-            )
+            .with(option("--to", self.to))
             .with(self.forfeit.then_some("--forfeit"))
     }
 
     /// The same, for the whole run with all its tables.
     pub(super) fn whole_again(&self, seed: u64) -> Command {
-        (self
-            .again(&self.strategies, seed)
-            .with(self.pairs.then_some("--pairs")))
-        .with(
-            self.against
-                .iter()
-                .flat_map(|baseline| ["--against", baseline]),
-        )
-        .with(
-            self.rounds
-                .iter()
-                .flat_map(|it| ["--rounds".to_owned(), it.to_string()]),
-        )
+        self.again(&self.strategies, seed)
+            .with(self.pairs.then_some("--pairs"))
+            .with(option("--against", self.against.as_ref()))
+            .with(option("--rounds", self.rounds))
     }
 }
 
 /// The entrant's name as it is shown.
 fn loser(name: &str, field: &[Entrant], roster: &Roster) -> anyhow::Result<String> {
-    let wanted = roster
-        .find(name)
-        .map_or(name.trim(), Entrant::name)
-        .to_lowercase();
-    let found = field.iter().find(|it| it.name().to_lowercase() == wanted);
+    let wanted = roster.find(name).map_or(name.trim(), Entrant::name);
+    let is_wanted = |it: &&Entrant| it.name().to_lowercase() == wanted.to_lowercase();
+    let found = field.iter().find(is_wanted);
     let missing = || usage(format!("--lost-by {name} is not the name of an entrant"));
     found.map(|it| it.name().to_owned()).ok_or_else(missing)
 }

@@ -19,8 +19,8 @@ use crate::tournament::{self, Ending, Failure, Misplay, Monitor, Plan};
 use crate::trial::real_time;
 use aftermath::Aftermath;
 use indicatif::ProgressBar;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::{panic, thread};
 
 /// Each takes five file descriptors, of which a process usually may have 1,024.
@@ -52,11 +52,8 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
     let seed = request.rules.seed;
     let threads = threads(args, &plan)?;
     // The report of several tables says so itself.
-    if plan.is_shortened() && plan.is_one_table() {
-        let (contests, unit) = (
-            plan.contests(),
-            request.rules.target.map_or("round", |_| "game"),
-        );
+    if plan.is_shortened && plan.is_one_table() {
+        let (contests, unit) = (plan.contests(), args.to.map_or("round", |_| "game"));
         output::note(&format!(
             "searcher is slow, so it plays {contests} {unit}s; give --rounds for more"
         ));
@@ -86,11 +83,8 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
     }
     let loser = request.loser.as_deref();
     let losses = loser.map(|name| watch.aftermath.losses(name, &tournament, &notes.losses));
-    let record = Record::new(
-        Body::DuoTournament(tournament),
-        complete,
-        invocation::command_line(),
-    );
+    let body = Body::DuoTournament(tournament);
+    let record = Record::new(body, complete, invocation::command_line());
     // Whoever has closed the pipe wants to hear no more.
     if matches!(&notes.failure, Some(Failure::Transcripts(error)) if prints_transcripts && output::is_closed_pipe(error))
     {
@@ -106,17 +100,13 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
         false => publisher.publish(&record),
     };
     if let Some(losses) = losses {
-        published = published.and(aftermath::show(
-            &losses,
-            prints_transcripts || publisher.takes_stdout(),
-        ));
+        let is_stdout_taken = prints_transcripts || publisher.takes_stdout();
+        published = published.and(aftermath::show(&losses, is_stdout_taken));
     }
     let signal = watch.interrupt.signal();
-    watch.aftermath.conclude(
-        notes,
-        allow_for_hangup(published, signal),
-        signal.filter(|_| !complete),
-    )
+    let published = allow_for_hangup(published, signal);
+    let cut_short_by = signal.filter(|_| !complete);
+    watch.aftermath.conclude(notes, published, cut_short_by)
 }
 
 fn threads(args: &Args, plan: &Plan) -> anyhow::Result<usize> {
@@ -157,21 +147,17 @@ fn replay(args: &Args, plan: &Plan, contest: u64) -> anyhow::Result<Status> {
         shared::show_last_lines(error);
         error.clone().into()
     };
+    let show = Show {
+        writer: Mutex::new(args.transcript.writer(false)),
+        explain: Box::new(explain),
+    };
     let own = schedule.clone();
-    watched::run(
-        schedule.entrants(),
-        args.transcript.writer(),
-        explain,
-        move |tracker, printer| {
-            let (deal, rotation) = own.deal_and_rotation(contest);
-            let (seating, explain) = (own.seating(deal), &explain);
-            let (setup, show) = (seating.setup(rotation, tracker), Show { printer, explain });
-            match seating.game() {
-                Some(game) => show.game(game, setup),
-                None => show.round(&setup, &seating.cards()).map(drop),
-            }
-        },
-    )
+    watched::run(&schedule.entrants, show, move |tracker, show| {
+        let (deal, rotation) = own.deal_and_rotation(contest);
+        let seating = own.seating(deal);
+        let setup = seating.setup(rotation, tracker);
+        show.play(seating.game(), setup, &seating.cards())
+    })
 }
 
 /// Shows the progress, and stops the run at Ctrl-C.

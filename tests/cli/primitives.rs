@@ -169,7 +169,9 @@ fn stress_and_bench_catch_each_planted_fault_and_give_it_no_time() {
             .stdout;
         assert!(
             stdout.contains(": FAILED")
-                && stdout.contains(&format!("{backend} --workloads {workload}")),
+                && stdout
+                    .replace('\'', "")
+                    .contains(&format!("{backend} --workloads {workload}")),
             "{stdout}"
         );
         assert!(stdout.contains(fault), "{stdout}");

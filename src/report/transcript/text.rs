@@ -92,7 +92,8 @@ impl<W: Write> Text<W> {
             let turns = counted(outcome.turns.into(), "turn");
             let text = match outcome.winner {
                 Some(seat) => {
-                    let (name, points) = (&names[seat], counted(outcome.points.into(), "point"));
+                    let name = printable(&names[seat]);
+                    let points = counted(outcome.points.into(), "point");
                     format!("{name} (seat {seat}) wins with {points} after {turns}.")
                 }
                 None => format!("Unfinished at the limit of {turns}: nobody wins or scores."),

@@ -112,15 +112,13 @@ impl Cell {
             let known = Vec::from_iter(self.trials.iter().filter_map(of));
             (!known.is_empty()).then(|| stats::median(known).median)
         };
-        let cpu_times = |least| {
-            self.trials
-                .iter()
-                .map(move |it| it.per_round(it.cpu_ns.max(least)))
-        };
+        let cpu_time = |trial: &Trial, least| trial.per_round(trial.cpu_ns.max(least));
+        let cpu_times = |least| self.trials.iter().map(move |it| cpu_time(it, least));
         let metric = |&metric: &&'static Metric| match metric.is_latency {
             true => Some((metric, self.metric(metric)?)),
             false => Some((metric, median(&|it| value_of(&it.metrics, metric))?)),
         };
+        let metrics = self.situation.kind.metrics.iter().filter_map(metric);
         self.summary = Summary {
             time: self.times().geometric_mean(),
             cpu_time: cpu_times(1).geometric_mean(),
@@ -128,13 +126,7 @@ impl Cell {
             median_cpu_time: stats::median(cpu_times(0)).median,
             switches: median(&|it| Some(it.per_round(it.switches?))),
             latency: self.summary.latency,
-            metrics: self
-                .situation
-                .kind
-                .metrics
-                .iter()
-                .filter_map(metric)
-                .collect(),
+            metrics: metrics.collect(),
         };
     }
 

@@ -198,10 +198,8 @@ impl Schedule<'_> {
 
     /// One wrong trial casts doubt on all of a backend's times.
     fn disqualify(&mut self, contender: &dyn Contender, situation: &Situation, what: String) {
-        let (backend, workload) = (
-            contender.identity().name.clone(),
-            situation.workload.clone(),
-        );
+        let backend = contender.identity().name.clone();
+        let workload = situation.workload.clone();
         for (tally, race) in self.tallies.iter_mut().zip(&self.plan.races) {
             if race.situation.kind == situation.kind {
                 tally.contenders.retain(|it| it.identity().name != backend);

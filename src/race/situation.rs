@@ -202,14 +202,12 @@ impl Situation {
 /// `ship, 4 threads, beside 2 busy`.
 impl fmt::Display for Situation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words =
-            self.values
-                .iter()
-                .filter_map(|&(parameter, value)| match self.label(parameter)? {
-                    _ if *parameter == WORK && value == 0.0 => None,
-                    label if *parameter == LOAD && value > 0.0 => Some(format!("beside {label}")),
-                    label => Some(label),
-                });
+        let word = |&(parameter, value): &(&Parameter, f64)| match self.label(parameter)? {
+            _ if *parameter == WORK && value == 0.0 => None,
+            label if *parameter == LOAD && value > 0.0 => Some(format!("beside {label}")),
+            label => Some(label),
+        };
+        let words = self.values.iter().filter_map(word);
         let workload = Some(self.workload.clone()).filter(|name| !name.is_empty());
         f.write_str(&Vec::from_iter(workload.into_iter().chain(words)).join(", "))
     }

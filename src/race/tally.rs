@@ -16,10 +16,9 @@ pub(super) struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub(super) fn new(race: &Race<'a>) -> Self {
+        let trial_time_ns = race.trial_time.as_nanos() as u64;
         let cell = |contender: &&dyn Contender| Cell {
-            trial_time_ns: race
-                .has_untimed_blocks
-                .then_some(race.trial_time.as_nanos() as u64),
+            trial_time_ns: race.has_untimed_blocks.then_some(trial_time_ns),
             ..Cell::new(contender.identity().clone(), race.situation.clone())
         };
         Self {
@@ -43,11 +42,11 @@ impl<'a> Tally<'a> {
             match (block, latencies) {
                 (Block::Timed, _) => cell.add(trial),
                 (Block::Latency, Some(mut latencies)) => {
-                    cell.latencies
-                        .iter()
-                        .for_each(|earlier| latencies.add(earlier));
-                    (cell.summary.latency, cell.latencies) =
-                        (latencies.percentiles(), Some(latencies));
+                    if let Some(earlier) = &cell.latencies {
+                        latencies.add(earlier);
+                    }
+                    cell.summary.latency = latencies.percentiles();
+                    cell.latencies = Some(latencies);
                     let highest = |(metric, value): (_, f64)| {
                         (metric, value.max(cell.metric(metric).unwrap_or(0.0)))
                     };

@@ -95,6 +95,11 @@ impl Setup {
         }
     }
 
+    fn failing(mut self, trial: usize, failure: fn() -> Failure) -> Self {
+        self.fails = Some((trial, failure));
+        self
+    }
+
     fn until_decided(mut self, seconds: u64) -> Self {
         (self.rules.margin, self.rules.until_decided) = (0.05, Some(Duration::from_secs(seconds)));
         self
@@ -147,58 +152,39 @@ fn a_block_is_one_trial_of_each_with_one_seed_in_shuffled_order() {
     let (results, log) = Setup::of(&[1.0, 2.0, 3.0]).run();
     assert_eq!(shape(&results), "a6 b6 c6 a6 b6 c6");
     assert!(results.is_complete() && log.is_sorted_by_key(|it| it.1));
-    let blocks = Vec::from_iter(log.chunk_by(|a, b| a.2 == b.2));
-    let orders = Vec::from_iter(
-        blocks
-            .iter()
-            .map(|block| String::from_iter(block.iter().map(|it| &*it.0))),
-    );
+    let blocks = log.chunk_by(|a, b| a.2 == b.2);
+    let orders = Vec::from_iter(blocks.map(|it| String::from_iter(it.iter().map(|it| &*it.0))));
     assert!(orders.len() == 12 && orders.iter().any(|order| *order != orders[0]));
-    assert!(
-        orders
-            .iter()
-            .all(|it| it.len() == 3 && "abc".chars().all(|name| it.contains(name)))
-    );
+    let has_each = |it: &String| it.len() == 3 && "abc".chars().all(|name| it.contains(name));
+    assert!(orders.iter().all(has_each));
     assert_eq!(results.cells[2].time().round(), 3.0);
 }
 
 #[test]
 fn a_suspension_repeats_its_block_but_not_for_ever() {
-    let (results, log) = Setup {
-        suspended: 2..3,
-        ..Setup::of(&[1.0, 2.0])
-    }
-    .run();
+    let run = |suspended| {
+        let mut setup = Setup::of(&[1.0, 2.0]);
+        setup.suspended = suspended;
+        setup.run()
+    };
+    let (results, log) = run(2..3);
     assert_eq!((shape(&results), log.len()), ("a6 b6 a6 b6".into(), 24 + 2));
     assert_eq!(
         results.notes,
         ["the run was suspended, so 1 block was run again"]
     );
 
-    let (results, _) = Setup {
-        suspended: 5..usize::MAX,
-        ..Setup::of(&[1.0, 2.0])
-    }
-    .run();
+    let (results, _) = run(5..usize::MAX);
     assert_eq!(shape(&results), "a2 b2");
     assert!(results.cut_short && results.failure.unwrap().contains("20 tries"));
 }
 
 #[test]
 fn a_faulty_contender_loses_all_its_times_and_the_rest_go_on() {
-    let failing = |failure: fn() -> Failure| {
-        Setup {
-            fails: Some((9, failure)),
-            ..Setup::of(&[1.0, 2.0, 3.0])
-        }
-        .run()
-        .0
-    };
+    let failing = |failure| Setup::of(&[1.0, 2.0, 3.0]).failing(9, failure).run().0;
     let results = failing(|| Failure::Fault("wrong".into()));
-    assert_eq!(
-        (&*shape(&results), &*results.faulty[0].backend),
-        ("a6 c6 a6 c6", "b")
-    );
+    assert_eq!(shape(&results), "a6 c6 a6 c6");
+    assert_eq!(results.faulty[0].backend, "b");
     assert!(!results.cut_short && !results.is_complete());
 
     let results = failing(|| Failure::LastingFault("runs on".into()));
@@ -207,10 +193,7 @@ fn a_faulty_contender_loses_all_its_times_and_the_rest_go_on() {
 
 #[test]
 fn an_interruption_or_the_deadline_keeps_the_whole_blocks() {
-    let interrupted = Setup {
-        fails: Some((9, || Failure::Interrupted)),
-        ..Setup::of(&[1.0, 2.0])
-    };
+    let interrupted = Setup::of(&[1.0, 2.0]).failing(9, || Failure::Interrupted);
     let late = Setup {
         deadline: Some(15 * TRIAL),
         ..Setup::of(&[1.0, 2.0])
@@ -233,24 +216,19 @@ fn until_decided_stops_at_a_winner_a_tie_or_the_limit() {
 #[test]
 fn the_gate_passes_only_what_it_has_cleared() {
     let gate = |mut setup: Setup, seconds, seed| {
-        (setup.rules.is_gate, setup.rules.baseline, setup.rules.seed) =
-            (true, Some("a".into()), seed);
-        Verdict::of(&setup.until_decided(seconds).run().0)
-            .unwrap()
-            .finding
+        (setup.rules.is_gate, setup.rules.seed) = (true, seed);
+        setup.rules.baseline = Some("a".into());
+        let (results, _) = setup.until_decided(seconds).run();
+        Verdict::of(&results).unwrap().finding
     };
     let out_of_100 = |time, finding| {
-        (0..100)
-            .filter(|&seed| gate(Setup::of(&[1.0, time]), 4000, seed) == finding)
-            .count()
+        let findings = (0..100).map(|seed| gate(Setup::of(&[1.0, time]), 4000, seed));
+        findings.filter(|&it| it == finding).count()
     };
     assert!(out_of_100(1.0, Finding::Cleared) >= 95 && out_of_100(1.12, Finding::Slower) >= 90);
     assert_eq!(gate(Setup::of(&[1.0, 0.5]), 1, 0), Finding::Cleared);
     assert_eq!(gate(Setup::of(&[1.0, 1.0]), 1, 0), Finding::Unjudged);
     let fault = || Failure::Fault("wrong".into());
-    let faulty = Setup {
-        fails: Some((1, fault)),
-        ..Setup::of(&[1.0, 0.5, 0.5])
-    };
+    let faulty = Setup::of(&[1.0, 0.5, 0.5]).failing(1, fault);
     assert_eq!(gate(faulty, 4000, 0), Finding::Unjudged);
 }

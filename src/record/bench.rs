@@ -45,13 +45,9 @@ struct SavedTrial {
 /// Both belong to the barriers' races.
 const ROLES: [(&str, Role); 2] = [("ring", Role::Ring), ("floor", Role::Floor)];
 
-pub(super) fn save<S: Serializer>(results: &Results, serializer: S) -> Result<S::Ok, S::Error> {
-    let cells = results.cells.iter().map(SavedCell::of).collect();
-    WithCells {
-        rest: results,
-        cells,
-    }
-    .serialize(serializer)
+pub(super) fn save<S: Serializer>(rest: &Results, serializer: S) -> Result<S::Ok, S::Error> {
+    let cells = rest.cells.iter().map(SavedCell::of).collect();
+    WithCells { rest, cells }.serialize(serializer)
 }
 
 pub(super) fn open(results: &mut Results, cells: Vec<SavedCell>) -> Result<(), String> {
@@ -60,38 +56,26 @@ pub(super) fn open(results: &mut Results, cells: Vec<SavedCell>) -> Result<(), S
 
 impl SavedCell {
     fn of(cell: &Cell) -> Self {
-        let Cell {
-            backend,
-            situation,
-            summary,
-            ..
-        } = cell;
-        let metrics = |values: &Values<Metric>| {
-            Declared::from_iter(
-                values
-                    .iter()
-                    .map(|&(it, value)| (it.field.into(), it.unit.saved(value))),
-            )
-        };
+        let (backend, situation, summary) = (&cell.backend, &cell.situation, &cell.summary);
+        let metric = |&(it, value): &(&Metric, f64)| (it.field.into(), it.unit.saved(value));
+        let parameter = |&(it, value): &(&Parameter, f64)| (it.field.into(), it.unit.saved(value));
         let trial = |trial: &Trial| SavedTrial {
             rounds: trial.rounds,
             ns: trial.ns,
             cpu_ns: trial.cpu_ns,
             switches: trial.switches.unwrap_or(0),
             throttled: trial.throttled,
-            declared: metrics(&trial.metrics),
+            declared: trial.metrics.iter().map(metric).collect(),
         };
         let role = ROLES.iter().find(|(_, role)| *role == backend.role);
-        let parameters = situation
-            .values
-            .iter()
-            .map(|&(it, value)| (it.field.into(), it.unit.saved(value)));
+        let parameters = situation.values.iter().map(parameter);
+        let metrics = summary.metrics.iter().map(metric);
         Self {
             backend: backend.name.clone(),
             name_in_code: backend.name_in_code.clone(),
             role: Some(role.map_or(situation.kind.name, |it| it.0).to_owned()),
             workload: situation.workload.clone(),
-            declared: parameters.chain(metrics(&summary.metrics)).collect(),
+            declared: parameters.chain(metrics).collect(),
             ns_per_round: summary.median,
             cpu_ns_per_round: summary.median_cpu_time,
             switches_per_round: summary.switches,
@@ -127,51 +111,35 @@ impl SavedCell {
             ..Summary::default()
         };
         for (index, trial) in self.trials.iter().enumerate() {
-            cell.add(
-                trial
-                    .open(kind)
-                    .map_err(|fault| format!("in trial {index}, {fault}"))?,
-            );
+            let blame = |fault| format!("in trial {index}, {fault}");
+            cell.add(trial.open(kind).map_err(blame)?);
         }
         Ok(cell)
     }
 
     fn role(&self) -> Result<(&'static Kind, Role), String> {
         let name = self.role.as_deref().unwrap_or(barrier::KIND.name);
-        let special = ROLES
-            .iter()
-            .find(|it| it.0 == name)
-            .map(|it| (&barrier::KIND, it.1));
-        let kind = kinds::ALL
-            .iter()
-            .find(|kind| kind.name == name)
-            .map(|&kind| (kind, Role::Candidate));
-        special
-            .or(kind)
-            .ok_or_else(|| format!("role {name:?} is not known to this croupier"))
+        if let Some(&(_, role)) = ROLES.iter().find(|it| it.0 == name) {
+            return Ok((&barrier::KIND, role));
+        }
+        let kind = kinds::ALL.iter().find(|kind| kind.name == name);
+        let kind = kind.ok_or_else(|| format!("role {name:?} is not known to this croupier"))?;
+        Ok((kind, Role::Candidate))
     }
 
     fn situation(&self, kind: &'static Kind) -> Result<Situation, String> {
-        let own = kind
-            .workload(&self.workload)
-            .map_or(&[][..], |it| it.parameters);
-        let value = |&parameter: &&'static Parameter| {
-            let Parameter {
-                field, unit, range, ..
-            } = parameter;
-            let value = number(&self.declared, field, *unit, *range.start())?;
-            Ok((
-                parameter,
-                value.ok_or_else(|| format!("missing field `{field}`"))?,
-            ))
-        };
+        let workload = kind.workload(&self.workload);
+        let mut values = Vec::new();
+        for parameter in parameters(workload.map_or(&[], |it| it.parameters)) {
+            let (field, least) = (parameter.field, *parameter.range.start());
+            let value = number(&self.declared, field, parameter.unit, least)?;
+            let value = value.ok_or_else(|| format!("missing field `{field}`"))?;
+            values.push((parameter, value));
+        }
         Ok(Situation {
             kind,
             workload: self.workload.clone(),
-            values: parameters(own)
-                .iter()
-                .map(value)
-                .collect::<Result<_, String>>()?,
+            values,
         })
     }
 }
@@ -209,8 +177,8 @@ fn number(declared: &Declared, field: &str, unit: Unit, least: f64) -> Result<Op
         Unit::Share => saved.as_f64().filter(|&share| share <= 1.0),
         Unit::Count | Unit::Nanoseconds => saved.as_u64().map(|whole| whole as f64),
     };
-    let value = value.filter(|&value| value >= least);
-    value
-        .map(Some)
-        .ok_or_else(|| format!("{field} is {saved}, which is impossible"))
+    match value {
+        Some(value) if value >= least => Ok(Some(value)),
+        _ => Err(format!("{field} is {saved}, which is impossible")),
+    }
 }

@@ -25,12 +25,9 @@ pub(super) fn fill<S>(
     open: fn(&S) -> Result<Cell, String>,
 ) -> Result<(), String> {
     SHARES.check("foreign_load", results.foreign_load)?;
-    for (field, margin) in [
-        ("margin", results.margin),
-        ("gate_margin", results.gate_margin),
-    ] {
-        Possible(f64::MIN_POSITIVE..=1.0, "share").check(field, margin)?;
-    }
+    let margins = Possible(f64::MIN_POSITIVE..=1.0, "share");
+    margins.check("margin", results.margin)?;
+    margins.check("gate_margin", results.gate_margin)?;
     let blame = |index: usize, fault| format!("cell {index} ({}): {fault}", name(&saved[index]));
     for (index, cell) in saved.iter().enumerate() {
         let mut cell = open(cell).map_err(|fault| blame(index, fault))?;
@@ -56,13 +53,8 @@ pub(super) fn fill<S>(
 fn differ(saved: &Summary, derived: &Summary) -> bool {
     let figures = |it: &Summary| {
         let Estimate { median, low, high } = it.median;
-        [
-            Some(median),
-            low,
-            high,
-            Some(it.median_cpu_time),
-            value_of(&it.metrics, &FAIRNESS),
-        ]
+        let fairness = value_of(&it.metrics, &FAIRNESS);
+        [Some(median), low, high, Some(it.median_cpu_time), fairness]
     };
     let differ = |pair: (Option<f64>, Option<f64>)| match pair {
         (Some(saved), Some(derived)) => (saved - derived).abs() > 1e-3 * derived,

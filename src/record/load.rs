@@ -2,7 +2,7 @@
 
 use super::cells::WithCells;
 use super::{Body, FORMAT, Record, bench, older, program};
-use crate::host::{Host, Run};
+use crate::host::Run;
 use crate::program::record::Program;
 use serde::Deserialize;
 use serde_json::Value;
@@ -87,18 +87,14 @@ fn parse(text: &str) -> Result<Record, Cause> {
     }
     .map_err(Cause::Damaged)?;
     let run: Run = part(text)?;
-    run.host
-        .iter()
-        .try_for_each(Host::validate)
-        .map_err(Cause::Damaged)?;
+    if let Some(host) = &run.host {
+        host.validate().map_err(Cause::Damaged)?;
+    }
     if let Some(results) = body.results_mut() {
         older::upgrade(results, run.complete);
     }
-    Ok(Record {
-        format: FORMAT,
-        run,
-        body,
-    })
+    let format = FORMAT;
+    Ok(Record { format, run, body })
 }
 
 /// Checks the format before anything else, since a newer one may have changed all the rest.

@@ -18,22 +18,18 @@ pub(super) fn upgrade(results: &mut Results, complete: bool) {
     // A fault used to end the run, and only its message named the backend.
     if results.faulty.is_empty() {
         results.cut_short = !complete;
-        let words = results
-            .failure
-            .as_deref()
-            .map(|it| Vec::from_iter(it.split(' ')));
-        if let Some(["backend", backend, "failed", "on", workload, ..]) = words.as_deref() {
+        let failure = results.failure.as_deref().unwrap_or_default();
+        let words = Vec::from_iter(failure.split(' '));
+        if let ["backend", backend, "failed", "on", workload, ..] = words[..] {
             let (backend, workload) = (backend.to_string(), workload.to_string());
             results.faulty.push(Faulty { backend, workload });
         }
     }
     // The built-in barriers had no names in code.
     let built_in = Harness::new();
-    let barriers = results
-        .cells
-        .iter_mut()
-        .filter(|cell| *cell.situation.kind == barrier::KIND);
-    for cell in barriers.filter(|cell| cell.backend.name_in_code.is_none()) {
+    let is_unnamed =
+        |it: &&mut Cell| *it.situation.kind == barrier::KIND && it.backend.name_in_code.is_none();
+    for cell in results.cells.iter_mut().filter(is_unnamed) {
         let mut entries = built_in.entries.iter();
         let entry = entries.find(|it| *it.kind == barrier::KIND && it.name() == cell.name());
         cell.backend.name_in_code = entry.and_then(|it| it.identity.name_in_code.clone());

@@ -30,7 +30,7 @@ struct SavedTrial {
     throttled: u64,
 }
 
-pub(super) fn save<S: Serializer>(program: &Program, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn save<S: Serializer>(rest: &Program, serializer: S) -> Result<S::Ok, S::Error> {
     let trial = |trial: &Trial| SavedTrial {
         seconds: trial.ns as f64 / 1e9,
         cpu_seconds: trial.cpu_ns as f64 / 1e9,
@@ -44,12 +44,8 @@ pub(super) fn save<S: Serializer>(program: &Program, serializer: S) -> Result<S:
         cpu_seconds: cell.summary.median_cpu_time / 1e9,
         trials: cell.trials.iter().map(trial).collect(),
     };
-    let cells = program.results.cells.iter().map(cell).collect();
-    WithCells {
-        rest: program,
-        cells,
-    }
-    .serialize(serializer)
+    let cells = rest.results.cells.iter().map(cell).collect();
+    WithCells { rest, cells }.serialize(serializer)
 }
 
 pub(super) fn open(program: &mut Program, cells: Vec<SavedCell>) -> Result<(), String> {

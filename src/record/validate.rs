@@ -51,11 +51,8 @@ pub(super) fn check_latency(it: Percentiles) -> Result<(), String> {
 
 /// Those of an object's fields that are known must not fall.
 fn in_order(object: &str, fields: &[(&str, Option<f64>)]) -> Result<(), String> {
-    let known = || {
-        fields
-            .iter()
-            .filter_map(|&(name, value)| Some((name, value?)))
-    };
+    let value = |&(name, value): &(_, Option<f64>)| Some((name, value?));
+    let known = || fields.iter().filter_map(value);
     match known().zip(known().skip(1)).find(|(a, b)| a.1 > b.1) {
         Some(((first, a), (second, b))) => Err(format!(
             "{object}.{first} is {a}, above {object}.{second}, which is {b}"

@@ -25,6 +25,16 @@ impl Command {
         self
     }
 
+    /// Another subcommand of the same program.
+    pub(super) fn sibling(&self, subcommand: &str) -> Self {
+        Self::default().with([&self.0[0], subcommand])
+    }
+
+    /// With `--flag VALUE`, if there is a value.
+    pub(super) fn with_flag(self, flag: &str, value: Option<&str>) -> Self {
+        self.with(value.into_iter().flat_map(|value| [flag, value]))
+    }
+
     /// The value of `--flag VALUE` or `--flag=VALUE`.
     pub(crate) fn value_of(&self, flag: &str) -> Option<&str> {
         let mut words = self.0.iter().take_while(|word| *word != "--");

@@ -23,12 +23,9 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         "drift",
         "",
     ];
-    let table =
-        Table::new(header, comparison.pairs.iter().map(row)).with_lesser(["change", "drift"]);
-    document.push(Block::Table(Table {
-        name_columns: 2,
-        ..table
-    }));
+    let mut table = Table::new(header, comparison.pairs.iter().map(row));
+    table.name_columns = 2;
+    document.push(Block::Table(table.with_lesser(["change", "drift"])));
     document.push(Block::Text(
         "The relative change is the median ratio of any new trial to any old one, and the new time is the \
         old one changed by that much. Its interval covers the trials' noise and the change in the quickest trial, and its lower end is then divided by the drift allowed."
@@ -36,20 +33,13 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
     ));
     if !comparison.unpaired.is_empty() {
         let row = |&(side, cell): &(&str, &Cell)| {
-            vec![
-                side.to_owned(),
-                cell.situation.to_string(),
-                cell.name().to_owned(),
-            ]
+            let place = cell.situation.to_string();
+            vec![side.to_owned(), place, cell.name().to_owned()]
         };
-        let table = Table::new(
-            ["only in", "situation", "backend"],
-            comparison.unpaired.iter().map(row),
-        );
-        document.push(Block::Table(Table {
-            name_columns: 3,
-            ..table
-        }));
+        let rows = comparison.unpaired.iter().map(row);
+        let mut table = Table::new(["only in", "situation", "backend"], rows);
+        table.name_columns = 3;
+        document.push(Block::Table(table));
     }
     document
 }
@@ -152,38 +142,25 @@ fn warnings(comparison: &Comparison) -> Vec<String> {
         }
     };
     differ("hosts", &|side| {
-        side.run
-            .host
-            .as_ref()
-            .map_or("unknown".into(), ToString::to_string)
+        let host = side.run.host.as_ref();
+        host.map_or("unknown".into(), ToString::to_string)
     });
     differ("settings", &|side| {
         let host = side.run.host.clone().unwrap_or_default();
-        let pinned = if side.results.pinned {
-            "pinned"
-        } else {
-            "not pinned"
-        };
+        let not = if side.results.pinned { "" } else { "not " };
         let build = if host.debug_build { "debug" } else { "release" };
-        format!("{build} build, {pinned}, CPUs {:?}", host.cpus)
+        format!("{build} build, {not}pinned, CPUs {:?}", host.cpus)
     });
-    if comparison
-        .pairs
-        .iter()
-        .any(|pair| pair.old.trial_time_ns != pair.new.trial_time_ns)
-    {
+    let differs_in_time = |pair: &Pair| pair.old.trial_time_ns != pair.new.trial_time_ns;
+    if comparison.pairs.iter().any(differs_in_time) {
         warnings.push("the settings differ in trial time; use the same --trial-time".into());
     }
-    for (name, side) in [("old", comparison.old), ("new", comparison.new)] {
-        if !side.run.complete {
-            let cause = side
-                .results
-                .failure
-                .as_deref()
-                .unwrap_or("it was cut short");
+    for (name, Side { results, run }) in [("old", comparison.old), ("new", comparison.new)] {
+        if !run.complete {
+            let cause = results.failure.as_deref().unwrap_or("it was cut short");
             warnings.push(format!("the {name} record is incomplete: {cause}"));
         }
-        let doubts = doubt::of_figures(side.results).map(warning::text);
+        let doubts = doubt::of_figures(results).map(warning::text);
         warnings.extend(doubts.map(|doubt| format!("in the {name} record: {doubt}")));
     }
     warnings

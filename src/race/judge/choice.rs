@@ -57,10 +57,8 @@ impl<'a> Choice<'a> {
         }
         // One that skips a situation is no candidate.
         let overall = |cell: &&'a Cell| {
-            let times = races
-                .iter()
-                .map(|race| Some(race.cell(cell.name())?.time()));
-            let times: Vec<_> = times.collect::<Option<_>>()?;
+            let time = |race: &&Race| Some(race.cell(cell.name())?.time());
+            let times: Vec<_> = races.iter().map(time).collect::<Option<_>>()?;
             Some((cell.name(), times.geometric_mean()))
         };
         let (kind, margin) = (races[0].kind(), races[0].test.margin);
@@ -71,14 +69,9 @@ impl<'a> Choice<'a> {
             });
         }
         let field = sorted_by(field, |it| it.1);
-        let starves = |name: &str| {
-            (races.iter()).any(|race| {
-                race.cell(name)
-                    .is_some_and(|it| starved_share(it, race).is_some())
-            })
-        };
+        let starvation = |name: &str, race: &Race| starved_share(race.cell(name)?, race);
         let mut fair = field.clone();
-        fair.retain(|(name, _)| !starves(name));
+        fair.retain(|(name, _)| races.iter().all(|race| starvation(name, race).is_none()));
         let contenders = if fair.is_empty() { &field } else { &fair };
         let (&[(leader, best), ref others @ ..], 2..) = (&contenders[..], field.len()) else {
             return Err(TooFew::Rivals);
@@ -93,9 +86,8 @@ impl<'a> Choice<'a> {
         let ties = |name: &str| {
             (unbeaten.iter()).any(|&(rival, time)| rival == name && time < WIDEST_TIE * best)
         };
-        let at_hand = NO_DEPENDENCY
-            .into_iter()
-            .find(|&name| name == leader || ties(name));
+        let is_level = |&name: &&str| name == leader || ties(name);
+        let at_hand = NO_DEPENDENCY.into_iter().find(is_level);
         let (name, reason) = match (close_std, at_hand, unbeaten.first()) {
             (Some(&(name, time)), ..) if !ties(name) => {
                 (name, Reason::CloseTo(leader, time / best))
@@ -107,10 +99,8 @@ impl<'a> Choice<'a> {
         };
         let rivals = field.into_iter().map(|(rival, _)| rival);
         let rivals: Vec<_> = rivals.filter(|&rival| rival != name).collect();
-        let matchups = rivals
-            .iter()
-            .flat_map(|rival| Matchup::across(&races, name, rival));
-        let matchups: Vec<_> = matchups.collect();
+        let against = |rival: &&'a str| Matchup::across(&races, name, rival);
+        let matchups = Vec::from_iter(rivals.iter().flat_map(against));
         if matchups.is_empty() {
             return Err(TooFew::Trials);
         }

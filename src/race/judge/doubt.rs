@@ -43,10 +43,8 @@ pub(crate) fn all<'a>(results: &'a Results, run: &Run) -> Vec<Doubt<'a>> {
 /// Those that no interval shows, and which therefore cast doubt on a comparison too.
 pub(crate) fn of_figures(results: &Results) -> impl Iterator<Item = Doubt<'_>> {
     let trials = results.cells.iter().flat_map(|cell| &cell.trials);
-    let (trials, cells) = (
-        trials.filter(|it| it.throttled > 0).count(),
-        results.corrected,
-    );
+    let trials = trials.filter(|it| it.throttled > 0).count();
+    let cells = results.corrected;
     let doubts = [
         (trials > 0).then_some(Doubt::Throttled { trials }),
         crowding(results).map(|share| Doubt::Crowded { share }),

@@ -63,11 +63,9 @@ impl<'a> Gate<'a> {
                 let within = |test: Test| test.speed(baseline.times(), cell.times());
                 // One false alarm fails the run, so the cells share that risk. But a pass needs every
                 // cell, so a slow one passes no more often among many than alone.
-                let high = within(self.test.alone())?.high;
-                Some(Mean {
-                    high,
-                    ..within(self.test)?
-                })
+                let mut slowdown = within(self.test)?;
+                slowdown.high = within(self.test.alone())?.high;
+                Some(slowdown)
             });
             let finding = match slowdown {
                 _ if baseline.is_some() && cell.was_stopped() => Finding::Slower,

@@ -21,19 +21,19 @@ pub(crate) struct Matchup<'a> {
     pub(crate) speed: Mean,
 }
 
-/// The two fields in which a winner is named: all but the floor, and those that could be advised.
-fn fields<'a>(cells: &[&'a Cell]) -> [Vec<&'a Cell>; 2] {
-    [&[Role::Candidate, Role::Ring][..], &[Role::Candidate]].map(|roles| {
-        let cells = cells.iter().copied();
-        cells
-            .filter(|cell| roles.contains(&cell.backend.role))
-            .collect()
-    })
+/// A winner is named in two fields: all but the floor, and those that could be advised.
+const RANKED: &[Role] = &[Role::Candidate, Role::Ring];
+const CANDIDATES: &[Role] = &[Role::Candidate];
+
+fn field<'a>(cells: &[&'a Cell], roles: &[Role]) -> Vec<&'a Cell> {
+    let has_role = |cell: &&Cell| roles.contains(&cell.backend.role);
+    cells.iter().copied().filter(has_role).collect()
 }
 
 /// Whether more trials would settle nothing more.
 pub(in crate::race) fn is_decided(cells: &[&Cell], test: Test) -> bool {
-    fields(cells).into_iter().all(|field| {
+    [RANKED, CANDIDATES].into_iter().all(|roles| {
+        let field = field(cells, roles);
         field.len() < 2
             || Ranking::of(field, Cell::times, test).is_some_and(|it| it.undecided.is_empty())
     })
@@ -49,13 +49,11 @@ impl<'a> Race<'a> {
     }
 
     pub(crate) fn ranked(&self) -> Vec<&'a Cell> {
-        let [ranked, _] = fields(&self.cells);
-        ranked
+        field(&self.cells, RANKED)
     }
 
     pub(crate) fn candidates(&self) -> Vec<&'a Cell> {
-        let [_, candidates] = fields(&self.cells);
-        candidates
+        field(&self.cells, CANDIDATES)
     }
 
     /// None if the field has too few backends or trials.

@@ -32,24 +32,18 @@ impl<'a> Advice<'a> {
         // One that costs nothing anywhere comes before any that gains more somewhere.
         let is_safe = |own: &[Matchup]| !own.iter().any(Matchup::loses);
         let overall = |own: &[Matchup]| own.iter().map(|it| it.speed.mean.ln()).sum::<f64>();
-        let chosen = (grouped_by(matchups.iter().copied(), |it| it.ours.name()).into_iter())
-            .filter(|own| {
-                own.iter().any(Matchup::gains) && !own.iter().any(|it| it.ours.was_stopped())
-            })
+        let gains = |own: &[Matchup]| own.iter().any(Matchup::gains);
+        let mut variants = grouped_by(matchups.iter().copied(), |it| it.ours.name());
+        variants.retain(|own| gains(own) && !own.iter().any(|it| it.ours.was_stopped()));
+        let chosen = variants
+            .into_iter()
             .max_by(|a, b| (is_safe(a).cmp(&is_safe(b))).then(overall(a).total_cmp(&overall(b))));
 
-        let slow = matchups
-            .iter()
-            .filter(|it| it.loses() && it.speed.mean * SLOW <= 1.0);
-        let is_chosen = |it: &Matchup| {
-            chosen
-                .iter()
-                .any(|own| own[0].ours.name() == it.ours.name())
-        };
-        let avoid = slow
-            .copied()
-            .min_by(Matchup::by_speed)
-            .filter(|it| !is_chosen(it));
+        let is_slow = |it: &Matchup| it.loses() && it.speed.mean * SLOW <= 1.0;
+        let slow = matchups.iter().copied().filter(is_slow);
+        let chosen_name = chosen.as_ref().map(|own| own[0].ours.name());
+        let slowest = slow.min_by(Matchup::by_speed);
+        let avoid = slowest.filter(|it| Some(it.ours.name()) != chosen_name);
         let change = chosen.map_or_else(|| no_change(&matchups), Change::To);
         Some(Self {
             incumbent,
@@ -67,10 +61,7 @@ pub(crate) fn is_untouched(cell: &Cell) -> bool {
 fn matchups<'a>(race: &'a Race<'a>) -> impl Iterator<Item = Matchup<'a>> {
     let untouched = race.cells.iter().copied().find(|cell| is_untouched(cell));
     let incumbent = untouched.unwrap_or(race.baseline);
-    let others = race
-        .cells
-        .iter()
-        .filter(|cell| cell.name() != incumbent.name());
+    let others = race.cells.iter().filter(|it| it.name() != incumbent.name());
     others.filter_map(move |&cell| Matchup::new(race, cell, incumbent))
 }
 

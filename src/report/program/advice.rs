@@ -15,38 +15,27 @@ pub(super) fn of(program: &Program, standings: &Standings) -> (Vec<String>, (Str
     let own = Command::of_run(standings.run);
     if program.results.failure.is_some() {
         let advice = "No advice, since a run failed. If only one backend fails, look for a race in the program.";
-        return (
-            vec![advice.to_owned()],
-            ("Next, once that is mended:".to_owned(), own),
-        );
+        let next = ("Next, once that is mended:".to_owned(), own);
+        return (vec![advice.to_owned()], next);
     }
-    let bench = Command::default().with([&own.0[0], "bench"]);
+    let bench = own.sibling("bench");
     let Some(advice) = Advice::of(standings) else {
         let advice = format!("No advice from fewer than {MIN_TRIALS} trials of two backends.");
         let again = bench.with(["--"]).with(&program.program);
         return (vec![advice], ("Next, to get a verdict:".to_owned(), again));
     };
-    let line = |backend| {
-        (
-            "The line for a job script:".to_owned(),
-            job_line(program, &own.0[0], backend),
-        )
-    };
-    let next = match &advice.change {
-        Change::To(matchups) => line(Some(matchups[0].ours.name())),
-        _ if program.results.margin.is_some() => line(None),
+    let (purpose, command) = match &advice.change {
+        Change::To(matchups) => job_line(program, &own, Some(matchups[0].ours.name())),
+        _ if program.results.margin.is_some() => job_line(program, &own, None),
         _ => {
-            let kept = ["--backends", "--load", "--cpu-list"]
-                .map(|flag| Some([flag, own.value_of(flag)?]));
-            let again = bench
-                .with(["--until-decided"])
-                .with(kept.into_iter().flatten().flatten());
-            (
-                "Next, to look for a small difference:".to_owned(),
-                again.with(["--"]).with(&program.program),
-            )
+            let mut again = bench.with(["--until-decided"]);
+            for flag in ["--backends", "--load", "--cpu-list"] {
+                again = again.with_flag(flag, own.value_of(flag));
+            }
+            ("Next, to look for a small difference:", again.with(["--"]))
         }
     };
+    let next = (purpose.to_owned(), command.with(&program.program));
     let avoid = advice.avoid.map(|worst| {
         let (name, place) = (worst.ours.name(), worst.race.situation);
         let slowness = bounded(worst.speed.mean.recip(), worst.ours);
@@ -55,14 +44,10 @@ pub(super) fn of(program: &Program, standings: &Standings) -> (Vec<String>, (Str
     ([headline(&advice)].into_iter().chain(avoid).collect(), next)
 }
 
-fn headline(
-    Advice {
-        incumbent, change, ..
-    }: &Advice,
-) -> String {
-    let rival = match is_untouched(incumbent) {
+fn headline(advice: &Advice) -> String {
+    let rival = match is_untouched(advice.incumbent) {
         true => "the program as it is",
-        false => incumbent.name(),
+        false => advice.incumbent.name(),
     };
     let rest = |best: &Matchup| {
         let [low, high] = [best.speed.low, best.speed.high].map(speed);
@@ -71,7 +56,7 @@ fn headline(
             "keep {rival}: the best of the rest, {name}, is between {low} and {high} as fast {place}"
         )
     };
-    match change {
+    match &advice.change {
         Change::To(own) => recommendation(own, rival),
         Change::Unreliable(best) => {
             let name = best.ours.name();
@@ -92,46 +77,39 @@ fn bounded(factor: f64, slower: &Cell) -> String {
 }
 
 fn recommendation(own: &[Matchup], rival: &str) -> String {
+    let place = |it: &Matchup| it.race.situation.to_string();
     let result = |it: &Matchup| match it.is_clear() {
         true => format!(
             "{} as fast {}",
             bounded(it.speed.mean, it.theirs),
-            it.race.situation
+            place(it)
         ),
-        false => format!("not clearly different {}", it.race.situation),
+        false => format!("not clearly different {}", place(it)),
     };
-    let gains = own.iter().filter(|it| it.gains());
-    let places = and_list(&Vec::from_iter(
-        gains.map(|it| it.race.situation.to_string()),
-    ));
+    let gains = Vec::from_iter(own.iter().filter(|it| it.gains()).map(place));
     let condition = match own.iter().any(Matchup::loses) {
-        true => format!(", but only {places}"),
+        true => format!(", but only {}", and_list(&gains)),
         false => String::new(),
     };
-    let (name, results) = (
-        own[0].ours.name(),
-        and_list(&Vec::from_iter(own.iter().map(result))),
-    );
+    let name = own[0].ours.name();
+    let results = and_list(&Vec::from_iter(own.iter().map(result)));
     format!("Use {name}{condition}: against {rival}, it is {results}.")
 }
 
-fn job_line(program: &Program, croupier: &str, backend: Option<&str>) -> Command {
+/// Its purpose, and what goes before the program.
+fn job_line(program: &Program, own: &Command, backend: Option<&str>) -> (&'static str, Command) {
     let known = backend.and_then(|name| name.parse::<Backend>().ok());
     let policy = known.and_then(Backend::wait_policy);
-    let unset = program
-        .unset
-        .iter()
-        .flat_map(|name| ["-u".to_owned(), name.clone()]);
-    let settings = Vec::from_iter(unset.chain(policy.map(|it| format!("OMP_WAIT_POLICY={it}"))));
-    let env = Command::default()
-        .with(settings.first().map(|_| "env"))
-        .with(settings);
-    let line = match backend.filter(|_| policy.is_none()) {
-        None => env,
-        Some(_) if known == Some(Backend::StandIn(StandIn::Adaptive)) => {
-            env.with([croupier, "exec", "--"])
-        }
-        Some(backend) => env.with([croupier, "exec", "--backend", backend, "--"]),
-    };
-    line.with(&program.program)
+    let unset = program.unset.iter().flat_map(|name| ["-u", name]);
+    let setting = policy.map(|it| format!("OMP_WAIT_POLICY={it}"));
+    let mut line = Command::default();
+    if !program.unset.is_empty() || setting.is_some() {
+        line = line.with(["env"]).with(unset).with(setting);
+    }
+    if backend.is_some() && policy.is_none() {
+        let named = backend.filter(|_| known != Some(Backend::StandIn(StandIn::Adaptive)));
+        let exec = own.sibling("exec").with_flag("--backend", named);
+        line = line.with(exec.0).with(["--"]);
+    }
+    ("The line for a job script:", line)
 }

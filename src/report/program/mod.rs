@@ -48,10 +48,8 @@ pub(super) fn document(program: &Program, run: &Run) -> Document {
         true => "each checked for its exit status and output",
         false => "each checked for its exit status",
     };
-    let title = format!(
-        "Program race: {}",
-        Command::default().with(&program.program)
-    );
+    let words = Command::default().with(&program.program);
+    let title = format!("Program race: {words}");
     race::frame(&standings, title, ("timed run", method), blocks, answer)
 }
 

@@ -48,10 +48,8 @@ pub(super) fn blocks(barriers: &[Barrier]) -> Vec<Block> {
         waiting for the slowest thread, and overhead the rest. Threads count from the oldest."
             .to_owned();
     if let rest @ 1.. = barriers.len().saturating_sub(MOST_ROWS) {
-        legend += &format!(
-            " The record has {}, with less waiting.",
-            counted(rest as u64, "more barrier")
-        );
+        let rest = counted(rest as u64, "more barrier");
+        legend += &format!(" The record has {rest}, with less waiting.");
     }
     vec![
         Block::Heading("Its barriers".to_owned()),
@@ -62,31 +60,21 @@ pub(super) fn blocks(barriers: &[Barrier]) -> Vec<Block> {
 
 /// What all the barriers together come to.
 pub(super) fn sentence(program: &Program, cores: Option<f64>) -> Option<String> {
-    let barriers = || {
-        program
-            .barriers
-            .iter()
-            .filter(|barrier| barrier.threads > 1)
-    };
+    let barriers = || program.barriers.iter().filter(|it| it.threads > 1);
     let chief = barriers().max_by(|a, b| waited(a).total_cmp(&waited(b)))?;
     let total = |share: fn(&Barrier) -> f64| -> f64 {
-        barriers()
-            .map(|it| share(it) * it.threads as f64 * it.seconds)
-            .sum()
+        let seconds = barriers().map(|it| share(it) * it.threads as f64 * it.seconds);
+        seconds.sum()
     };
-    let (imbalance, overhead) = (
-        total(|it| it.imbalance_share),
-        total(|it| it.overhead_share),
-    );
+    let imbalance = total(|it| it.imbalance_share);
+    let overhead = total(|it| it.overhead_share);
     // Several teams can wait for longer in all than one of them lives.
     let whole = (chief.threads as f64 * program.profile_seconds?).max(imbalance + overhead);
     let [waiting, imbalance, overhead] =
         [imbalance + overhead, imbalance, overhead].map(|it| it / whole);
     Some(if waiting < LITTLE {
-        format!(
-            "Only {} of its threads' time is spent in barriers.",
-            percent(waiting)
-        )
+        let waiting = percent(waiting);
+        format!("Only {waiting} of its threads' time is spent in barriers.")
     } else if imbalance > overhead {
         let who = match usually_last(chief) {
             Some((thread, share)) => format!("thread {thread} in {} of the rounds", percent(share)),
@@ -98,18 +86,15 @@ pub(super) fn sentence(program: &Program, cores: Option<f64>) -> Option<String> 
             percent(imbalance)
         )
     } else {
-        let crowded = cores
-            .filter(|&cores| chief.threads as f64 > cores)
-            .map(|cores| {
-                format!(
-                    ", which includes waiting for a core, as {} threads share {cores}",
-                    chief.threads
-                )
-            });
+        let (threads, overhead) = (chief.threads, percent(overhead));
+        let crowded = match cores.filter(|&cores| threads as f64 > cores) {
+            Some(cores) => {
+                format!(", which includes waiting for a core, as {threads} threads share {cores}")
+            }
+            None => String::new(),
+        };
         format!(
-            "On pthread, {} of its threads' time goes on the barriers' overhead{}.",
-            percent(overhead),
-            crowded.unwrap_or_default()
+            "On pthread, {overhead} of its threads' time goes on the barriers' overhead{crowded}."
         )
     })
 }

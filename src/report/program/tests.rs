@@ -17,21 +17,22 @@ fn record(backends: &[(&str, [f64; 2])]) -> Program {
 fn answer(record: &Program) -> String {
     let run = serde_json::from_str(r#"{"complete": true}"#).unwrap();
     let answer = document(record, &run).answer.unwrap();
-    format!(
-        "{} | {}",
-        answer.findings[0].advice.join(" "),
-        answer.next.unwrap().1
-    )
+    let advice = answer.findings[0].advice.join(" ");
+    format!("{advice} | {}", answer.next.unwrap().1)
+}
+
+fn answer_on(backends: &[(&str, [f64; 2])]) -> String {
+    answer(&record(backends))
 }
 
 #[test]
 fn a_gain_comes_with_the_line_for_a_job_script() {
     assert_eq!(
-        answer(&record(&[
+        answer_on(&[
             ("pthread", [3.0, 4.0]),
             ("adaptive", [1.0, 4.0]),
             ("std", [3.0, 12.0])
-        ])),
+        ]),
         "Use adaptive: against the program as it is, it is 3.00x as fast idle and not clearly different \
         beside 2 busy. Avoid std: it takes 3.00x as long beside 2 busy. | croupier exec -- ./solver 'my input'"
     );
@@ -40,10 +41,7 @@ fn a_gain_comes_with_the_line_for_a_job_script() {
 #[test]
 fn a_gain_that_costs_elsewhere_says_where_it_holds() {
     assert_eq!(
-        answer(&record(&[
-            ("omp-default", [1.0, -8.0]),
-            ("omp-passive", [2.0, 1.0])
-        ])),
+        answer_on(&[("omp-default", [1.0, -8.0]), ("omp-passive", [2.0, 1.0])]),
         "Use omp-passive, but only beside 2 busy: against the program as it is, it is 0.50x as fast idle and \
         over 8.00x as fast beside 2 busy. | env OMP_WAIT_POLICY=passive ./solver 'my input'"
     );
@@ -51,10 +49,7 @@ fn a_gain_that_costs_elsewhere_says_where_it_holds() {
 
 #[test]
 fn noise_is_no_tie_and_a_backend_that_hung_is_never_advised() {
-    let tie = answer(&record(&[
-        ("pthread", [1.0, 2.0]),
-        ("adaptive", [0.98, 2.0]),
-    ]));
+    let tie = answer_on(&[("pthread", [1.0, 2.0]), ("adaptive", [0.98, 2.0])]);
     assert!(
         tie.starts_with("No clear gain, so keep the program as it is"),
         "{tie}"
@@ -66,10 +61,7 @@ fn noise_is_no_tie_and_a_backend_that_hung_is_never_advised() {
         ("adaptive", [1.0, 2.0]),
     ]);
     assert!(answer(&equal).starts_with("A tie, so keep"));
-    let hung = answer(&record(&[
-        ("pthread", [3.0, 3.0]),
-        ("adaptive", [1.0, -60.0]),
-    ]));
+    let hung = answer_on(&[("pthread", [3.0, 3.0]), ("adaptive", [1.0, -60.0])]);
     assert!(
         hung.starts_with("Keep") && hung.contains("over 20.0x as long"),
         "{hung}"
@@ -78,10 +70,7 @@ fn noise_is_no_tie_and_a_backend_that_hung_is_never_advised() {
 
 #[test]
 fn two_backends_that_were_both_stopped_are_no_tie() {
-    let both = answer(&record(&[
-        ("omp-default", [1.0, -5.0]),
-        ("omp-active", [2.0, -5.0]),
-    ]));
+    let both = answer_on(&[("omp-default", [1.0, -5.0]), ("omp-active", [2.0, -5.0])]);
     assert!(both.starts_with("Keep"), "{both}");
 }
 

@@ -50,13 +50,11 @@ impl<'a> Advice<'a> {
 
         // A terminal keeps the rows that the advice speaks of.
         let is_sweeps = standings.is_all_sweeps();
-        let mut spoken_of = Vec::from_iter(self.choice.iter().map(|it| it.worst_case().race));
-        spoken_of.extend(
-            longest
-                .iter()
-                .filter(|_| is_sweeps)
-                .flat_map(|it| &it.sweep),
-        );
+        let mut spoken_of =
+            Vec::from_iter(self.choice.iter().map(|it| it.worst_case().race.situation));
+        if let Some(longest) = longest.filter(|_| is_sweeps) {
+            spoken_of.extend(longest.sweep.iter().map(|race| race.situation));
+        }
         Finding {
             subject: noun,
             grid: grid::of(standings, &races, is_sweeps, &spoken_of),
@@ -90,54 +88,44 @@ fn worst_case(choice: &Choice) -> String {
         false if worst.is_tie() => ", which is a tie",
         false => ", which is within the noise",
     };
-    let (speed, rival, place) = (
-        speed(worst.speed.mean),
-        worst.theirs.name(),
-        worst.race.situation,
-    );
+    let (rival, place) = (worst.theirs.name(), worst.race.situation);
+    let speed = speed(worst.speed.mean);
     format!("At worst it is {speed} as fast as {rival}{doubt} ({place}).")
 }
 
 fn avoid(choice: &Choice) -> String {
-    let Some(Avoid {
-        names,
-        worst,
-        is_collapse,
-        symptom,
-    }) = Avoid::of(choice)
-    else {
+    let Some(avoid) = Avoid::of(choice) else {
         return "None of the others needs avoiding.".to_owned();
     };
+    let (names, worst) = (avoid.names, avoid.worst);
     let subject = if names.len() > 1 { names[0] } else { "it" };
-    let is_always = is_collapse || worst.race.kind().left_to_std.is_some();
+    let is_always = avoid.is_collapse || worst.race.kind().left_to_std.is_some();
     let when = if is_always { "" } else { " for short rounds" };
-    let symptom = symptom.map_or_else(String::new, |symptom| match symptom {
-        Symptom::Sidelined(cores) => format!(
-            ", and its threads get only {:.1}% of one core",
-            100.0 * cores
-        ),
+    let symptom = avoid.symptom.map_or_else(String::new, symptom);
+    let (names, place) = (and_list(&names), worst.race.situation);
+    let slowness = speed(worst.speed.mean);
+    format!("Avoid {names}{when}: {subject} takes {slowness} as long ({place}){symptom}.")
+}
+
+fn symptom(symptom: Symptom) -> String {
+    match symptom {
+        Symptom::Sidelined(cores) => {
+            let share = 100.0 * cores;
+            format!(", and its threads get only {share:.1}% of one core")
+        }
         Symptom::Switches { theirs, ours } => {
             let [theirs, ours] = [theirs, ours].map(figure);
             format!(", with {theirs} context switches a round against {ours}")
         }
         Symptom::CpuTime(ratio) => format!(", with {} the CPU time", speed(ratio)),
-    });
-    let (names, slowness, place) = (
-        and_list(&names),
-        speed(worst.speed.mean),
-        worst.race.situation,
-    );
-    format!("Avoid {names}{when}: {subject} takes {slowness} as long ({place}){symptom}.")
+    }
 }
 
 /// What speed does not show about a lock, since one that starves a thread is often the fastest.
 fn beyond_speed(choice: &Choice, races: &[&Race]) -> impl Iterator<Item = String> {
     let name = choice.name;
-    let own = |metric| {
-        races
-            .iter()
-            .filter_map(move |race| race.cell(name)?.metric(metric))
-    };
+    let cells = || races.iter().filter_map(|race| race.cell(name));
+    let own = |metric| cells().filter_map(move |cell| cell.metric(metric));
     let figures = (own(&FAIRNESS).reduce(f64::min)).zip(own(&LONGEST_WAIT).reduce(f64::max));
     let figures = figures.map(|(fairness, wait)| {
         let (fairness, wait) = (percent(fairness), time(wait));

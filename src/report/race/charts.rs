@@ -9,33 +9,27 @@ use crate::units::{round_time, time_unit};
 
 /// The charts of these races, each kind in a section of its own.
 pub(super) fn sections(races: &[&Race]) -> Vec<Block> {
-    let groups = grouped_by(races.iter().copied(), |race| {
-        race.situation.without(&THREADS)
-    });
+    let place = |race: &Race| race.situation.without(&THREADS);
+    let groups = grouped_by(races.iter().copied(), place);
     let times = groups.iter().map(|races| match races[..] {
         [race] => time_bars(race, "round"),
         _ => time_by_threads(races),
     });
-    let sections: [(_, Vec<_>); 3] = [
-        ("Time per round, with 95% intervals", times.collect()),
-        (
-            "Latency",
-            races.iter().filter_map(|race| latency(race)).collect(),
-        ),
-        (
-            "Wall time against CPU time",
-            groups.iter().map(|races| wall_against_cpu(races)).collect(),
-        ),
-    ];
-    let sections = sections
-        .into_iter()
-        .filter(|(_, charts)| !charts.is_empty());
-    let blocks = |(title, charts): (_, Vec<_>)| {
-        [Block::Section(title)]
-            .into_iter()
-            .chain(charts.into_iter().map(Block::Chart))
-    };
-    sections.flat_map(blocks).collect()
+    let latencies = races.iter().filter_map(|race| latency(race));
+    let cpu_times = groups.iter().map(|races| wall_against_cpu(races));
+    let mut blocks = section("Time per round, with 95% intervals", times);
+    blocks.extend(section("Latency", latencies));
+    blocks.extend(section("Wall time against CPU time", cpu_times));
+    blocks
+}
+
+/// Nothing, if there are no charts.
+fn section(title: &'static str, charts: impl Iterator<Item = Chart>) -> Vec<Block> {
+    let mut blocks = Vec::from_iter(charts.map(Block::Chart));
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Section(title));
+    }
+    blocks
 }
 
 /// One series to each backend that has any points.
@@ -103,9 +97,7 @@ pub(in crate::report) fn time_bars(race: &Race, round: &str) -> Chart {
 
 fn time_by_threads(races: &[&Race]) -> Chart {
     let threads = |race: &Race| race.situation.get(&THREADS);
-    let marks = races
-        .iter()
-        .map(|race| (threads(race), threads(race).to_string()));
+    let mark = |race: &&Race| (threads(race), threads(race).to_string());
     let point = |race: &Race, cell: &Cell| {
         vec![Point {
             x: threads(race),
@@ -115,7 +107,7 @@ fn time_by_threads(races: &[&Race]) -> Chart {
     };
     Chart::Plot(Plot {
         title: without_threads(races),
-        x: Scale::Marked(marks.collect()).titled("threads"),
+        x: Scale::Marked(races.iter().map(mark).collect()).titled("threads"),
         y: Scale::Nanoseconds.titled("time per round"),
         joined: true,
         series: by_backend(races, point),

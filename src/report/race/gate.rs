@@ -15,12 +15,11 @@ const MOST_NAMED: usize = 3;
 /// There must be a race.
 pub(in crate::report) fn answer(standings: &Standings, verdict: &Verdict) -> Answer {
     let (baseline, margin) = (verdict.gate.baseline, round_percent(verdict.gate.margin));
-    let worst = verdict
-        .checks
-        .iter()
-        .filter(|it| it.finding == verdict.finding);
+    let is_worst = |check: &&Check| check.finding == verdict.finding;
+    let worst = verdict.checks.iter().filter(is_worst);
     let worst = sorted_by(worst, |check| -check.slowdown.map_or(0.0, |it| it.high));
     let (some, all) = (worst.len(), counted(verdict.checks.len() as u64, "cell"));
+    let is_open = verdict.finding == Finding::Unjudged && standings.results.is_complete();
     let headline = match verdict.finding {
         Finding::Cleared => {
             format!("Pass: no backend is over {margin} slower than {baseline}, in {all}.")
@@ -28,29 +27,20 @@ pub(in crate::report) fn answer(standings: &Standings, verdict: &Verdict) -> Ans
         Finding::Slower => {
             format!("Regression: over {margin} slower than {baseline} in {some} of {all}.")
         }
-        Finding::Unjudged if standings.results.is_complete() => {
+        Finding::Unjudged if is_open => {
             format!("No verdict: {some} of {all} may be over {margin} slower than {baseline}.")
         }
         Finding::Unjudged => "No verdict: the run is incomplete.".to_owned(),
     };
-    let advice = [headline]
-        .into_iter()
-        .chain(worst.iter().take(MOST_NAMED).map(|it| sentence(it)));
-
+    let named = &worst[..some.min(MOST_NAMED)];
+    let sentences = named.iter().map(|check| sentence(check));
     let races = Vec::from_iter(&standings.races);
-    let mut named = races.clone();
-    named.retain(|race| {
-        worst
-            .iter()
-            .take(MOST_NAMED)
-            .any(|it| it.cell.situation == *race.situation)
-    });
+    let spoken_of = Vec::from_iter(named.iter().map(|check| &check.cell.situation));
     let finding = document::Finding {
         subject: "backend",
-        grid: grid::of(standings, &races, false, &named),
-        advice: advice.collect(),
+        grid: grid::of(standings, &races, false, &spoken_of),
+        advice: [headline].into_iter().chain(sentences).collect(),
     };
-    let is_open = verdict.finding == Finding::Unjudged && standings.results.is_complete();
     Answer {
         findings: vec![finding],
         next: is_open.then(|| longer(standings)),
@@ -73,23 +63,14 @@ fn sentence(Check { cell, slowdown, .. }: &Check) -> String {
 
 /// The run's own command, with room for more trials.
 fn longer(standings: &Standings) -> (String, Command) {
-    let times = standings.results.cells.iter().flat_map(|cell| &cell.trials);
-    let minutes = (4.0 * times.map(|trial| trial.ns as f64).sum::<f64>() / 60e9)
-        .ceil()
-        .max(3.0);
-    let own = Command::of_run(standings.run)
-        .without("--trials")
-        .without("--max-time");
-    let (ours, program) = own.0.split_at(
-        own.0
-            .iter()
-            .position(|it| it == "--")
-            .unwrap_or(own.0.len()),
-    );
+    let trials = standings.results.cells.iter().flat_map(|cell| &cell.trials);
+    let ns: f64 = trials.map(|trial| trial.ns as f64).sum();
+    let minutes = (4.0 * ns / 60e9).ceil().max(3.0);
+    let own = Command::of_run(standings.run);
+    let Command(words) = own.without("--trials").without("--max-time");
+    let (ours, program) = words.split_at(words.iter().take_while(|it| *it != "--").count());
     let command = Command::default().with(ours.iter().filter(|it| *it != "--until-decided"));
     let command = command.with(["--until-decided", "--max-time", &format!("{minutes}m")]);
-    (
-        "Next, to decide it (or give a wider --margin):".to_owned(),
-        command.with(program),
-    )
+    let purpose = "Next, to decide it (or give a wider --margin):";
+    (purpose.to_owned(), command.with(program))
 }

@@ -3,7 +3,7 @@
 use super::naming;
 use crate::grouping::{grouped_by, sorted_by};
 use crate::race::judge::{Race, Standings};
-use crate::race::{Cell, Role};
+use crate::race::{Cell, Role, Situation};
 use crate::report::grid::{Grid, Row, Square};
 use crate::stats::two_speeds;
 use crate::units::{percent, speed};
@@ -17,7 +17,7 @@ pub(in crate::report) fn of(
     standings: &Standings,
     races: &[&Race],
     are_sweeps: bool,
-    spoken_of: &[&Race],
+    spoken_of: &[&Situation],
 ) -> Grid {
     let cores = standings.run.cores().filter(|_| are_sweeps);
     let columns = columns(races);
@@ -26,7 +26,7 @@ pub(in crate::report) fn of(
     let baseline = standings.results.baseline.as_deref().filter(ran);
     let baseline = baseline.unwrap_or(races[0].baseline.name());
 
-    let interest = |race: &Race| match spoken_of.iter().any(|it| it.situation == race.situation) {
+    let interest = |race: &Race| match spoken_of.contains(&race.situation) {
         true => f64::INFINITY,
         false => spread(race),
     };
@@ -43,16 +43,11 @@ pub(in crate::report) fn of(
     let rows = Vec::from_iter(races.iter().zip(labels).map(row));
 
     let place = columns.iter().position(|cell| cell.name() == baseline);
-    let is_ever_fastest = rows
-        .iter()
-        .filter_map(|row| row.squares[place?].as_ref())
-        .any(|it| it.is_fastest);
+    let mut own_squares = rows.iter().filter_map(|row| row.squares[place?].as_ref());
+    let is_ever_fastest = own_squares.any(|it| it.is_fastest);
     let named = |role| {
-        let own = columns
-            .iter()
-            .rev()
-            .filter(move |it| it.backend.role == role);
-        own.map(|cell| cell.name().to_owned())
+        let own = columns.iter().filter(move |it| it.backend.role == role);
+        own.rev().map(|cell| cell.name().to_owned())
     };
     let overhead = cores.map_or("", |_| " (and overhead)");
     let colon = if common.is_empty() { "" } else { ": " };
@@ -70,9 +65,8 @@ pub(in crate::report) fn of(
 
 fn squares(race: &Race, columns: &[&Cell], cores: Option<f64>) -> Vec<Option<Square>> {
     let ranking = race.rank(race.candidates());
-    let (fastest, undecided) = ranking
-        .map(|it| (it.fastest, it.undecided))
-        .unwrap_or_default();
+    let (fastest, undecided) =
+        ranking.map_or_else(Default::default, |it| (it.fastest, it.undecided));
     let square = |cell: &Cell| {
         let is_among = |cells: &[&Cell]| cells.iter().any(|it| it.name() == cell.name());
         let marks = [
@@ -137,11 +131,7 @@ fn terms(rows: &[Row], columns: &[&Cell]) -> Vec<(String, &'static str)> {
         ("~", "has two speeds"),
     ];
     let squares = || rows.iter().flat_map(|row| row.squares.iter().flatten());
-    let used = marks
-        .into_iter()
-        .filter(|(mark, _)| squares().any(|it| it.text.contains(mark)));
-    Vec::from_iter(
-        used.chain(others)
-            .map(|(term, meaning)| (term.to_owned(), meaning)),
-    )
+    let is_used = |&(mark, _): &(&str, _)| squares().any(|it| it.text.contains(mark));
+    let terms = marks.into_iter().filter(is_used).chain(others);
+    Vec::from_iter(terms.map(|(term, meaning)| (term.to_owned(), meaning)))
 }

@@ -28,13 +28,8 @@ pub(in crate::report) fn record(
                 "spin" => Role::Floor,
                 _ => Role::Candidate,
             };
-            let mut cell = Cell::new(
-                Identity {
-                    role,
-                    ..Identity::named(name)
-                },
-                situation.clone(),
-            );
+            let mut cell = Cell::new(Identity::named(name), situation.clone());
+            cell.backend.role = role;
             for block in 0..trials {
                 let swing = 1.1f64.powf(((block + phase) % 2) as f64 - 0.5);
                 cell.add(Trial {

@@ -28,28 +28,16 @@ use advice::Advice;
 
 pub(super) fn document(results: &Results, run: &Run) -> Document {
     let standings = Standings::new(results, run);
-    let pinned = if results.pinned {
-        "pinned"
-    } else {
-        "not pinned"
-    };
-    let (title, method) = (
-        naming::title(&standings),
-        format!("each checked; workers {pinned}"),
-    );
+    let not = if results.pinned { "" } else { "not " };
+    let method = format!("each checked; workers {not}pinned");
     let kinds = standings.by_kind();
     let by_kind = Vec::from_iter(kinds.iter().map(Advice::new));
     let answer = || Answer {
         findings: by_kind.iter().map(Advice::finding).collect(),
         next: Some(next::of(&by_kind)),
     };
-    frame(
-        &standings,
-        title,
-        ("timed trial", &method),
-        details(&standings, &by_kind),
-        answer,
-    )
+    let (title, blocks) = (naming::title(&standings), details(&standings, &by_kind));
+    frame(&standings, title, ("timed trial", &method), blocks, answer)
 }
 
 /// Puts the facts, warnings and notes of any race around its `blocks`. A gate has an answer of its own.
@@ -62,11 +50,8 @@ pub(super) fn frame(
 ) -> Document {
     let Standings { results, run, .. } = standings;
     let trials = results.cells.iter().map(|cell| cell.trials.len() as u64);
-    let method = format!(
-        "{}, {method}; seed {}.",
-        counted(trials.sum(), trial),
-        results.seed
-    );
+    let trials = counted(trials.sum(), trial);
+    let method = format!("{trials}, {method}; seed {}.", results.seed);
     let sequential = results.margin.map(round_percent).map(|margin| {
         format!(
             "Run until decided, with a margin of {margin}. The intervals allow for the early stop."
@@ -100,13 +85,9 @@ fn details(standings: &Standings, by_kind: &[Advice]) -> Vec<Block> {
         !standings.is_all_sweeps() && main.iter().any(|main| main.situation == race.situation)
     };
     let (shown, lesser): (Vec<_>, Vec<_>) = standings.races.iter().partition(is_shown);
-    for (section, races) in [
-        (Block::Section("Verdicts and tables"), shown),
-        (
-            Block::LesserSection("Verdicts and tables, with work"),
-            lesser,
-        ),
-    ] {
+    let section = Block::Section("Verdicts and tables");
+    let lesser_section = Block::LesserSection("Verdicts and tables, with work");
+    for (section, races) in [(section, shown), (lesser_section, lesser)] {
         if !races.is_empty() {
             blocks.push(section);
             blocks.extend(tables::section(&races));
@@ -138,12 +119,8 @@ pub(super) fn rows(results: &Results) -> Vec<Row> {
     let row = |cell: &Cell| {
         let (situation, summary) = (&cell.situation, &cell.summary);
         let parameter = |it: &&Parameter| {
-            (
-                it.field,
-                value_of(&situation.values, it)
-                    .map(|value| it.unit.saved(value))
-                    .into(),
-            )
+            let value = value_of(&situation.values, it);
+            (it.field, value.map(|value| it.unit.saved(value)).into())
         };
         let mut row: Row = vec![
             ("workload", situation.workload.as_str().into()),
@@ -164,12 +141,10 @@ pub(super) fn rows(results: &Results) -> Vec<Row> {
             ("latency_p999_ns", summary.latency.p999.into()),
             ("latency_max_ns", summary.latency.max.into()),
         ]);
-        row.extend(metrics.iter().map(|it| {
-            (
-                it.field,
-                cell.metric(it).map(|value| it.unit.saved(value)).into(),
-            )
-        }));
+        for it in &metrics {
+            let value = cell.metric(it).map(|value| it.unit.saved(value));
+            row.push((it.field, value.into()));
+        }
         row.extend(own.iter().map(parameter));
         row
     };

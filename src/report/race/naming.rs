@@ -20,31 +20,27 @@ pub(super) fn labels(races: &[&Race]) -> (String, Vec<String>) {
         [_] => part == Some(&LOAD),
         _ => races
             .iter()
-            .any(|race| text(race, part) != text(races[0], part)),
+            .any(|it| text(it, part) != text(races[0], part)),
     });
     let join = |race, parts: &[_]| {
         Vec::from_iter(parts.iter().filter_map(|&it| text(race, it))).join(", ")
     };
-    (
-        join(races[0], &common),
-        races.iter().map(|race| join(race, &varying)).collect(),
-    )
+    let labels = races.iter().map(|race| join(race, &varying));
+    (join(races[0], &common), labels.collect())
 }
 
 /// `Barrier race: 5 backends, 2 to 8 threads, idle and beside busy threads`.
 pub(super) fn title(standings: &Standings) -> String {
     let (races, results) = (standings.main_races(), standings.results);
+    let situations = || races.iter().map(|race| race.situation);
     let range = |of| {
-        let values = races
-            .iter()
-            .map(move |race| race.situation.count(of) as u64);
-        values.clone().min().zip(values.max())
+        let values = || situations().map(|it| it.count(of) as u64);
+        values().min().zip(values().max())
     };
     let (Some(threads), Some(loads), Some(works)) = (range(&THREADS), range(&LOAD), range(&WORK))
     else {
         return "Race".to_owned();
     };
-    let situations = || races.iter().map(|race| race.situation);
     let kinds = distinct(situations().map(|it| it.kind.name));
     let mut workloads = distinct(situations().map(|it: &Situation| &*it.workload));
     let mut backends = distinct(results.cells.iter().map(|cell| cell.name()));

@@ -12,11 +12,8 @@ use crate::units::{MISSING, counted, figure, time, time_range};
 /// The races' tables, what it takes to read them, and their verdicts.
 pub(in crate::report) fn section(races: &[&Race]) -> impl Iterator<Item = Block> {
     let verdicts = Block::List(races.iter().map(|it| verdict::sentence(it)).collect());
-    races
-        .iter()
-        .flat_map(|race| of(race))
-        .chain(legend(races))
-        .chain([verdicts])
+    let tables = races.iter().flat_map(|race| of(race));
+    tables.chain(legend(races)).chain([verdicts])
 }
 
 /// Switches and latencies are known only of our own threads.
@@ -38,10 +35,8 @@ fn of(race: &Race) -> impl Iterator<Item = Block> {
     }
     let table = Table::new(header, cells.iter().map(|cell| row(race, cell))).with_lesser(lesser);
     let notes = cells.into_iter().filter_map(two_speeds_note);
-    let blocks = [
-        Block::Heading(race.situation.to_string()),
-        Block::Table(table),
-    ];
+    let heading = Block::Heading(race.situation.to_string());
+    let blocks = [heading, Block::Table(table)];
     blocks.into_iter().chain(notes.map(Block::Text))
 }
 
@@ -66,11 +61,10 @@ fn row(race: &Race, cell: &Cell) -> Vec<String> {
     ];
     if is_detailed(cell) {
         row.push(cell.summary.switches.map_or(MISSING.into(), figure));
-        let metrics = race.kind().metrics.iter();
-        row.extend(metrics.map(|it| {
-            cell.metric(it)
-                .map_or(MISSING.into(), |value| it.unit.shown(value))
-        }));
+        for metric in race.kind().metrics {
+            let shown = cell.metric(metric).map(|value| metric.unit.shown(value));
+            row.push(shown.unwrap_or(MISSING.into()));
+        }
         row.extend(percentiles(cell).map(latency));
     }
     row
@@ -86,10 +80,8 @@ fn two_speeds_note(cell: &Cell) -> Option<String> {
         let trials = counted(group.trials as u64, "trial");
         format!("{} in {trials}", time(group.time))
     });
-    Some(format!(
-        "~ {} has two speeds: {fast}, and {slow}.",
-        cell.name()
-    ))
+    let name = cell.name();
+    Some(format!("~ {name} has two speeds: {fast}, and {slow}."))
 }
 
 fn legend(races: &[&Race]) -> Option<Block> {
@@ -112,15 +104,9 @@ fn legend(races: &[&Race]) -> Option<Block> {
             "Latencies in brackets are not a barrier's: those players run several rounds at a stretch.",
         ),
     ];
-    let cells = || {
-        races
-            .iter()
-            .flat_map(|race| &race.cells)
-            .filter(|it| is_detailed(it))
-    };
-    let wanted = sentences
-        .iter()
-        .filter(|(holds, _)| cells().any(|it| holds(it)));
+    let cells = || races.iter().flat_map(|race| &race.cells);
+    let applies = |holds: Holds| cells().any(|it| is_detailed(it) && holds(it));
+    let wanted = sentences.iter().filter(|it| applies(it.0));
     let metrics = races.iter().flat_map(|race| race.kind().metrics);
     let text = distinct(wanted.map(|it| it.1).chain(metrics.map(|it| it.legend)));
     (!text.is_empty()).then(|| Block::Text(text.join(" ")))

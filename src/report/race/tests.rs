@@ -4,7 +4,7 @@ use super::document;
 use super::made_up::{record, situation};
 use crate::host::Run;
 use crate::race::{Faulty, Results, Situation};
-use crate::report::document::Answer;
+use crate::report::document::{Answer, Finding};
 use crate::trial::{FAIRNESS, LONGEST_WAIT};
 
 type Races<'a> = [(Situation, &'a [(&'a str, f64)])];
@@ -13,8 +13,12 @@ fn answer((bench, run): &(Results, Run)) -> Answer {
     document(bench, run).answer.unwrap()
 }
 
+fn finding(races: &Races, trials: u64) -> Finding {
+    answer(&record(races, trials)).findings.remove(0)
+}
+
 fn advice(races: &Races) -> Vec<String> {
-    answer(&record(races, 20)).findings.remove(0).advice
+    finding(races, 20).advice
 }
 
 #[test]
@@ -45,16 +49,9 @@ fn a_stranger_s_barrier_is_advised_with_its_worst_case() {
 
 #[test]
 fn a_collapse_outweighs_a_win_and_is_what_to_avoid() {
-    let advice = advice(&[
-        (
-            situation(2, 0, 0),
-            &[("pthread", 6.0), ("a", 0.1), ("b", 0.01), ("spin", 0.001)],
-        ),
-        (
-            situation(4, 2, 0),
-            &[("pthread", 40.0), ("a", 50.0), ("b", 1000.0)],
-        ),
-    ]);
+    let idle = [("pthread", 6.0), ("a", 0.1), ("b", 0.01), ("spin", 0.001)];
+    let busy = [("pthread", 40.0), ("a", 50.0), ("b", 1000.0)];
+    let advice = advice(&[(situation(2, 0, 0), &idle), (situation(4, 2, 0), &busy)]);
     assert_eq!(advice[0], "Use a on this machine.");
     assert_eq!(
         advice[2],
@@ -81,33 +78,21 @@ fn a_lead_within_the_noise_is_no_choice_and_the_next_command_settles_it() {
 
 #[test]
 fn a_backend_that_failed_is_never_advised() {
-    let mut record = record(
-        &[(situation(2, 0, 0), &[("a", 1.0), ("b", 5.0), ("c", 9.0)])],
-        20,
-    );
+    let times = [("a", 1.0), ("b", 5.0), ("c", 9.0)];
+    let mut record = record(&[(situation(2, 0, 0), &times)], 20);
     let (backend, workload) = ("a".into(), "barrier".into());
     record.0.faulty.push(Faulty { backend, workload });
-    assert_eq!(
-        answer(&record).findings[0].advice[0],
-        "Use b on this machine."
-    );
+    let advice = &answer(&record).findings[0].advice;
+    assert_eq!(advice[0], "Use b on this machine.");
 }
 
 #[test]
 fn the_crossover_is_measured_or_else_called_an_estimate() {
     let crossover = |works: &[u64]| {
-        let times = |&work: &u64| {
-            [
-                ("a", work as f64 + 0.2),
-                ("x", 1e4),
-                ("pthread", work as f64 + 9.0),
-            ]
-        };
-        let times: Vec<_> = works.iter().map(times).collect();
-        let races = works
-            .iter()
-            .zip(&times)
-            .map(|(&work, times)| (situation(2, 0, work), &times[..]));
+        let times = |work: f64| [("a", work + 0.2), ("x", 1e4), ("pthread", work + 9.0)];
+        let times = Vec::from_iter(works.iter().map(|&work| times(work as f64)));
+        let situations = works.iter().map(|&work| situation(2, 0, work));
+        let races = situations.zip(times.iter().map(|it| &it[..]));
         advice(&Vec::from_iter(races)).remove(3)
     };
     assert_eq!(
@@ -125,7 +110,7 @@ fn overhead_leaves_out_the_work_and_the_sharing_of_cores() {
         (situation(4, 0, 0), &[("a", 5.0), ("pthread", 10.0)]),
         (situation(4, 0, 10), &[("a", 25.0), ("pthread", 40.0)]),
     ];
-    let rows = answer(&record(races, 20)).findings.remove(0).grid.rows;
+    let rows = finding(races, 20).grid.rows;
     let squares = rows.iter().flat_map(|row| row.squares.iter().flatten());
     assert_eq!(
         Vec::from_iter(squares.map(|square| &square.text)),
@@ -140,23 +125,12 @@ fn overhead_leaves_out_the_work_and_the_sharing_of_cores() {
 
 #[test]
 fn a_long_run_keeps_its_worst_case_on_the_screen() {
-    let times: Vec<_> = (1..30)
-        .map(|lead| [("a", 1.0), ("b", f64::from(lead))])
-        .collect();
-    let races = times
-        .iter()
-        .zip(1..)
-        .map(|(times, threads)| (situation(threads, 0, 0), &times[..]));
-    let rows = answer(&record(&Vec::from_iter(races), 20))
-        .findings
-        .remove(0)
-        .grid
-        .rows;
-    let shown = Vec::from_iter(
-        rows.iter()
-            .filter(|row| !row.is_lesser)
-            .map(|row| &row.label),
-    );
+    let times = Vec::from_iter((1..30).map(|lead| [("a", 1.0), ("b", f64::from(lead))]));
+    let situations = (1..30).map(|threads| situation(threads, 0, 0));
+    let races = Vec::from_iter(situations.zip(times.iter().map(|it| &it[..])));
+    let rows = finding(&races, 20).grid.rows;
+    let shown = rows.iter().filter(|row| !row.is_lesser);
+    let shown = Vec::from_iter(shown.map(|row| &row.label));
     assert_eq!(shown.len(), 10);
     assert_eq!([shown[0], shown[9]], ["1 thread", "29 threads"]);
 }
@@ -164,11 +138,9 @@ fn a_long_run_keeps_its_worst_case_on_the_screen() {
 /// The advice on locks that take these times, of which the first has this fairness.
 fn on_locks(times: &[(&str, f64)], fairness: f64) -> String {
     let (mut bench, run) = record(&[(situation(4, 0, 0), times)], 20);
+    let lock = crate::kinds::ALL.iter().find(|it| it.name == "lock");
     for (cell, fairness) in bench.cells.iter_mut().zip([fairness, 0.9, 0.9]) {
-        cell.situation.kind = crate::kinds::ALL
-            .iter()
-            .find(|it| it.name == "lock")
-            .unwrap();
+        cell.situation.kind = lock.unwrap();
         cell.summary.metrics = vec![(&FAIRNESS, fairness), (&LONGEST_WAIT, 3e6)];
     }
     answer(&(bench, run)).findings[0].advice.join(" ")
@@ -195,19 +167,10 @@ fn std_s_mutex_is_advised_unless_a_fair_lock_is_well_ahead() {
 #[test]
 fn undecided_has_another_mark_than_tied() {
     let marks = |trials| {
-        let races: &Races = &[(
-            situation(2, 0, 0),
-            &[("a", 100.0), ("b", 101.0), ("c", 300.0)],
-        )];
-        let grid = answer(&record(races, trials)).findings.remove(0).grid;
-        Vec::from_iter(
-            grid.rows[0]
-                .squares
-                .iter()
-                .flatten()
-                .map(|it| it.text.clone()),
-        )
-        .join(" ")
+        let times = [("a", 100.0), ("b", 101.0), ("c", 300.0)];
+        let grid = finding(&[(situation(2, 0, 0), &times)], trials).grid;
+        let squares = grid.rows[0].squares.iter().flatten();
+        Vec::from_iter(squares.map(|it| &*it.text)).join(" ")
     };
     assert_eq!(marks(6), "*1.00x ?0.99x 0.33x");
     assert_eq!(marks(200), "*1.00x *0.99x 0.33x");

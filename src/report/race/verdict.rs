@@ -2,7 +2,7 @@
 
 use crate::race::Cell;
 use crate::race::judge::Race;
-use crate::stats::{MIN_TRIALS, Ranking};
+use crate::stats::MIN_TRIALS;
 use crate::units::{and_list, figure, round_percent};
 
 pub(super) fn sentence(race: &Race) -> String {
@@ -27,25 +27,19 @@ fn verdict(race: &Race) -> String {
 }
 
 fn outcome<'a>(race: &Race<'a>, field: Vec<&'a Cell>, with_margin_of_tie: bool) -> Option<String> {
-    let Ranking {
-        fastest,
-        undecided,
-        next,
-    } = race.rank(field)?;
-    let margin = next.map(|(next, ratio)| {
+    let ranking = race.rank(field)?;
+    let (fastest, undecided) = (ranking.fastest, ranking.undecided);
+    let margin = ranking.next.map(|(next, ratio)| {
         let [mean, low, high] = [ratio.mean, ratio.low, ratio.high].map(figure);
         format!("{mean}x as fast as {} ({low} to {high})", next.name())
     });
     let first = fastest[0].name();
-    let names = and_list(&Vec::from_iter(
-        fastest.iter().chain(&undecided).map(|it| it.name()),
-    ));
+    let names = fastest.iter().chain(&undecided).map(|it| it.name());
+    let names = and_list(&Vec::from_iter(names));
+    let within = round_percent(race.test.margin);
     let tie = match (&fastest[..], &undecided[..]) {
         ([_], []) => return Some(format!("{first} wins, {}", margin?)),
-        (_, []) => format!(
-            "{names} are equal within {}",
-            round_percent(race.test.margin)
-        ),
+        (_, []) => format!("{names} are equal within {within}"),
         _ if race.test.is_sequential => format!("still undecided between {names}"),
         _ => format!("undecided between {names}"),
     };

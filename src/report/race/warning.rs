@@ -27,10 +27,8 @@ pub(in crate::report) fn text(doubt: Doubt) -> String {
             "noisy machine: {cells} idle cells have wide intervals; try --pin, or more --trials"
         ),
         Doubt::Stopped(cell) => {
-            let (stopped, runs) = (
-                cell.stopped_trials(),
-                counted(cell.trials.len() as u64, "run"),
-            );
+            let stopped = cell.stopped_trials();
+            let runs = counted(cell.trials.len() as u64, "run");
             let after = time(cell.times().iter().copied().fold(0.0, f64::max));
             let (name, place) = (cell.name(), &cell.situation);
             format!(

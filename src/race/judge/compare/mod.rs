@@ -60,12 +60,8 @@ pub(crate) struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// None if the records have no cell in common.
     pub(crate) fn new(old: Side<'a>, new: Side<'a>, threshold: f64) -> Option<Self> {
-        let mut news: HashMap<_, _> = new
-            .results
-            .cells
-            .iter()
-            .map(|cell| (cell.key(), cell))
-            .collect();
+        let new_cells = || new.results.cells.iter();
+        let mut news: HashMap<_, _> = new_cells().map(|cell| (cell.key(), cell)).collect();
         let (mut shared, mut unpaired) = (Vec::new(), Vec::new());
         for old in &old.results.cells {
             match news.remove(&old.key()) {
@@ -73,11 +69,7 @@ impl<'a> Comparison<'a> {
                 None => unpaired.push(("old", old)),
             }
         }
-        let only_new = new
-            .results
-            .cells
-            .iter()
-            .filter(|cell| news.contains_key(&cell.key()));
+        let only_new = new_cells().filter(|cell| news.contains_key(&cell.key()));
         unpaired.extend(only_new.map(|cell| ("new", cell)));
         (!shared.is_empty()).then(|| Self {
             old,
@@ -94,16 +86,14 @@ impl<'a> Comparison<'a> {
 
     /// Each backend that regressed, in how many cells, and of how many.
     pub(crate) fn regressions(&self) -> Vec<(&str, usize, usize)> {
-        let mut backends = BTreeMap::<_, (usize, usize)>::new();
+        let mut backends = BTreeMap::new();
         for pair in &self.pairs {
-            let (slower, cells) = backends.entry(pair.old.name()).or_default();
+            let name = pair.old.name();
+            let (_, slower, cells) = backends.entry(name).or_insert((name, 0, 0));
             *slower += usize::from(pair.finding == Finding::Slower);
             *cells += 1;
         }
-        let counts = backends
-            .into_iter()
-            .map(|(name, (slower, cells))| (name, slower, cells));
-        counts.filter(|&(_, slower, _)| slower > 0).collect()
+        backends.into_values().filter(|it| it.1 > 0).collect()
     }
 }
 
@@ -134,11 +124,8 @@ impl<'a> Shared<'a> {
         let quickest = change.quickest;
         let interval = (change.interval)
             .map(|(low, high)| (low.min(quickest) / drift, high.max(quickest) * upward));
-        let suspect = if quickest / drift > limit {
-            SUSPECT
-        } else {
-            SUSPECT_MIX
-        };
+        let is_all_slower = quickest / drift > limit;
+        let suspect = if is_all_slower { SUSPECT } else { SUSPECT_MIX };
         let finding = match interval {
             None => Finding::TooFewTrials,
             Some((low, _)) if low > limit => Finding::Slower,

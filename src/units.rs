@@ -27,13 +27,11 @@ pub(crate) fn round_time(ns: f64) -> String {
 
 /// A ratio of speeds, which keeps two digits however far it has collapsed: `2.40x`, `0.0066x`.
 pub(crate) fn speed(ratio: f64) -> String {
-    match ratio {
-        0.0995.. => figure(ratio) + "x",
-        _ => format!(
-            "{ratio:.*}x",
-            (1.0 - (ratio * 1.005).log10().floor()).min(9.0) as usize
-        ),
+    if ratio >= 0.0995 {
+        return figure(ratio) + "x";
     }
+    let decimals = (1.0 - (ratio * 1.005).log10().floor()).min(9.0) as usize;
+    format!("{ratio:.decimals$}x")
 }
 
 /// A share that somebody chose: `5%`.
@@ -85,11 +83,8 @@ pub(crate) fn count(value: u64) -> String {
 
 /// A number of things whose plural takes an s: `1 core`, `2 cores`.
 pub(crate) fn counted(value: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        count(value),
-        if value == 1 { "" } else { "s" }
-    )
+    let plural = if value == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", count(value))
 }
 
 #[cfg(test)]
@@ -99,27 +94,19 @@ mod tests {
     #[test]
     fn rounding_up_moves_to_the_next_unit() {
         let shown = [221.4, 999.6, 4700.0, 99_960.0, -2.5e6, 61e9].map(time);
-        assert_eq!(
-            shown,
-            [
-                "221 ns", "1.00 µs", "4.70 µs", "100 µs", "-2.50 ms", "61.0 s"
-            ]
-        );
+        let expected = "221 ns, 1.00 µs, 4.70 µs, 100 µs, -2.50 ms, 61.0 s";
+        assert_eq!(shown.join(", "), expected);
     }
 
     #[test]
     fn a_collapsed_speed_keeps_its_digits() {
-        assert_eq!(
-            [58.6, 0.5, 0.0996, 0.0412, 0.0066].map(speed),
-            ["58.6x", "0.50x", "0.10x", "0.041x", "0.0066x"]
-        );
+        let shown = [58.6, 0.5, 0.0996, 0.0412, 0.0066].map(speed);
+        assert_eq!(shown, ["58.6x", "0.50x", "0.10x", "0.041x", "0.0066x"]);
     }
 
     #[test]
     fn counts_are_grouped() {
-        assert_eq!(
-            [0, 999, 1000, 12_003_040].map(count),
-            ["0", "999", "1,000", "12,003,040"]
-        );
+        let shown = [0, 999, 1000, 12_003_040].map(count);
+        assert_eq!(shown, ["0", "999", "1,000", "12,003,040"]);
     }
 }

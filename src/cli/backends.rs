@@ -35,10 +35,8 @@ impl Scope {
 
     /// For the help of a flag that names backends.
     pub(super) fn choices(self) -> String {
-        format!(
-            "{} and those that were registered",
-            self.names(&Harness::new())
-        )
+        let names = self.names(&Harness::new());
+        format!("{names} and those that were registered")
     }
 
     /// At least one entry, and at most one of each kind.

@@ -22,11 +22,8 @@ pub(super) struct WorkloadsArg {
 impl WorkloadsArg {
     pub(super) fn named(&self) -> Option<Vec<&'static Workload>> {
         let lists = self.workloads.iter().chain(&self.workload);
-        let named = lists.flat_map(|list| {
-            list.0
-                .clone()
-                .unwrap_or_else(|| kinds::workloads().collect())
-        });
+        let all = || kinds::workloads().collect();
+        let named = lists.flat_map(|list| list.0.clone().unwrap_or_else(all));
         Some(crate::grouping::distinct(named)).filter(|named| !named.is_empty())
     }
 }
@@ -73,9 +70,8 @@ impl<const ALL: bool> clap::FromArgMatches for ParameterArgs<ALL> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let given =
             |it: &'static Parameter| Some((it, matches.get_one::<List<f64>>(it.flag)?.0.clone()));
-        Ok(Self(Vec::from_iter(
-            Self::parameters().into_iter().filter_map(given),
-        )))
+        let values = Self::parameters().into_iter().filter_map(given);
+        Ok(Self(values.collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -96,11 +96,12 @@ impl Publisher {
             verbose,
         };
         for &(form, path) in asked {
-            let destination = path.as_ref().map(|path| match form {
-                Form::Json => Destination::check(form.flag(), path),
-                _ => publisher.beside(form.flag(), path),
-            });
-            (publisher.outputs).extend(destination.transpose()?.map(|it| (form, it)));
+            let Some(path) = path else { continue };
+            let destination = match form {
+                Form::Json => Destination::check(form.flag(), path)?,
+                _ => publisher.beside(form.flag(), path)?,
+            };
+            publisher.outputs.push((form, destination));
         }
         Ok(publisher)
     }
@@ -124,10 +125,8 @@ impl Publisher {
     }
 
     fn record(&self) -> Option<&Destination> {
-        self.outputs
-            .iter()
-            .find(|it| it.0 == Form::Json)
-            .map(|it| &it.1)
+        let found = self.outputs.iter().find(|it| it.0 == Form::Json);
+        found.map(|it| &it.1)
     }
 
     /// Whether an output is printed in place of the tables.
@@ -146,11 +145,8 @@ impl Publisher {
 
     fn publish_one(&self, record: &Record, shows: bool) -> anyhow::Result<()> {
         let file = self.record().and_then(Destination::file_name);
-        self.write(
-            &[report::document(record)],
-            &[(file.unwrap_or_default(), record)],
-            shows,
-        )
+        let records = [(file.unwrap_or_default(), record)];
+        self.write(&[report::document(record)], &records, shows)
     }
 
     /// `records` are those that the documents show, with their files' names. Whatever fails, the rest
@@ -161,15 +157,12 @@ impl Publisher {
         records: &[(String, &Record)],
         shows: bool,
     ) -> anyhow::Result<()> {
+        let rows = || records.iter().flat_map(|it| report::rows(&it.0, it.1));
         let write = |(form, destination): &(Form, Destination)| {
             let text = match form {
-                Form::Json => {
-                    return save(destination, &(serde_json::to_string(records[0].1)? + "\n"));
-                }
+                Form::Json => return save(destination, records[0].1),
                 Form::Html => html::render(documents)?,
-                Form::Csv => csv::render(&Vec::from_iter(
-                    records.iter().flat_map(|it| report::rows(&it.0, it.1)),
-                ))?,
+                Form::Csv => csv::render(&Vec::from_iter(rows()))?,
                 Form::Markdown => markdown::render(documents),
             };
             // A record may have been saved there meanwhile.
@@ -186,9 +179,8 @@ impl Publisher {
         }
         outcomes.extend(late.into_iter().map(write));
         let errors = outcomes.into_iter().filter_map(Result::err);
-        errors
-            .reduce(|first, next| anyhow::anyhow!("{first:#}; {next:#}"))
-            .map_or(Ok(()), Err)
+        let all = errors.reduce(|first, next| anyhow::anyhow!("{first:#}; {next:#}"));
+        all.map_or(Ok(()), Err)
     }
 }
 
@@ -205,7 +197,8 @@ fn spare_records(flag: &str, destination: &Destination) -> anyhow::Result<()> {
 }
 
 /// If it fails, the error says where the record is instead.
-fn save(destination: &Destination, record: &str) -> anyhow::Result<()> {
+fn save(destination: &Destination, record: &Record) -> anyhow::Result<()> {
+    let record = &(serde_json::to_string(record)? + "\n");
     let mut copy = None;
     let written = destination.write(record, || {
         // The wait may end in a signal, so the record is made safe first.
@@ -217,11 +210,9 @@ fn save(destination: &Destination, record: &str) -> anyhow::Result<()> {
         _ = copy.map(fs::remove_file);
         return Ok(());
     };
-    match copy.or_else(|| rescue::keep(record)) {
-        Some(path) => bail!("{error}; the record is in {}", path.display()),
-        None => {
-            _ = io::stderr().write_all(record.as_bytes());
-            bail!("{error}; no folder would take the record, so it is above, on standard error")
-        }
+    if let Some(path) = copy.or_else(|| rescue::keep(record)) {
+        bail!("{error}; the record is in {}", path.display());
     }
+    _ = io::stderr().write_all(record.as_bytes());
+    bail!("{error}; no folder would take the record, so it is above, on standard error")
 }

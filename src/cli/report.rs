@@ -38,17 +38,15 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 /// In every record that has that backend.
 fn set_baseline(inputs: &mut [Input], name: &str) -> anyhow::Result<()> {
     let (wanted, mut known) = (name.trim().to_lowercase(), BTreeSet::new());
-    for results in inputs
-        .iter_mut()
-        .filter_map(|it| it.record.body.results_mut())
-    {
+    let bodies = inputs.iter_mut().map(|it| &mut it.record.body);
+    for results in bodies.filter_map(|body| body.results_mut()) {
         let mut names = results.cells.iter().map(|cell| cell.name());
         known.extend(names.clone().map(str::to_lowercase));
         if let Some(found) = names.find(|name| name.to_lowercase() == wanted) {
             // A gate's verdict belongs to the baseline that it was run against.
-            results
-                .gate_margin
-                .take_if(|_| results.baseline.as_deref() != Some(found));
+            if results.baseline.as_deref() != Some(found) {
+                results.gate_margin = None;
+            }
             results.baseline = Some(found.to_owned());
         }
     }
@@ -66,16 +64,11 @@ fn set_baseline(inputs: &mut [Input], name: &str) -> anyhow::Result<()> {
 fn documents(inputs: &[Input]) -> Vec<Document> {
     let mut documents = Vec::from_iter(inputs.iter().map(|input| report::document(&input.record)));
     let titles = Vec::from_iter(documents.iter().map(|document| document.title.clone()));
-    for (document, input) in documents
-        .iter_mut()
-        .zip(inputs)
-        .filter(|_| inputs.len() > 1)
-    {
-        match titles
-            .iter()
-            .filter(|&title| *title == document.title)
-            .count()
-        {
+    if inputs.len() == 1 {
+        return documents;
+    }
+    for (document, input) in documents.iter_mut().zip(inputs) {
+        match titles.iter().filter(|&it| *it == document.title).count() {
             1 => document.facts.push(format!("From {}.", input.file_name())),
             _ => document.title += &format!(" ({})", input.file_name()),
         }

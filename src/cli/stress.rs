@@ -77,16 +77,12 @@ impl Args {
                 });
             }
         }
-        targets.retain(|it| {
-            named
-                .as_ref()
-                .is_none_or(|named| named.contains(&it.workload))
-        });
+        if let Some(named) = named {
+            targets.retain(|it| named.contains(&it.workload));
+        }
         for (parameter, _) in &self.parameters.0 {
-            if !targets
-                .iter()
-                .any(|it| it.workload.parameters.contains(parameter))
-            {
+            let takes_it = |it: &Target| it.workload.parameters.contains(parameter);
+            if !targets.iter().any(takes_it) {
                 return Err(usage(kinds::unused(parameter)));
             }
         }
@@ -127,30 +123,22 @@ pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
         let line = match hunt.run(target.check, counts, &args.values(workload)) {
             Ok(_) if counts.is_empty() => format!("skipped, since it {}", workload.takes()),
             Ok(Tried { episodes, rounds }) => {
-                format!(
-                    "no fault in {} of {}",
-                    counted(rounds, "round"),
-                    counted(episodes, "team")
-                )
+                let (rounds, teams) = (counted(rounds, "round"), counted(episodes, "team"));
+                format!("no fault in {rounds} of {teams}")
             }
-            Err(Finding {
-                failure: Failure::Interrupted,
-                ..
-            }) => break,
-            // The machine's limits are no fault of the backend's.
-            Err(Finding {
-                failure: failure @ (Failure::Spawn(_) | Failure::Pin(_)),
-                threads,
-                ..
-            }) => {
-                let threads = counted(threads as u64, "thread");
-                anyhow::bail!("{target} was not stressed with {threads}: {failure}");
-            }
-            // Its threads may still be spinning, and would distort any further hunt.
-            Err(finding) => {
-                return output::print(&fitted(&failure(target, &finding, args)))
-                    .map(|()| Status::Failed);
-            }
+            Err(finding) => match &finding.failure {
+                Failure::Interrupted => break,
+                // The machine's limits are no fault of the backend's.
+                failure @ (Failure::Spawn(_) | Failure::Pin(_)) => {
+                    let threads = counted(finding.threads as u64, "thread");
+                    anyhow::bail!("{target} was not stressed with {threads}: {failure}");
+                }
+                // Its threads may still be spinning, and would distort any further hunt.
+                Failure::Fault { .. } => {
+                    output::print(&fitted(&failure(target, &finding, args)))?;
+                    return Ok(Status::Failed);
+                }
+            },
         };
         let shown = output::stream(&fitted(&format!("{target}: {line}")));
         allow_for_hangup(shown.map_err(Into::into), interrupt.signal())?;
@@ -164,13 +152,11 @@ fn fitted(text: &str) -> String {
 }
 
 fn failure(target: &Target, finding: &Finding, args: &Args) -> String {
-    let values = args
-        .values(target.workload)
-        .into_iter()
-        .flat_map(|(own, values)| {
-            let values = Vec::from_iter(values.iter().map(|&value| own.unit.typed(value)));
-            [format!("--{}", own.flag), values.join(",")]
-        });
+    let values = args.values(target.workload);
+    let values = values.into_iter().flat_map(|(own, values)| {
+        let values = Vec::from_iter(values.iter().map(|&value| own.unit.typed(value)));
+        [format!("--{}", own.flag), values.join(",")]
+    });
     let again = Command::default()
         .with([&invocation::program(), "stress"])
         .with(["--backends", target.entry.name()])
@@ -179,8 +165,8 @@ fn failure(target: &Target, finding: &Finding, args: &Args) -> String {
         .with(["--threads", &finding.threads.to_string()])
         .with(["--seed", &finding.seed.to_string()])
         .with(["--time", &humantime::format_duration(args.time).to_string()]);
-    let (threads, Finding { failure, load, .. }) =
-        (counted(finding.threads as u64, "thread"), finding);
+    let Finding { failure, load, .. } = finding;
+    let threads = counted(finding.threads as u64, "thread");
     format!(
         "{target}: FAILED with {threads} beside {load} busy: {failure}\nTry the same conditions again: {again}\n"
     )

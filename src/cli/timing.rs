@@ -8,14 +8,6 @@ use std::error::Error;
 use std::time::Duration;
 
 impl Harness {
-    /// The backends that can run `workload`. For this package's own benchmarks; no part of the API.
-    #[doc(hidden)]
-    pub fn backends_of(&self, workload: &str) -> Vec<&str> {
-        let entries = self.entries.iter();
-        let able = entries.filter(|entry| entry.runner(workload).is_some());
-        able.map(|entry| entry.name()).collect()
-    }
-
     /// The time of `rounds` checked rounds. For this package's own benchmarks; no part of the API.
     #[doc(hidden)]
     pub fn time_rounds(
@@ -33,8 +25,7 @@ impl Harness {
             ..Conditions::new(threads, load, rounds, Duration::from_mins(1))
         };
         let trial = trial(&conditions, &Latch::new())?.trial;
-        Ok(Duration::from_secs_f64(
-            trial.per_round(trial.ns) * rounds as f64 / 1e9,
-        ))
+        let seconds = trial.per_round(trial.ns) * rounds as f64 / 1e9;
+        Ok(Duration::from_secs_f64(seconds))
     }
 }

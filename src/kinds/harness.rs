@@ -47,18 +47,21 @@ impl Harness {
         self
     }
 
+    /// The backends that can run `workload`. Public for this package's benchmarks; no part of the API.
+    #[doc(hidden)]
+    pub fn backends_of(&self, workload: &str) -> Vec<&str> {
+        let entries = self.entries.iter();
+        let able = entries.filter(|entry| entry.runner(workload).is_some());
+        able.map(|entry| entry.name()).collect()
+    }
+
     /// The backends of that name, at most one of each kind. An alias serves a kind that has none.
     pub(crate) fn find(&self, name: &str) -> Vec<&Entry> {
-        let has_own = |kind| {
-            self.entries
-                .iter()
-                .any(|it| it.kind == kind && it.is_named(name))
-        };
-        let is_alias = |it: &Entry| {
-            it.alias
-                .is_some_and(|alias| alias.eq_ignore_ascii_case(name.trim()))
-        };
-        let is_meant = |it: &&Entry| it.is_named(name) || is_alias(it) && !has_own(it.kind);
+        let named = || self.entries.iter().filter(|it| it.is_named(name));
+        let has_own = |kind| named().any(|it| it.kind == kind);
+        let is_alias = |alias: &str| alias.eq_ignore_ascii_case(name.trim());
+        let is_meant =
+            |it: &&Entry| it.is_named(name) || it.alias.is_some_and(is_alias) && !has_own(it.kind);
         self.entries.iter().filter(is_meant).collect()
     }
 }

@@ -13,6 +13,7 @@ pub(crate) mod plan;
 pub(crate) use entry::Entry;
 pub use harness::Harness;
 
+use crate::grouping::distinct;
 use crate::race::{Kind, Workload};
 use crate::trial::{Metric, Parameter, Runner};
 
@@ -46,23 +47,17 @@ pub(crate) fn workloads() -> impl Iterator<Item = &'static Workload> {
 
 /// Those that only some workloads take, each once.
 pub(crate) fn own_parameters() -> Vec<&'static Parameter> {
-    crate::grouping::distinct(
-        workloads()
-            .flat_map(|workload| workload.parameters)
-            .copied(),
-    )
+    distinct(workloads().flat_map(|it| it.parameters).copied())
 }
 
 pub(crate) fn metrics() -> Vec<&'static Metric> {
-    crate::grouping::distinct(ALL.iter().flat_map(|kind| kind.metrics).copied())
+    distinct(ALL.iter().flat_map(|kind| kind.metrics).copied())
 }
 
 /// What to tell a user who has set a parameter that none of the run's workloads takes.
 pub(crate) fn unused(parameter: &Parameter) -> String {
     let takers = workloads().filter(|it| it.parameters.contains(&parameter));
     let takers = Vec::from_iter(takers.map(|it| it.name)).join(",");
-    format!(
-        "--{} would have no effect; it is for --workloads {takers}",
-        parameter.flag
-    )
+    let flag = parameter.flag;
+    format!("--{flag} would have no effect; it is for --workloads {takers}")
 }

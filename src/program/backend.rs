@@ -59,10 +59,9 @@ impl FromStr for Backend {
     fn from_str(name: &str) -> Result<Self, String> {
         let name = name.trim().to_lowercase();
         // Ours goes by that name in every other race.
-        let proper = if name == "croupier" {
-            "adaptive"
-        } else {
-            &name
+        let proper = match &*name {
+            "croupier" => "adaptive",
+            other => other,
         };
         let found = Self::all().find(|one| one.name() == proper);
         found.ok_or_else(|| {

@@ -16,10 +16,8 @@ use std::process::Command;
 /// Becomes the program. `words` must not be empty.
 pub(crate) fn exec(words: &[OsString], backend: Backend) -> Result<Infallible, Failure> {
     // Our library would keep such a program from starting at all.
-    let is_foreign = matches!(
-        Obstacle::of(words[0].as_ref()),
-        Some(Obstacle::OtherLibrary(_))
-    );
+    let obstacle = Obstacle::of(words[0].as_ref());
+    let is_foreign = matches!(obstacle, Some(Obstacle::OtherLibrary(_)));
     let mut command = match backend {
         Backend::StandIn(_) if is_foreign => untouched(words),
         _ => on(backend, words, backend.is_openmp())?,

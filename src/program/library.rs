@@ -14,6 +14,9 @@ use std::path::{Path, PathBuf};
 /// How the file names of our libraries begin, here and where `install_c.sh` puts one.
 pub(super) const PREFIX: &str = "libcroupier_";
 
+static PRELOAD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_preload.so"));
+static PROFILER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_profiler.so"));
+
 const STICKY: u32 = 0o1000;
 const OTHERS_WRITE: u32 = 0o022;
 
@@ -36,17 +39,9 @@ pub(crate) enum Error {
 impl Library {
     /// Its path, which nobody but this user and root can change.
     pub(super) fn install(self) -> Result<PathBuf, Error> {
-        macro_rules! built {
-            ($name:literal) => {
-                (
-                    $name,
-                    &include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_", $name, ".so"))[..],
-                )
-            };
-        }
         let (name, bytes) = match self {
-            Self::Preload => built!("preload"),
-            Self::Profiler => built!("profiler"),
+            Self::Preload => ("preload", PRELOAD),
+            Self::Profiler => ("profiler", PROFILER),
         };
         if bytes.is_empty() {
             return Err(Error::NotBuilt);
@@ -68,11 +63,7 @@ impl Library {
 
 /// Compute nodes often have a home that is read-only, or shared with a group.
 fn folders() -> impl Iterator<Item = PathBuf> {
-    let named = |name| {
-        env::var_os(name)
-            .map(PathBuf::from)
-            .filter(|path| path.is_absolute())
-    };
+    let named = |name| Some(PathBuf::from(env::var_os(name)?)).filter(|it| it.is_absolute());
     let cache = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")));
     let temporary = env::temp_dir().join(format!("croupier-{}", geteuid().as_raw()));
     (cache.map(|cache| cache.join("croupier")).into_iter()).chain([temporary])
@@ -92,10 +83,8 @@ fn install_in(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     for above in folder.ancestors() {
         // In a sticky folder, others can add entries but cannot touch ours.
         if !is_private(above, above != folder)? {
-            return Err(io::Error::other(format!(
-                "another user could write to {}",
-                above.display()
-            )));
+            let cause = format!("another user could write to {}", above.display());
+            return Err(io::Error::other(cause));
         }
     }
     let path = folder.join(name);

@@ -64,10 +64,6 @@ fn loader(path: &Path) -> Option<Option<String>> {
     let mut bytes = vec![0; segment.p_filesz.min(libc::PATH_MAX as u64) as usize];
     file.read_exact_at(&mut bytes, segment.p_offset).ok()?;
     let path = String::from_utf8_lossy(&bytes);
-    Some(
-        path.trim_end_matches('\0')
-            .rsplit('/')
-            .next()
-            .map(str::to_owned),
-    )
+    let name = path.trim_end_matches('\0').rsplit('/').next();
+    Some(name.map(str::to_owned))
 }

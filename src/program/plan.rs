@@ -41,9 +41,8 @@ impl Request {
         let named = self.backends.iter().flatten().chain(&self.baseline);
         if let Some(objection) = named.copied().find_map(|one| survey.objection(one)) {
             let names = Vec::from_iter(fitting.iter().map(|one| one.name())).join(", ");
-            return Err(Failure::NothingToRace(format!(
-                "{objection}; what fits it is {names}"
-            )));
+            let cause = format!("{objection}; what fits it is {names}");
+            return Err(Failure::NothingToRace(cause));
         }
         let mut backends = Vec::new();
         let chosen = self.backends.as_ref().unwrap_or(&fitting);
@@ -58,9 +57,7 @@ impl Request {
             }
         }
         if self.rules.is_gate && backends.len() < 2 {
-            return Err(Failure::NothingToRace(
-                "the baseline has no rival".to_owned(),
-            ));
+            return Err(Failure::NothingToRace("the baseline has no rival".into()));
         }
         Ok(backends)
     }
@@ -74,12 +71,9 @@ impl Request {
     /// Each load gets the fewest trials that give a verdict, and then an equal share of the time.
     pub(super) fn plan<'a>(&self, variants: &[&'a dyn Contender], first: Duration) -> Plan<'a> {
         let mut rules = self.rules.clone();
-        let names = variants
-            .iter()
-            .map(|it| it.identity().name.parse::<Backend>());
-        let untouched = names
-            .flatten()
-            .find(|it| it.is_untouched() && rules.is_gate);
+        let backend = |it: &&dyn Contender| it.identity().name.parse::<Backend>().ok();
+        let mut backends = variants.iter().filter_map(backend);
+        let untouched = backends.find(|it| it.is_untouched() && rules.is_gate);
         rules.baseline = self.baseline.or(untouched).map(|it| it.name().to_owned());
         let race = |&load: &usize| Race {
             situation: situation(load),
@@ -92,11 +86,10 @@ impl Request {
             most_trials: MOST_TRIALS,
             time: BUDGET,
         };
+        let usual = rules.trials.is_none().then_some(usual);
         Plan {
             races: self.loads.iter().map(race).collect(),
-            extra_trials: rules
-                .extra_trials()
-                .or(rules.trials.is_none().then_some(usual)),
+            extra_trials: rules.extra_trials().or(usual),
             rules,
             ..Plan::default()
         }

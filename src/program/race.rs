@@ -29,9 +29,8 @@ impl Contender for Variant<'_, '_> {
     }
 
     fn run(&self, turn: &Turn, _: &[usize], _: &Latch) -> Result<Measurement, race::Failure> {
-        let timeout = self
-            .request
-            .timeout(self.first, turn.situation.count(&LOAD));
+        let load = turn.situation.count(&LOAD);
+        let timeout = self.request.timeout(self.first, load);
         let how = format!("on {}", self.identity.name);
         let command = launch::on(self.backend, &self.request.words, self.resets_openmp);
         match command.and_then(|command| self.runner.borrow_mut().run(command, timeout, &how)) {
@@ -78,15 +77,11 @@ pub(crate) fn race(
         results.notes.push(note.to_owned());
     }
     let is_unset = |name: &&str| resets_openmp && env::var_os(name).is_some();
+    let unset = OPENMP_SETTINGS.into_iter().filter(is_unset);
     Ok(Program {
         program: Vec::from_iter(request.words.iter().map(|it| it.display().to_string())),
         same_output: request.same_output,
-        unset: Vec::from_iter(
-            OPENMP_SETTINGS
-                .into_iter()
-                .filter(is_unset)
-                .map(String::from),
-        ),
+        unset: unset.map(String::from).collect(),
         last_lines: runner.first_failure.clone(),
         profile_seconds: Some(survey.run.ns as f64 / 1e9),
         barriers: survey.barriers,

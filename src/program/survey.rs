@@ -42,17 +42,15 @@ impl Survey {
         command.env(profile::VARIABLE, std::path::absolute(file.path())?);
         let run = runner.run(command, timeout, "with the profiler preloaded");
 
-        let programs = [PathBuf::from(&words[0])]
-            .into_iter()
-            .chain(started(profile));
-        let programs = Vec::from_iter(programs);
+        let mut programs = vec![PathBuf::from(&words[0])];
+        programs.extend(started(profile));
         let is_foreign = |obstacle: &Obstacle| matches!(obstacle, Obstacle::OtherLibrary(_));
-        let run = run.map_err(
-            |failure| match (&failure, obstacle(&programs, is_foreign)) {
-                (Failure::Run { .. }, Some(cause)) => Failure::NothingToRace(cause),
-                _ => failure,
-            },
-        )?;
+        if let Err(Failure::Run { .. }) = run
+            && let Some(cause) = obstacle(&programs, is_foreign)
+        {
+            return Err(Failure::NothingToRace(cause));
+        }
+        let run = run?;
         if run.stopped {
             return Err(Failure::ProfileStopped(timeout.as_secs()));
         }
@@ -68,9 +66,8 @@ impl Survey {
     pub(super) fn objection(&self, backend: Backend) -> Option<String> {
         if !backend.is_openmp() {
             let waits = self.barriers.iter().any(|barrier| barrier.threads > 1);
-            (!waits).then(|| {
-                "the program never waits on a pthread barrier with other threads".to_owned()
-            })
+            let cause = "the program never waits on a pthread barrier with other threads";
+            (!waits).then(|| cause.to_owned())
         } else if read(&self.profile.openmp_threads) == 0 {
             Some("the program starts no OpenMP threads".to_owned())
         } else {
@@ -135,6 +132,7 @@ fn barrier(entry: &Entry) -> Option<Barrier> {
     let whole = (threads as f64 * span).max(waiting).max(1.0);
     let imbalance = waiting.min(read(&entry.imbalance_ns) as f64);
     let last = entry.last.get(..threads as usize).unwrap_or_default();
+    let share_of_rounds = |count| read(count) as f64 / rounds as f64;
     (rounds > 0).then(|| Barrier {
         threads,
         rounds,
@@ -143,9 +141,6 @@ fn barrier(entry: &Entry) -> Option<Barrier> {
         waiting_share: waiting / whole,
         imbalance_share: imbalance / whole,
         overhead_share: (waiting - imbalance) / whole,
-        last_to_arrive: last
-            .iter()
-            .map(|n| read(n) as f64 / rounds as f64)
-            .collect(),
+        last_to_arrive: last.iter().map(share_of_rounds).collect(),
     })
 }

@@ -71,13 +71,10 @@ impl Serialize for Latencies {
 
 impl<'de> Deserialize<'de> for Latencies {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes = BASE64_STANDARD
-            .decode(String::deserialize(deserializer)?)
-            .ok();
-        let histogram = bytes.and_then(|bytes| Deserializer::new().deserialize(&mut &*bytes).ok());
-        histogram
-            .map(Self)
-            .ok_or_else(|| de::Error::custom("invalid latency histogram"))
+        let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
+        let read = |bytes: Vec<u8>| Deserializer::new().deserialize(&mut &*bytes).ok();
+        let latencies = bytes.ok().and_then(read).map(Self);
+        latencies.ok_or_else(|| de::Error::custom("invalid latency histogram"))
     }
 }
 
@@ -97,10 +94,8 @@ mod tests {
             let Percentiles { p50, p99, p999, .. } = up_to(samples).percentiles();
             [p50, p99, p999].iter().flatten().count()
         };
-        assert_eq!(
-            [19, 20, 999, 1000, 9999, 10_000].map(known),
-            [0, 1, 1, 2, 2, 3]
-        );
+        let samples = [19, 20, 999, 1000, 9999, 10_000];
+        assert_eq!(samples.map(known), [0, 1, 1, 2, 2, 3]);
         assert_eq!(up_to(200).percentiles().p50, Some(100));
     }
 

@@ -58,26 +58,14 @@ mod tests {
     #[test]
     fn intervals_match_the_sign_test_tables() {
         assert_eq!(of_ranks(MIN_TRIALS).interval(), Some((1.0, 6.0)));
-        assert_eq!(
-            of_ranks(20),
-            Estimate {
-                median: 10.5,
-                low: Some(6.0),
-                high: Some(15.0)
-            }
-        );
+        assert_eq!(of_ranks(20).median, 10.5);
+        assert_eq!(of_ranks(20).interval(), Some((6.0, 15.0)));
         assert_eq!(of_ranks(100).interval(), Some((40.0, 61.0)));
     }
 
     #[test]
     fn too_few_trials_have_no_interval() {
-        assert_eq!(
-            of_ranks(MIN_TRIALS - 1),
-            Estimate {
-                median: 3.0,
-                low: None,
-                high: None
-            }
-        );
+        let Estimate { median, low, high } = of_ranks(MIN_TRIALS - 1);
+        assert_eq!((median, low, high), (3.0, None, None));
     }
 }

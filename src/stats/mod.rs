@@ -36,10 +36,8 @@ mod tests {
     #[test]
     fn critical_values_match_the_tables() {
         for (samples, expected) in [(2, 12.706), (11, 2.228), (u64::MAX, 1.960)] {
-            assert!(
-                (t_critical(ALPHA, samples) - expected).abs() < 1e-3,
-                "{samples}"
-            );
+            let error = (t_critical(ALPHA, samples) - expected).abs();
+            assert!(error < 1e-3, "{samples}");
         }
     }
 }

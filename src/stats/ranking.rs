@@ -137,11 +137,7 @@ mod tests {
     fn drift_that_hits_a_whole_block_cancels() {
         let drift = [1.0, 9.0, 2.0, 30.0, 4.0, 1.5];
         let jitter = [1.01, 0.99, 1.0, 1.02, 0.98, 1.0];
-        let slow = drift
-            .iter()
-            .zip(jitter)
-            .map(|(drift, jitter)| 1.2 * drift * jitter)
-            .collect();
+        let slow = (0..6).map(|i| 1.2 * drift[i] * jitter[i]).collect();
         let ranking = rank(&[slow, drift.to_vec()], None).unwrap();
         let (next, ratio) = ranking.next.unwrap();
         assert_eq!((ranking.fastest, next), (vec![1], 0));

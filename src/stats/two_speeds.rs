@@ -50,13 +50,8 @@ mod tests {
         let mixed = |fast: usize, slow: f64| [vec![1.0; fast], vec![slow; 20 - fast]].concat();
         assert_eq!(sizes(&mixed(7, 40.0)), Some([7, 13]));
         let spread: Vec<_> = (0..20).map(|step| 1.2f64.powi(step)).collect();
-        for times in [
-            mixed(7, 1.5),
-            mixed(19, 40.0),
-            mixed(0, 3.0),
-            spread,
-            vec![],
-        ] {
+        let (close, stray, even) = (mixed(7, 1.5), mixed(19, 40.0), mixed(0, 3.0));
+        for times in [close, stray, even, spread, vec![]] {
             assert_eq!(sizes(&times), None, "{times:?}");
         }
     }

@@ -4,7 +4,6 @@ use super::delay::compute;
 use super::{Failure, real_time};
 use crate::sys::affinity;
 use crate::sys::limits::CannotStartThread;
-use std::io;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
@@ -39,19 +38,15 @@ impl Load {
             let thread = thread::Builder::new().name("busy".into()).spawn(spin);
             load.threads.push(thread.map_err(CannotStartThread)?);
         }
-        outcomes
-            .iter()
-            .take(load.threads.len())
-            .collect::<io::Result<()>>()
-            .map_err(Failure::Pin)?;
+        for outcome in outcomes.iter().take(load.threads.len()) {
+            outcome.map_err(Failure::Pin)?;
+        }
         load.unpark();
         Ok(load)
     }
 
     fn unpark(&self) {
-        self.threads
-            .iter()
-            .for_each(|thread| thread.thread().unpark());
+        self.threads.iter().for_each(|it| it.thread().unpark());
     }
 }
 

@@ -83,18 +83,15 @@ pub(crate) fn run_alone<T: Send + 'static>(
         over: CachePadded::default(),
         news,
     });
-    let supervisor = thread::Builder::new()
-        .name("supervisor".into())
-        .spawn({
-            let control = Arc::clone(&control);
-            move || {
-                real_time::become_worker();
-                let result = caught(|| work(&control));
-                control.tell(News::Finished);
-                result
-            }
-        })
-        .map_err(CannotStartThread)?;
+    let shared = Arc::clone(&control);
+    let run = move || {
+        real_time::become_worker();
+        let result = caught(|| work(&shared));
+        shared.tell(News::Finished);
+        result
+    };
+    let builder = thread::Builder::new().name("supervisor".into());
+    let supervisor = builder.spawn(run).map_err(CannotStartThread)?;
     let watched = watch(conditions, &control, &heard, interrupt);
     control.over.store(true, Relaxed);
     watched?;
@@ -112,10 +109,8 @@ fn supervise<H: Send, T: Send>(
     control: &Control,
     work: impl Fn(usize, H) -> Result<T, Failure> + Sync,
 ) -> Option<Vec<T>> {
-    let slots: Vec<_> = handles
-        .into_iter()
-        .map(|handle| Mutex::new((Some(handle), None)))
-        .collect();
+    let slot = |handle| Mutex::new((Some(handle), None));
+    let slots = Vec::from_iter(handles.into_iter().map(slot));
     let worker = |index: usize| {
         let attempt = || {
             let mut slot = slots[index].lock().map_err(|_| Fault::PANIC)?;
@@ -129,10 +124,8 @@ fn supervise<H: Send, T: Send>(
     if let Err(error) = launch(slots.len(), &worker) {
         control.tell(News::Failed(CannotStartThread(error).into()));
     }
-    slots
-        .into_iter()
-        .map(|slot| slot.into_inner().ok()?.1)
-        .collect()
+    let results = slots.into_iter().map(|slot| slot.into_inner().ok()?.1);
+    results.collect()
 }
 
 /// Sleeps through the trial, so that nothing but the workers runs during it.

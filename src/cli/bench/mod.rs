@@ -69,13 +69,8 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
         values: args.parameters.0.clone(),
         trial_time: args.trial_time,
     };
-    let has = |of| {
-        request
-            .values_of(of)
-            .into_iter()
-            .flatten()
-            .any(|&it| it > 0.0)
-    };
+    let values = |of| request.values_of(of).unwrap_or_default();
+    let has = |of| values(of).iter().any(|&it| it > 0.0);
     if has(&IMBALANCE) && !has(&WORK) {
         return Err(usage(
             "--imbalance varies the work, so it needs --work, such as --work 50us",
@@ -92,11 +87,8 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
             units::time(plan.time().as_nanos() as f64)
         )));
     }
-    let most = |of| {
-        plan.races
-            .iter()
-            .fold(0, |most, it| it.situation.count(of).max(most))
-    };
+    let counts = |of| plan.races.iter().map(move |it| it.situation.count(of));
+    let most = |of| counts(of).max().unwrap_or(0);
     if most(&LOAD) > 0 {
         real_time::admit_busy_threads("give --load 0").map_err(usage)?;
     }
@@ -108,18 +100,10 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
 
 fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
     let parse = |name: &String| name.parse::<Backend>().map_err(usage);
-    let backends: Option<Vec<_>> = args
-        .backends
-        .names()
-        .map(|it| it.iter().map(parse).collect())
-        .transpose()?;
-    if backends
-        .iter()
-        .flatten()
-        .filter(|it| it.is_untouched())
-        .count()
-        > 1
-    {
+    let parse_all = |names: &[String]| names.iter().map(parse).collect();
+    let backends: Option<Vec<_>> = args.backends.names().map(parse_all).transpose()?;
+    let untouched = backends.iter().flatten().filter(|it| it.is_untouched());
+    if untouched.count() > 1 {
         return Err(usage(
             "pthread and omp-default are both the program as it is; name one of them",
         ));
@@ -129,10 +113,8 @@ fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
         [] => vec![0, machine.cpus.len()],
         [(only, loads)] if **only == LOAD => loads.iter().map(|&load| load as usize).collect(),
         given => {
-            let flag = given
-                .iter()
-                .find(|it| *it.0 != LOAD)
-                .map_or("", |it| it.0.flag);
+            let other = given.iter().find(|it| *it.0 != LOAD);
+            let flag = other.map_or("", |it| it.0.flag);
             return Err(usage(format!(
                 "--{flag} is for our own workloads, and cannot be used with a COMMAND"
             )));
@@ -141,10 +123,8 @@ fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
     if loads.iter().any(|&load| load > 0) {
         real_time::admit_busy_threads("give --load 0").map_err(usage)?;
     }
-    let (baseline, publisher) = (
-        args.baseline.as_ref().map(parse).transpose()?,
-        args.publish.check()?,
-    );
+    let baseline = args.baseline.as_ref().map(parse).transpose()?;
+    let publisher = args.publish.check()?;
     let request = program::Request {
         words: args.command.clone(),
         backends,
@@ -157,11 +137,9 @@ fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
         input: Input::of_this_process()?,
     };
     let interrupt = Interrupt::listen()?;
-    let raced = program::race(
-        &request,
-        interrupt.latch(),
-        &progress("a first run, and a profile"),
-    );
+    let progress = progress("a first run, and a profile");
+    let raced = program::race(&request, interrupt.latch(), &progress);
+    drop(progress);
     match raced {
         Ok(program) => Ok((publisher, interrupt, Body::Program(program))),
         Err(Failure::Interrupted) => Err(Ended(interrupt.signal().into()).into()),
@@ -169,9 +147,9 @@ fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
             tell_error(&anyhow::anyhow!("{failure}"));
             for (heading, lines) in failure.last_lines().iter().flat_map(|last| last.streams()) {
                 output::tell(&format!("{heading}:"));
-                lines
-                    .iter()
-                    .for_each(|line| output::tell(&format!("  {line}")));
+                for line in lines {
+                    output::tell(&format!("  {line}"));
+                }
             }
             Err(Ended(Status::Failed).into())
         }

@@ -98,9 +98,8 @@ impl PositionBuilder {
         self.check_seats().map_err(Impossible)?;
         self.check_cards(discards).map_err(Impossible)?;
 
-        let talon = (self.hands.iter()).fold(Cards::DECK.without(discards), |rest, &hand| {
-            rest.without(hand)
-        });
+        let held = self.hands.iter().copied();
+        let talon = held.fold(Cards::DECK.without(discards), Cards::without);
         let pending = self.pending_draw / 2 + self.pending_pause;
         let top = Top::played(Mask::card(self.top), self.colour);
         Ok(Position {

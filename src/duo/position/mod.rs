@@ -79,11 +79,10 @@ impl View<'_> {
         let mut talon = Talon::of(self.unseen(), Dice::new(dice.roll()));
         let mut hands = PerSeat::default();
         for seat in 0..self.players() {
+            let dealt = (0..self.hand_size(seat)).filter_map(|_| talon.draw());
             hands[seat] = match seat == self.seat() {
                 true => self.hand(),
-                false => (0..self.hand_size(seat))
-                    .filter_map(|_| talon.draw())
-                    .collect(),
+                false => dealt.collect(),
             };
         }
         Position {

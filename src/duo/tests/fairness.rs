@@ -39,11 +39,8 @@ impl Players for Decided {
 
 /// Plays a round with `strategy` in every seat, and asks it twice on each turn.
 fn assert_blind(mut strategy: impl Strategy, players: usize) {
-    let Deal {
-        mut layout, top, ..
-    } = Deal::new(players as u64, 0, players);
-    let state = State::opening(top, 0, 1000);
-    let layout = &mut layout;
+    let mut deal = Deal::new(players as u64, 0, players);
+    let (state, layout) = (State::opening(deal.top, 0, 1000), &mut deal.layout);
     let mut round = Round { state, layout };
     while (0..players).all(|seat| !round.layout.hands[seat].is_empty()) {
         let State { seat, turns, .. } = round.state;

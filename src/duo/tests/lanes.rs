@@ -27,10 +27,9 @@ impl Case {
         let players = Vec::from_iter(table.iter().cycle().skip(dice.below(count)).take(count));
         let seats = || Setup::new(&players, 1).builtins(&deal);
         let state = State::opening(deal.top, dice.below(count), 0);
-        let mut round = Round {
-            state,
-            layout: &mut deal.layout.clone(),
-        };
+        let mut after = deal.layout.clone();
+        let layout = &mut after;
+        let mut round = Round { state, layout };
         let mut before = seats();
         // It stops short of any turn that could end the round.
         while round.state.turns < earlier && round.view().hand().len() > 1 {
@@ -38,13 +37,7 @@ impl Case {
         }
         round.state.max_turns = round.state.turns + turns;
         let (state, layout) = (round.state, round.layout.clone());
-        let mut after = layout.clone();
-        let outcome = Round {
-            state,
-            layout: &mut after,
-        }
-        .play_out(&mut seats(), Portable)
-        .unwrap();
+        let outcome = round.play_out(&mut seats(), Portable).unwrap();
         let expected = Exit {
             winner: outcome.winner,
             turns: outcome.turns - state.turns,
@@ -56,10 +49,9 @@ impl Case {
             layout,
             strategies: players.iter().filter_map(|it| it.as_builtin()).collect(),
             streams: deal.streams,
-            anchor: if state.top.is_attack() {
-                state.seat
-            } else {
-                dice.below(count)
+            anchor: match state.top.is_attack() {
+                true => state.seat,
+                false => dice.below(count),
             },
             expected,
         }
@@ -103,16 +95,11 @@ fn assert_the_engines_agree(cases: &[Case]) {
             lanes: [0; _],
             exits: Vec::new(),
         };
-        vectors.run(Lanes {
-            columns,
-            rounds: &mut rounds,
-        });
+        let rounds = &mut rounds;
+        vectors.run(Lanes { columns, rounds });
         for (number, case) in cases.iter().enumerate() {
-            assert_eq!(
-                rounds.exits[number],
-                Some(case.expected),
-                "round {number}, {kind}"
-            );
+            let exit = rounds.exits[number];
+            assert_eq!(exit, Some(case.expected), "round {number}, {kind}");
         }
     }
 }
@@ -146,10 +133,8 @@ fn rounds_end_the_same_after_reshuffles_and_forgiven_draws() {
     ] {
         let table = table(names);
         let cases = Vec::from_iter((0..100).map(|number| Case::new(&table, (1, number), 0, 3000)));
-        assert!(
-            cases.iter().any(|case| case.expected.held.len() == 111),
-            "{names}"
-        );
+        let holds_all = |case: &Case| case.expected.held.len() == 111;
+        assert!(cases.iter().any(holds_all), "{names}");
         assert_the_engines_agree(&cases);
     }
 }
@@ -190,10 +175,8 @@ impl crate::duo::Strategy for Twice {
 
 #[test]
 fn the_searcher_makes_the_same_choices() {
-    let (searcher, others) = (
-        Entrant::new("twice", Twice::default),
-        table("eager malicious"),
-    );
+    let searcher = Entrant::new("twice", Twice::default);
+    let others = table("eager malicious");
     for (count, max_turns) in [(2, 1000), (3, 25), (7, 100)] {
         let others = others.iter().cycle().take(count - 1);
         let players = Vec::from_iter(others.chain([&searcher]));

@@ -38,15 +38,12 @@ impl<P: Players> Players for Auditor<P> {
         let talon = after.talon.cards();
         assert_eq!(talon.len(), after.talon.len(), "a third copy in the talon");
         let mut copies = [0; 64];
-        for heap in after.hands.0.into_iter().chain([talon, after.discards]) {
-            heap.iter()
-                .for_each(|card| copies[card.index() as usize] += 1);
+        let heaps = after.hands.0.into_iter().chain([talon, after.discards]);
+        for card in heaps.flatten() {
+            copies[card.index() as usize] += 1;
         }
-        assert!(
-            Cards::DECK
-                .iter()
-                .all(|card| copies[card.index() as usize] == 2)
-        );
+        let mut deck = Cards::DECK.iter();
+        assert!(deck.all(|card| copies[card.index() as usize] == 2));
         assert_eq!(copies.iter().sum::<u32>(), 112);
 
         self.reshuffles_in_mid_draw += u32::from(event.reshuffled && self.talon_before > 0);

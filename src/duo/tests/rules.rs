@@ -1,11 +1,19 @@
 //! One example for each rule and each ruling.
 
 use super::{Position, card, cards};
-use crate::duo::{Action, Cards, Colour, Deal, Entrant, Game, Offence, Setup};
+use crate::duo::{Action, Cards, Colour, Deal, Entrant, Event, Game, Offence, Outcome, Setup};
 
 /// Which of `hand` fit on `top`.
 fn fitting(top: &str, hand: &str) -> Cards {
     Position::new(top, &[hand, "yellow-9"]).view().playable()
+}
+
+fn gist(event: Event) -> (usize, Action, usize) {
+    (event.seat, event.action, event.drew)
+}
+
+fn result(outcome: Outcome) -> (Option<usize>, u32, u32) {
+    (outcome.winner, outcome.points, outcome.turns)
 }
 
 #[test]
@@ -18,27 +26,16 @@ fn the_deck_has_56_cards_twice() {
 
 #[test]
 fn ruling_points() {
-    let names = [
-        "red-1",
-        "red-10",
-        "red-joker",
-        "red-double",
-        "red-block",
-        "red-change",
-    ];
-    assert_eq!(
-        names.map(|name| card(name).points()),
-        [1, 10, 50, 20, 50, 20]
-    );
+    let faces = ["1", "10", "joker", "double", "block", "change"];
+    let points = faces.map(|face| card(&format!("red-{face}")).points());
+    assert_eq!(points, [1, 10, 50, 20, 50, 20]);
     assert_eq!(Cards::DECK.points(), 1560);
 }
 
 #[test]
 fn a_number_fits_its_colour_or_its_number() {
-    assert_eq!(
-        fitting("red-5", "red-1 blue-5 blue-6"),
-        cards("red-1 blue-5")
-    );
+    let hand = "red-1 blue-5 blue-6";
+    assert_eq!(fitting("red-5", hand), cards("red-1 blue-5"));
 }
 
 #[test]
@@ -127,10 +124,7 @@ fn doubles_add_up_and_are_drawn_whole() {
     let hands = ["red-double green-double red-2", "blue-double red-1"];
     let mut round = Position::new("red-5", &hands);
     let event = round.play("red-double blue-double green-double pass");
-    assert_eq!(
-        (event.seat, event.action, event.drew),
-        (1, Action::Penalty, 6)
-    );
+    assert_eq!(gist(event), (1, Action::Penalty, 6));
     assert_eq!(round.view().pending_draw(), 0);
 }
 
@@ -148,10 +142,7 @@ fn blocks_add_up_and_this_turn_is_the_first_paused() {
     let first = round.play("red-block blue-block pass");
     let second = round.play("blue-1 paused");
     for event in [first, second] {
-        assert_eq!(
-            (event.seat, event.action, event.drew),
-            (0, Action::Pause, 0)
-        );
+        assert_eq!(gist(event), (0, Action::Pause, 0));
     }
     assert_eq!(round.play("pass pass").action, Action::Draw);
 }
@@ -170,10 +161,8 @@ fn ruling_a_pausing_player_pauses_longer_for_a_block() {
     let hands = ["red-block green-block", "blue-block blue-block blue-1"];
     let mut round = Position::new("red-5", &hands);
     round.play("red-block blue-block pass blue-block paused");
-    assert_eq!(
-        (round.view().pauses(0), round.view().pending_pause()),
-        (1, 0)
-    );
+    let view = round.view();
+    assert_eq!((view.pauses(0), view.pending_pause()), (1, 0));
 }
 
 #[test]
@@ -196,25 +185,16 @@ fn a_named_colour_outlasts_a_reshuffle() {
 fn ruling_a_draw_is_forgiven_when_no_card_is_left() {
     let mut round = Position::new("red-5", &["red-double red-2", "blue-1"]).with_talon("");
     let short = round.play("red-double pass");
-    assert_eq!(
-        (short.action, short.drew, short.forgiven),
-        (Action::Penalty, 1, 1)
-    );
+    assert_eq!((gist(short), short.forgiven), ((1, Action::Penalty, 1), 1));
     let none = round.play("pass");
-    assert_eq!(
-        (none.action, none.drew, none.reshuffled),
-        (Action::Draw, 0, false)
-    );
+    assert_eq!((gist(none), none.reshuffled), ((0, Action::Draw, 0), false));
 }
 
 #[test]
 fn ruling_the_last_card_has_no_effect_and_the_winner_scores_the_other_hands() {
     let hands = ["red-double", "blue-3 blue-joker", "green-change"];
     let outcome = Position::new("red-5", &hands).finish("red-double");
-    assert_eq!(
-        (outcome.winner, outcome.points, outcome.turns),
-        (Some(0), 73, 1)
-    );
+    assert_eq!(result(outcome), (Some(0), 73, 1));
 }
 
 #[test]
@@ -229,24 +209,16 @@ fn ruling_the_limit_counts_paused_turns_and_a_win_on_the_last_turn_counts() {
         let mut round = Position::new("red-5", &["red-block red-1", "blue-3"]);
         round.state.max_turns = limit;
         let outcome = round.finish("red-block pass red-1");
-        assert_eq!(
-            (outcome.winner, outcome.points, outcome.turns),
-            (winner, points, limit)
-        );
+        assert_eq!(result(outcome), (winner, points, limit));
     }
 }
 
 #[test]
 fn a_card_that_is_not_held_or_does_not_fit_is_refused() {
     let mut round = Position::new("red-5", &["blue-1", "blue-3"]);
-    assert_eq!(
-        round.try_turn("red-1"),
-        Err(Offence::NotHeld(card("red-1")))
-    );
-    assert_eq!(
-        round.try_turn("blue-1"),
-        Err(Offence::DoesNotFit(card("blue-1")))
-    );
+    let mut refusal = |text| round.try_turn(text).unwrap_err();
+    assert_eq!(refusal("red-1"), Offence::NotHeld(card("red-1")));
+    assert_eq!(refusal("blue-1"), Offence::DoesNotFit(card("blue-1")));
 }
 
 #[test]

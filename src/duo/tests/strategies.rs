@@ -19,10 +19,8 @@ fn assert_shares(builtin: Builtin, hand: &str, shares: &[(&str, f64)]) {
     for &(text, share) in shares {
         let expected = choice(text);
         let count = moves.iter().filter(|&&made| made == expected).count();
-        assert!(
-            (count as f64 / 2e4 - share).abs() < 0.012,
-            "{text}: {count}"
-        );
+        let error = (count as f64 / 2e4 - share).abs();
+        assert!(error < 0.012, "{text}: {count}");
         listed += count;
     }
     assert_eq!(listed, moves.len(), "{hand}");
@@ -43,14 +41,10 @@ fn eager_picks_among_what_fits() {
 
 #[test]
 fn ruling_colours_are_named_uniformly() {
-    let wishes = [
-        "red-change:blue",
-        "red-change:red",
-        "red-change:green",
-        "red-change:yellow",
-    ];
+    let wishes = ["blue", "red", "green", "yellow"].map(|it| format!("red-change:{it}"));
+    let shares = wishes.each_ref().map(|wish| (wish.as_str(), 0.25));
     for builtin in [Builtin::Random, Builtin::Eager] {
-        assert_shares(builtin, "red-change", &wishes.map(|wish| (wish, 0.25)));
+        assert_shares(builtin, "red-change", &shares);
     }
 }
 

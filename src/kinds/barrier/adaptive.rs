@@ -75,15 +75,10 @@ fn poisonings(conditions: &Conditions, interrupt: &Latch) -> Result<u64, Failure
     let shared = conditions.clone();
     let work = move |worker, barriers: Arc<[Barrier]>, control: &Control| {
         let mut delayer = Delayer::new(shared.delay, shared.seed, worker);
-        let mut endings = Vec::new();
+        let (place, mut endings) = ((worker, shared.threads), Vec::new());
         for (number, barrier) in (0..).zip(&*barriers) {
             let script = Stream::new(shared.seed, &[1, number]);
-            endings.push(until_poisoned(
-                barrier,
-                (worker, shared.threads),
-                script,
-                &mut delayer,
-            )?);
+            endings.push(until_poisoned(barrier, place, script, &mut delayer)?);
             // Each barrier that ends is progress, which gives the watchdog's time anew.
             if worker == 0 {
                 control.start();
@@ -152,17 +147,11 @@ mod tests {
 
     #[test]
     fn threads_that_fail_in_different_rounds_or_ways_are_a_fault() {
-        let with = |round, is_timeout| {
-            let first = Ending {
-                round: 4,
-                is_timeout: true,
-            };
-            agreed(&[vec![first], vec![Ending { round, is_timeout }]]).ok()
-        };
-        assert_eq!(
-            [with(4, true), with(5, true), with(4, false)],
-            [Some(5), None, None]
-        );
+        let seen = |round, is_timeout| vec![Ending { round, is_timeout }];
+        let with = |other| agreed(&[seen(4, true), other]).ok();
+        assert_eq!(with(seen(4, true)), Some(5));
+        assert_eq!(with(seen(5, true)), None);
+        assert_eq!(with(seen(4, false)), None);
     }
 
     #[test]

@@ -39,10 +39,8 @@ pub(super) fn episode<B: Backend>(
         Ok(rounds) => board.count_leaders(rounds[0]).map(|()| rounds[0]),
         Err(Failure::Fault { fault, round: None }) => {
             let reached = board.posts.iter().map(|post| post.reached.load(Relaxed));
-            Err(Failure::Fault {
-                fault,
-                round: reached.min(),
-            })
+            let round = reached.min();
+            Err(Failure::Fault { fault, round })
         }
         Err(failure) => Err(failure),
     }

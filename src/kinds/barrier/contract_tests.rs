@@ -7,12 +7,8 @@ use std::sync::Arc;
 
 fn barrier_contract<B: Backend>() {
     for threads in [1, 2, 3, 8, 33] {
-        keeps_lock_step(
-            B::team(threads)
-                .into_iter()
-                .map(|mut handle| move || handle.wait())
-                .collect(),
-        );
+        let handles = B::team(threads).into_iter();
+        keeps_lock_step(handles.map(|mut handle| move || handle.wait()).collect());
     }
     exchange_contract::<Mailboxes<B>>();
 }

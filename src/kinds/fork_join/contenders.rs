@@ -50,9 +50,8 @@ impl ForkJoinBackend for Rayon {
     fn new(threads: usize) -> io::Result<Self> {
         let mut joined = Joined(Vec::new());
         let spawn = |worker: rayon_core::ThreadBuilder| {
-            joined
-                .0
-                .push(thread::Builder::new().spawn(|| worker.run())?);
+            let thread = thread::Builder::new().spawn(|| worker.run())?;
+            joined.0.push(thread);
             Ok(())
         };
         let builder = ThreadPoolBuilder::new().num_threads(threads);

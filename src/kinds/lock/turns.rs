@@ -95,13 +95,10 @@ pub(crate) fn trial<L: Send + Sync + 'static, D: Door<L>>(
     let mut measurement = Measurement::of(&readings);
     let trial = &mut measurement.trial;
     trial.rounds = rounds;
-    trial.metrics = vec![(
-        &FAIRNESS,
-        (fewest * shares.len() as u64) as f64 / rounds as f64,
-    )];
-    trial
-        .metrics
-        .extend(longest_wait.map(|wait| (&LONGEST_WAIT, wait.as_nanos() as f64)));
+    let fairness = (fewest * shares.len() as u64) as f64 / rounds as f64;
+    let longest_wait = longest_wait.map(|wait| (&LONGEST_WAIT, wait.as_nanos() as f64));
+    trial.metrics = vec![(&FAIRNESS, fairness)];
+    trial.metrics.extend(longest_wait);
     Ok(measurement)
 }
 

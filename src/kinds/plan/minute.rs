@@ -34,10 +34,7 @@ pub(super) fn fit(races: &mut Vec<Race>, has_probes: bool, kinds: usize) -> usiz
         races.pop();
     }
     let situations = races.len();
-    if let Some(first) = races
-        .first()
-        .filter(|it| has_probes && it.contenders.len() > 1)
-    {
+    if has_probes && let Some(first) = races.first().filter(|it| it.contenders.len() > 1) {
         let probe = |work| Race {
             situation: first.situation.with(&WORK, work),
             trials: FEW_TRIALS,

@@ -49,12 +49,8 @@ pub(crate) fn new<'a>(
         skips: Vec::new(),
         notes: Vec::new(),
     };
-    let kind_of = |name| {
-        *super::ALL
-            .iter()
-            .find(|kind| kind.workload(name).is_some())
-            .expect("it has one")
-    };
+    let owner = |name| super::ALL.iter().find(|kind| kind.workload(name).is_some());
+    let kind_of = |name| *owner(name).expect("it has one");
     let by_kind = grouped_by(planner.workloads.clone(), |workload| kind_of(workload.name));
     let (mut races, mut fits) = (Vec::new(), request.is_default());
     for workloads in &by_kind {
@@ -104,11 +100,8 @@ impl<'a> Planner<'a, '_> {
         for parameter in parameters(workload.parameters) {
             let values = self.values(parameter, workload);
             let longer = |start: &Vec<_>| {
-                Vec::from_iter(
-                    values
-                        .iter()
-                        .map(|&it| [&start[..], &[(parameter, it)]].concat()),
-                )
+                let with = |&value: &f64| [&start[..], &[(parameter, value)]].concat();
+                Vec::from_iter(values.iter().map(with))
             };
             all = all.iter().flat_map(longer).collect();
         }
@@ -117,13 +110,8 @@ impl<'a> Planner<'a, '_> {
             workload: workload.name.to_owned(),
             values,
         };
-        let by_load = grouped_by(&all, |values| value_of(values, &LOAD));
-        by_load
-            .concat()
-            .into_iter()
-            .cloned()
-            .map(situation)
-            .collect()
+        let by_load = grouped_by(&all, |values| value_of(values, &LOAD)).concat();
+        by_load.into_iter().cloned().map(situation).collect()
     }
 
     fn values(&self, parameter: &Parameter, workload: &Workload) -> Vec<f64> {
@@ -154,20 +142,15 @@ impl<'a> Planner<'a, '_> {
         if !workload.threads.contains(&threads) {
             let (name, takes) = (workload.name, workload.takes());
             let was_named = request.workloads.is_some() || *situation.kind != super::barrier::KIND;
-            self.skip(
-                format!("{name} {takes}, so it is skipped at {threads}"),
-                was_named,
-            );
+            let reason = format!("{name} {takes}, so it is skipped at {threads}");
+            self.skip(reason, was_named);
             return None;
         }
         let contenders = self.contenders(workload, &situation);
 
         // Where threads land beside busy neighbours varies severalfold, which takes more trials.
-        let (trials, millis) = if situation.get(&LOAD) == 0.0 {
-            (20, 22)
-        } else {
-            (36, 50)
-        };
+        let is_idle = situation.get(&LOAD) == 0.0;
+        let (trials, millis) = if is_idle { (20, 22) } else { (36, 50) };
         let some_rounds = Duration::from_nanos(situation.get(&WORK) as u64)
             * (5 * threads.div_ceil(self.machine.cores())) as u32;
         let usual = Duration::from_millis(millis).max(some_rounds);
@@ -181,12 +164,7 @@ impl<'a> Planner<'a, '_> {
             ));
         }
         // A gate has nothing to judge where the baseline runs alone.
-        let baseline = request
-            .rules
-            .baseline
-            .as_ref()
-            .filter(|_| request.rules.is_gate);
-        let baselines = baseline.map_or(Vec::new(), |name| self.harness.find(name));
+        let baselines = (request.gate_baseline()).map_or(Vec::new(), |it| self.harness.find(it));
         let is_judged = |it: &&dyn Contender| !baselines.iter().any(|entry| entry.is(*it));
         contenders.iter().any(is_judged).then(|| Race {
             situation,
@@ -204,43 +182,26 @@ impl<'a> Planner<'a, '_> {
             threads + load > self.machine.cores() || self.request.rules.pinned && load > 0;
         let (kind, names) = (situation.kind, self.request.backends.as_deref());
         let mut field: Vec<&dyn Contender> = Vec::new();
-        for entry in self
-            .entries
-            .clone()
-            .into_iter()
-            .filter(|it| it.kind == kind)
-        {
-            let reason = match entry.runner(workload.name) {
-                None => &format!(
-                    "is no {}, so it skips the {} workload",
-                    kind.noun, workload.name
-                ),
-                Some(_) if entry.identity.role == Role::Floor && shares_cores => {
-                    "only spins, so it is skipped where threads have to share cores"
-                }
-                Some(_) => {
-                    field.push(entry);
-                    continue;
-                }
+        let (noun, workload) = (kind.noun, workload.name);
+        let unable = format!("is no {noun}, so it skips the {workload} workload");
+        let entries = self.entries.clone();
+        for entry in entries.into_iter().filter(|it| it.kind == kind) {
+            let reason = if entry.runner(workload).is_none() {
+                unable.as_str()
+            } else if entry.identity.role == Role::Floor && shares_cores {
+                "only spins, so it is skipped where threads have to share cores"
+            } else {
+                field.push(entry);
+                continue;
             };
             self.skip(format!("{} {reason}", entry.name()), names.is_some());
         }
         for name in names.into_iter().flatten() {
-            let runs = |it: &&Entry| {
-                it.kind
-                    .workloads
-                    .iter()
-                    .any(|own| self.workloads.contains(own))
-            };
-            if !self.harness.find(name).iter().any(runs) {
-                let able = self
-                    .harness
-                    .entries
-                    .iter()
-                    .filter(|it| it.runner(workload.name).is_some());
-                let able = Vec::from_iter(able.map(Entry::name)).join(", ");
-                let (noun, workload) = (kind.noun, workload.name);
-                self.skip(format!("{name} is no {noun}, so it skips the {workload} workload, which takes {able}"), true);
+            let namesakes = self.harness.find(name);
+            let mut own = namesakes.iter().flat_map(|it| it.kind.workloads);
+            if !own.any(|it| self.workloads.contains(it)) {
+                let able = self.harness.backends_of(workload).join(", ");
+                self.skip(format!("{name} {unable}, which takes {able}"), true);
             }
         }
         field

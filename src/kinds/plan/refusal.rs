@@ -36,14 +36,10 @@ pub(super) fn check(
         is_gate && !it.is_built_in && request.backends.is_none() && request.workloads.is_none()
     };
     let own = harness.entries.iter().filter(is_owed).map(|it| vec![it]);
-    let named = named
-        .chain(&request.rules.baseline)
-        .map(|it| harness.find(it));
-    for namesakes in named.chain(own) {
-        if !namesakes
-            .iter()
-            .any(|it| plan.races.iter().any(|race| runs_in(race, it)))
-        {
+    let names = named.chain(&request.rules.baseline);
+    let runs = |it: &&Entry| plan.races.iter().any(|race| runs_in(race, it));
+    for namesakes in names.map(|it| harness.find(it)).chain(own) {
+        if !namesakes.iter().any(runs) {
             let (name, noun) = (namesakes[0].name(), namesakes[0].kind.noun);
             let cause = because("name the --backends and --workloads that belong together");
             return Err(format!("the {noun} {name} would not run: {cause}"));
@@ -58,12 +54,7 @@ pub(super) fn baseline(harness: &Harness, plan: &Plan) -> Result<Option<String>,
         return Ok(None);
     };
     let namesakes = harness.find(name);
-    let proper = |race| {
-        namesakes
-            .iter()
-            .find(|it| runs_in(race, it))
-            .map(|it| it.name())
-    };
+    let proper = |race| Some(namesakes.iter().find(|it| runs_in(race, it))?.name());
     let first = plan.races.iter().find_map(proper);
     match plan.races.iter().find(|race| proper(race) != first) {
         Some(Race { situation, .. }) if plan.rules.is_gate => Err(format!(

@@ -24,26 +24,23 @@ impl Request {
         found.map(|(_, values)| &values[..])
     }
 
+    pub(super) fn gate_baseline(&self) -> Option<&String> {
+        self.rules.baseline.as_ref().filter(|_| self.rules.is_gate)
+    }
+
     /// In the order of their names, with the baseline last unless it is among them.
     pub(super) fn entries<'a>(&self, harness: &'a Harness) -> Vec<&'a Entry> {
-        let baseline = self.rules.baseline.iter();
-        let mut entries =
-            Vec::from_iter(harness.entries.iter().filter(|entry| match self.backends {
-                Some(_) => false,
-                None if self.wants_all_backends => true,
-                // A gate is there to guard one's own code.
-                None if self.rules.is_gate && harness.entries.iter().any(|it| !it.is_built_in) => {
-                    !entry.is_built_in
-                }
-                None => !entry.is_on_request || self.workloads.is_some(),
-            }));
-        for entry in self
-            .backends
-            .iter()
-            .flatten()
-            .chain(baseline)
-            .flat_map(|name| harness.find(name))
-        {
+        let has_own = harness.entries.iter().any(|it| !it.is_built_in);
+        let runs_unnamed = |entry: &&Entry| match self.backends {
+            Some(_) => false,
+            None if self.wants_all_backends => true,
+            // A gate is there to guard one's own code.
+            None if self.rules.is_gate && has_own => !entry.is_built_in,
+            None => !entry.is_on_request || self.workloads.is_some(),
+        };
+        let mut entries = Vec::from_iter(harness.entries.iter().filter(runs_unnamed));
+        let names = self.backends.iter().flatten().chain(&self.rules.baseline);
+        for entry in names.flat_map(|name| harness.find(name)) {
             if !entries.iter().any(|&other| std::ptr::eq(other, entry)) {
                 entries.push(entry);
             }
@@ -53,24 +50,16 @@ impl Request {
 
     /// Those that were named, or else that take a parameter that was, or else those of the `kinds`.
     pub(super) fn workloads(&self, harness: &Harness) -> Vec<&'static Workload> {
-        let takes_one = |it: &&Workload| {
-            it.parameters
-                .iter()
-                .any(|own| self.values_of(own).is_some())
-        };
-        match (
-            &self.workloads,
-            Vec::from_iter(kinds::workloads().filter(takes_one)),
-        ) {
-            (Some(named), _) => named.clone(),
-            (None, takers) if !takers.is_empty() => takers,
-            _ => Vec::from_iter(
-                self.kinds(harness)
-                    .iter()
-                    .flat_map(|kind| kind.workloads)
-                    .copied(),
-            ),
+        if let Some(named) = &self.workloads {
+            return named.clone();
         }
+        let is_named = |own: &&Parameter| self.values_of(own).is_some();
+        let takers = kinds::workloads().filter(|it| it.parameters.iter().any(is_named));
+        let mut workloads = Vec::from_iter(takers);
+        if workloads.is_empty() {
+            workloads.extend(self.kinds(harness).iter().flat_map(|kind| kind.workloads));
+        }
+        workloads
     }
 
     /// The kinds of the user's own backends, and of named ones that are no barrier. Barriers join them
@@ -78,33 +67,22 @@ impl Request {
     /// named backend has are kept, if there are any.
     fn kinds(&self, harness: &Harness) -> Vec<&'static Kind> {
         let (barrier, entries) = (&kinds::barrier::KIND, self.entries(harness));
-        let gated = self.rules.baseline.iter().filter(|_| self.rules.is_gate);
-        let names = self.backends.iter().flatten().chain(gated);
+        let names = self.backends.iter().flatten().chain(self.gate_baseline());
         let named = Vec::from_iter(names.map(|name| (name, harness.find(name))));
         let has = |own: &[&Entry], kind| own.iter().any(|entry| entry.kind == kind);
 
-        let mut wanted = Vec::from_iter(
-            entries
-                .iter()
-                .filter(|it| !it.is_built_in)
-                .map(|it| it.kind),
-        );
+        let registered = entries.iter().filter(|it| !it.is_built_in);
+        let mut wanted = Vec::from_iter(registered.map(|it| it.kind));
         for (name, own) in &named {
             if !own.iter().any(|it| it.kind == barrier && it.is_named(name)) {
                 wanted.extend(own.iter().filter(|it| it.is_named(name)).map(|it| it.kind));
             }
         }
-        if wanted.is_empty()
-            || named
-                .iter()
-                .any(|(_, own)| !wanted.iter().any(|&kind| has(own, kind)))
-        {
+        let is_served = |own: &[&Entry]| wanted.iter().any(|&kind| has(own, kind));
+        if wanted.is_empty() || !named.iter().all(|(_, own)| is_served(own)) {
             wanted.push(barrier);
         }
-        let wanted = kinds::ALL
-            .iter()
-            .copied()
-            .filter(|kind| wanted.contains(kind));
+        let wanted = kinds::ALL.iter().copied().filter(|it| wanted.contains(it));
         let (common, rest): (Vec<_>, _) =
             wanted.partition(|&kind| named.iter().all(|(_, own)| has(own, kind)));
         if common.is_empty() { rest } else { common }

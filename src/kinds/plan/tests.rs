@@ -61,11 +61,8 @@ fn a_list_of_work_varies_only_what_else_is_named() {
         request.values.extend(threads.map(|it| (&THREADS, it)));
         let harness = harness(4);
         let races = new(&harness, &request, &machine(8, None)).unwrap().races;
-        Vec::from_iter(
-            races
-                .iter()
-                .map(|it| [&THREADS, &LOAD, &WORK].map(|of| it.situation.count(of))),
-        )
+        let counts = |it: &Race| [&THREADS, &LOAD, &WORK].map(|of| it.situation.count(of));
+        Vec::from_iter(races.iter().map(counts))
     };
     assert_eq!(situations(None), [[8, 0, 1], [8, 0, 5]]);
     assert_eq!(

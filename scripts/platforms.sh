@@ -34,7 +34,7 @@ if [[ $* == --all ]]; then
 fi
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu"
-cargo test "${library[@]}" --test released --target "$arm"
+scripts/library.sh cargo test "${library[@]}" --test released --target "$arm"
 if [[ $* == --all ]]; then
     cargo test --locked --lib --target "$arm" lanes
 fi

@@ -5,6 +5,6 @@ set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
 cargo test --locked
-cargo test --locked --no-default-features
-scripts/test_with_cfg.sh croupier_portable --no-default-features --
+scripts/library.sh cargo test --locked --no-default-features
+scripts/library.sh scripts/test_with_cfg.sh croupier_portable --no-default-features --
 scripts/loom.sh

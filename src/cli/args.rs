@@ -23,10 +23,10 @@ pub(super) struct SeedArg {
 }
 
 impl SeedArg {
-    /// A drawn seed is below 2^53, so that it survives a JSON reader that has only doubles.
+    /// A drawn seed has at most 11 digits, which a spreadsheet shows and saves in full.
     pub(super) fn or_drawn(&self) -> u64 {
         self.seed
-            .unwrap_or_else(|| RandomState::new().hash_one(()) >> 11)
+            .unwrap_or_else(|| RandomState::new().hash_one(()) % 10u64.pow(11))
     }
 }
 
@@ -52,7 +52,8 @@ where
 
 /// Works on the digits, since a float would round a large seed.
 fn whole_number(text: &str) -> Option<u64> {
-    let text = text.trim().to_lowercase();
+    // Our CSV marks a long seed as text with an apostrophe.
+    let text = text.trim().trim_start_matches('\'').to_lowercase();
     // A comma before anything but three digits may be a decimal comma.
     if text.split(',').skip(1).any(|group| group.len() != 3) {
         return None;
@@ -156,6 +157,7 @@ mod tests {
             "15E5",
             "1.5M",
             " 1500k ",
+            "'1500000",
         ] {
             assert_eq!(whole_number(text), Some(1_500_000), "{text}");
         }

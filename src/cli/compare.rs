@@ -4,7 +4,8 @@ use super::args::percent;
 use super::input::{self, Input};
 use super::invocation;
 use super::output::VerboseArg;
-use super::publish::{Form, Publisher};
+use super::overwrite::{Form, Inputs};
+use super::publish::Publisher;
 use super::status::Status;
 use crate::race::judge::compare::{Comparison, Side};
 use crate::record::Body;
@@ -42,7 +43,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let publisher = Publisher::check(&[(Form::Markdown, &args.markdown)], args.verbose)?;
+    let asked = [(Form::Markdown, &args.markdown)];
+    let publisher = Publisher::check(&asked, Inputs::among([&args.old, &args.new]), args.verbose)?;
     let inputs = input::load(&[&args.old, &args.new])?;
     let (old, new) = (&inputs[0], &inputs[1]);
     let comparison = Comparison::new(side(old)?, side(new)?, args.threshold)

@@ -1,10 +1,9 @@
 //! The records that a command is given, where `-` is standard input.
 
-use super::destination::is_same_file;
 use super::status::usage;
 use crate::record::{self, Record};
 use anyhow::Context;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::path::Path;
@@ -13,7 +12,6 @@ pub(super) struct Input {
     /// The path as it was typed, or `standard input`.
     pub(super) name: String,
     pub(super) record: Record,
-    source: Metadata,
 }
 
 /// One input for each path.
@@ -36,25 +34,14 @@ impl Input {
         } else {
             (path.display().to_string(), File::open(path))
         };
-        let (source, file) = file
-            .and_then(|file| Ok((file.metadata()?, file)))
-            .with_context(|| format!("{name}: cannot be read"))?;
+        let file = file.with_context(|| format!("{name}: cannot be read"))?;
         let record = record::load(&file).with_context(|| name.clone())?;
-        Ok(Self {
-            name,
-            record,
-            source,
-        })
+        Ok(Self { name, record })
     }
 
     /// Without its folder, since exports are made to be shared.
     pub(super) fn file_name(&self) -> String {
         let name = Path::new(&self.name).file_name();
         name.unwrap_or_default().display().to_string()
-    }
-
-    pub(super) fn came_from(&self, path: &Path) -> bool {
-        path.metadata()
-            .is_ok_and(|file| is_same_file(&file, &self.source))
     }
 }

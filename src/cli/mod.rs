@@ -11,6 +11,7 @@ mod exec;
 mod input;
 mod invocation;
 mod output;
+mod overwrite;
 mod parameters;
 mod publish;
 mod report;

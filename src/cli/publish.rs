@@ -2,9 +2,10 @@
 
 use super::destination::Destination;
 use super::output::{self, VerboseArg};
+use super::overwrite::{Form, Inputs};
 use super::rescue;
 use super::status::usage;
-use crate::record::{self, Record};
+use crate::record::Record;
 use crate::report;
 use crate::report::document::Document;
 use crate::report::render::{csv, html, markdown};
@@ -42,72 +43,58 @@ pub(super) struct ExportArgs {
     verbose: VerboseArg,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
-    Json,
-    Html,
-    Csv,
-    Markdown,
-}
-
-/// Where a command's results will go. No output takes the place of another, nor an export of a record.
+/// Where a command's results will go. No output takes the place of another.
 pub(super) struct Publisher {
     outputs: Vec<(Form, Destination)>,
+    inputs: Inputs,
     verbose: VerboseArg,
 }
 
 impl PublishArgs {
     /// Call it before the work starts.
-    pub(super) fn check(&self) -> anyhow::Result<Publisher> {
-        self.exports.check(&self.json)
+    pub(super) fn check(&self, inputs: Inputs) -> anyhow::Result<Publisher> {
+        self.exports.check(&self.json, inputs)
     }
 }
 
 impl ExportArgs {
-    pub(super) fn check(&self, json: &Option<PathBuf>) -> anyhow::Result<Publisher> {
+    pub(super) fn check(
+        &self,
+        json: &Option<PathBuf>,
+        inputs: Inputs,
+    ) -> anyhow::Result<Publisher> {
         let asked = [
             (Form::Json, json),
             (Form::Html, &self.html),
             (Form::Csv, &self.csv),
             (Form::Markdown, &self.markdown),
         ];
-        Publisher::check(&asked, self.verbose)
-    }
-}
-
-impl Form {
-    fn flag(self) -> &'static str {
-        match self {
-            Self::Json => "--json",
-            Self::Html => "--html",
-            Self::Csv => "--csv",
-            Self::Markdown => "--markdown",
-        }
+        Publisher::check(&asked, inputs, self.verbose)
     }
 }
 
 impl Publisher {
     pub(super) fn check(
         asked: &[(Form, &Option<PathBuf>)],
+        inputs: Inputs,
         verbose: VerboseArg,
     ) -> anyhow::Result<Self> {
         let mut publisher = Self {
             outputs: Vec::new(),
+            inputs,
             verbose,
         };
         for &(form, path) in asked {
             let Some(path) = path else { continue };
-            let destination = match form {
-                Form::Json => Destination::check(form.flag(), path)?,
-                _ => publisher.beside(form.flag(), path)?,
-            };
+            let destination = publisher.beside(form, path)?;
             publisher.outputs.push((form, destination));
         }
         Ok(publisher)
     }
 
-    /// The destination of a further output that is no record.
-    pub(super) fn beside(&self, flag: &str, path: &Path) -> anyhow::Result<Destination> {
+    /// The destination of a further output.
+    pub(super) fn beside(&self, form: Form, path: &Path) -> anyhow::Result<Destination> {
+        let flag = form.flag();
         let destination = Destination::check(flag, path)?;
         if let Some((other, _)) = self.outputs.iter().find(|it| it.1.is_same_as(&destination)) {
             let (other, name) = (other.flag(), destination.name());
@@ -115,18 +102,8 @@ impl Publisher {
                 "{other} and {flag} both write to {name}; give each its own"
             )));
         }
-        spare_records(flag, &destination)?;
+        form.check(&destination, &self.inputs)?;
         Ok(destination)
-    }
-
-    /// The existing file that the record will replace.
-    pub(super) fn replaces(&self) -> Option<&Path> {
-        self.record()?.replaces()
-    }
-
-    fn record(&self) -> Option<&Destination> {
-        let found = self.outputs.iter().find(|it| it.0 == Form::Json);
-        found.map(|it| &it.1)
     }
 
     /// Whether an output is printed in place of the tables.
@@ -144,7 +121,8 @@ impl Publisher {
     }
 
     fn publish_one(&self, record: &Record, shows: bool) -> anyhow::Result<()> {
-        let file = self.record().and_then(Destination::file_name);
+        let json = self.outputs.iter().find(|it| it.0 == Form::Json);
+        let file = json.and_then(|it| it.1.file_name());
         let records = [(file.unwrap_or_default(), record)];
         self.write(&[report::document(record)], &records, shows)
     }
@@ -157,16 +135,25 @@ impl Publisher {
         records: &[(String, &Record)],
         shows: bool,
     ) -> anyhow::Result<()> {
+        let is_blank = matches!(records, [(_, only)] if only.is_blank());
         let rows = || records.iter().flat_map(|it| report::rows(&it.0, it.1));
         let write = |(form, destination): &(Form, Destination)| {
+            if is_blank && destination.replaces().is_some() {
+                let name = destination.name();
+                output::note(&format!(
+                    "nothing was measured, so {name} is left as it was"
+                ));
+                return Ok(());
+            }
             let text = match form {
                 Form::Json => return save(destination, records[0].1),
                 Form::Html => html::render(documents)?,
                 Form::Csv => csv::render(&Vec::from_iter(rows()))?,
                 Form::Markdown => markdown::render(documents),
+                Form::Transcripts => unreachable!("they are written as they come"),
             };
             // A record may have been saved there meanwhile.
-            spare_records(form.flag(), destination)?;
+            form.check(destination, &self.inputs)?;
             destination.write(&text, || None)
         };
         // Whatever cannot be held up goes first.
@@ -182,18 +169,6 @@ impl Publisher {
         let all = errors.reduce(|first, next| anyhow::anyhow!("{first:#}; {next:#}"));
         all.map_or(Ok(()), Err)
     }
-}
-
-fn spare_records(flag: &str, destination: &Destination) -> anyhow::Result<()> {
-    let cause = match destination.replaces().map(record::resembles) {
-        None | Some(Ok(false)) => return Ok(()),
-        Some(Ok(true)) => "would overwrite a record".to_owned(),
-        Some(Err(error)) => format!("might overwrite a record, as it cannot be read: {error}"),
-    };
-    let name = destination.name();
-    Err(usage(format!(
-        "{flag} {name} {cause}; give {flag} a file of its own"
-    )))
 }
 
 /// If it fails, the error says where the record is instead.

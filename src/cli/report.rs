@@ -1,6 +1,7 @@
 //! `croupier report`.
 
 use super::input::{self, Input};
+use super::overwrite::Inputs;
 use super::publish::ExportArgs;
 use super::status::{Status, usage};
 use crate::report;
@@ -25,7 +26,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let publisher = args.exports.check(&None)?;
+    let publisher = args.exports.check(&None, Inputs::among(&args.files))?;
     let mut inputs = input::load(&args.files)?;
     if let Some(name) = &args.baseline {
         set_baseline(&mut inputs, name)?;

@@ -4,6 +4,7 @@ use super::args::{SeedArg, count, duration};
 use super::backends::{self, BackendsArg, Scope};
 use super::invocation;
 use super::output;
+use super::overwrite::Inputs;
 use super::publish::PublishArgs;
 use super::status::{Status, allow_for_hangup, usage};
 use crate::kinds::Harness;
@@ -158,7 +159,7 @@ impl Args {
 pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
     let entries = args.backends.select(harness, Scope::Ship)?;
     let mut record = args.settings()?;
-    let publisher = args.publish.check()?;
+    let publisher = args.publish.check(Inputs::among(&args.command))?;
     let interrupt = Interrupt::listen()?;
     let plan = Plan {
         settings: &record,

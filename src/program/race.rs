@@ -79,12 +79,12 @@ pub(crate) fn race(
     let is_unset = |name: &&str| resets_openmp && env::var_os(name).is_some();
     let unset = OPENMP_SETTINGS.into_iter().filter(is_unset);
     Ok(Program {
-        program: Vec::from_iter(request.words.iter().map(|it| it.display().to_string())),
         same_output: request.same_output,
         unset: unset.map(String::from).collect(),
         last_lines: runner.first_failure.clone(),
         profile_seconds: Some(survey.run.ns as f64 / 1e9),
         barriers: survey.barriers,
         results,
+        ..Program::of(&request.words)
     })
 }

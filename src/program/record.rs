@@ -3,6 +3,7 @@
 use crate::last_lines::LastLines;
 use crate::race::{Kind, LOAD, Results, Situation};
 use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
 
 /// Its baselines are the names of the program as it is.
 static KIND: Kind = Kind {
@@ -34,6 +35,16 @@ pub(crate) struct Program {
     pub(crate) barriers: Vec<Barrier>,
     #[serde(flatten, skip_deserializing)]
     pub(crate) results: Results,
+}
+
+impl Program {
+    /// With nothing found yet.
+    pub(crate) fn of(words: &[OsString]) -> Self {
+        Self {
+            program: words.iter().map(|it| it.display().to_string()).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 /// The profile of one barrier, and of any that were made again in its place.

@@ -67,6 +67,18 @@ impl Body {
 }
 
 impl Record {
+    /// Whether its run ended before it had measured or found anything.
+    pub(crate) fn is_blank(&self) -> bool {
+        match &self.body {
+            _ if self.run.complete => false,
+            Body::Bench(results) | Body::Program(Program { results, .. }) => {
+                results.cells.is_empty() && results.faulty.is_empty()
+            }
+            Body::Storm(storm) => storm.targets.iter().all(|it| it.interrupted),
+            Body::DuoTournament(it) => it.tables().iter().all(|table| table.deals == 0),
+        }
+    }
+
     /// A record of this process's run on this machine.
     pub(crate) fn new(body: Body, complete: bool, command: String) -> Self {
         let version = env!("CARGO_PKG_VERSION").to_owned();

@@ -24,6 +24,12 @@ static BEFORE_MAIN: extern "C" fn() = {
     remember
 };
 
+/// Whether it is a standard stream that was closed, and so has /dev/null in its place.
+pub(super) fn was_closed(descriptor: i32) -> bool {
+    let closed = CLOSED_STREAMS.get(descriptor as usize);
+    closed.is_some_and(|closed| closed.load(Relaxed))
+}
+
 /// Becomes `command`, which starts as this process did. Returns only if that fails.
 pub(crate) fn exec(command: &mut Command) -> io::Error {
     let restore = || {

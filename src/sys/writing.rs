@@ -7,6 +7,9 @@ use std::os::fd::{FromRawFd, RawFd};
 
 /// A copy of one of this process's descriptors, which shares its offset and its append mode.
 pub(crate) fn duplicate_for_writing(descriptor: RawFd) -> io::Result<File> {
+    if super::inherited::was_closed(descriptor) {
+        return Err(io::Error::other("it is closed"));
+    }
     // SAFETY: the call takes no pointers, and fails on a descriptor that is not open.
     let flags = check(unsafe { libc::fcntl(descriptor, libc::F_GETFL) })?;
     if flags & libc::O_ACCMODE == libc::O_RDONLY {

@@ -161,7 +161,7 @@ fn links_are_written_through_and_a_hard_link_keeps_the_old_contents() {
 fn a_writable_file_in_a_read_only_folder_is_overwritten_or_left_whole() {
     let folder = scratch();
     // Root may write anywhere, so it hands the job to a user who could not reach the checkout.
-    script(&folder, "cp $croupier copy; chmod a+rx *; chmod a+w log").exits(0);
+    script(&folder, "cp $croupier copy; chmod a+rX *; chmod a+w log").exits(0);
     set_mode(&folder, 0o555);
     let run = |limit| {
         let steps = format!("ulimit -f {limit}; ./copy merge 1.json 2.json --json log");
@@ -367,4 +367,98 @@ fn merge_spares_its_own_shards() {
         script(&folder, &format!("$croupier merge {args}")).refuses(2, &["would overwrite"]);
     }
     assert_eq!(text(&folder, "1.json"), before);
+}
+
+#[test]
+fn no_input_program_or_other_kind_of_file_is_overwritten() {
+    let folder = scratch();
+    let files = "mkdir bots; for bot in a b; do printf '#!/bin/sh\\n' >bots/$bot; done; chmod +x bots/b
+        cp /bin/true solver; echo 'int main;' >main.c; echo 1 >data; echo '{}' >config.json; ln -s main.c link";
+    script(&folder, files).exits(0);
+    let sums = || script(&folder, "cksum bots/* solver main.c data *.json").stdout;
+    let before = sums();
+    for (args, loss) in [
+        (
+            "duo-tournament --pairs eager random --json bots/*",
+            "a program",
+        ),
+        (
+            "duo-tournament eager random --transcripts bots/b",
+            "a program",
+        ),
+        (
+            "duo-tournament 'x=cat config.json' eager --json config.json",
+            "an input",
+        ),
+        ("bench --json ./solver -- ./solver", "an input"),
+        ("bench --csv solver -- true", "a program"),
+        ("bench --json data -- ./solver --in=data", "an input"),
+        ("bench --html data -- sh -c './solver <data'", "an input"),
+        ("storm --json data -- cat <data", "an input"),
+        ("merge - 2.json --json 1.json <1.json", "an input"),
+        ("report 1.json --html main.c", "another kind"),
+        ("report 1.json --markdown link", "another kind"),
+    ] {
+        script(&folder, &format!("$croupier {args}")).refuses(2, &["would overwrite", loss]);
+    }
+    assert_eq!(sums(), before);
+}
+
+#[test]
+fn an_earlier_output_is_replaced_whatever_its_name_and_mode() {
+    let folder = scratch();
+    let forms = ["json", "html", "csv", "markdown", "transcripts"];
+    let flags = forms.map(|form| format!("--{form} {form}.old")).join(" ");
+    let twice = format!(
+        "$croupier {PLAY} {flags} --seed 1 && chmod +x *.old && $croupier {PLAY} {flags} --seed 987654"
+    );
+    script(&folder, &twice).exits(0);
+    for form in forms {
+        assert!(
+            text(&folder, &format!("{form}.old")).contains("987654"),
+            "{form}"
+        );
+    }
+    assert!(!text(&folder, "transcripts.old").contains("\"seed\":1,"));
+}
+
+#[test]
+fn a_run_that_has_measured_nothing_replaces_nothing() {
+    for (args, thread) in [
+        ("bench --threads 2 --load 0 --trial-time 9m", "supervisor"),
+        ("bench --load 0 -- sleep 600", "waitid"),
+        ("storm --settle 9m -- sleep 600", "waitid"),
+        (
+            "duo-tournament 'mute=sleep 600' eager --transcripts page",
+            "strategies",
+        ),
+    ] {
+        let folder = scratch();
+        fs::write(folder.path().join("page"), "before\n").unwrap();
+        let (record, args) = (
+            text(&folder, "1.json"),
+            args.replacen(' ', " --json 1.json --html log ", 1),
+        );
+        let running = Running::start(croupier(&args).current_dir(&folder));
+        running.await_thread(thread);
+        running.signal(libc::SIGINT);
+        let ended = running.finish();
+        assert!(
+            ended.code != 0 && ended.stderr.contains("1.json is left"),
+            "{ended:?}"
+        );
+        let now = ["1.json", "log", "page"].map(|name| text(&folder, name));
+        assert_eq!(now, [&record, "before\n", "before\n"], "{args}");
+    }
+}
+
+#[test]
+fn a_closed_stream_is_no_destination() {
+    for way in [
+        "--json - >&-",
+        "--csv /dev/stdout >&-",
+        "--transcripts - >&-",
+    ] {
+        script(&scratch(), &format!("$croupier {PLAY} {way}")).refuses(2, &["closed"]);
+    }
 }

@@ -6,10 +6,12 @@ pub(super) use args::Args;
 
 use super::args::List;
 use super::backends::Scope;
+use super::overwrite::Inputs;
 use super::publish::Publisher;
 use super::status::{Ended, Status, allow_for_hangup, tell_error, usage};
 use super::{invocation, output};
 use crate::kinds::{Harness, plan};
+use crate::program::record::Program;
 use crate::program::{self, Backend, Failure, Input};
 use crate::race::judge::gate::{Finding, Verdict};
 use crate::race::{self, Allowance, IMBALANCE, LOAD, Progress, THREADS, WORK};
@@ -93,7 +95,10 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
         real_time::admit_busy_threads("give --load 0").map_err(usage)?;
     }
     real_time::outrank_workers(most(&THREADS), machine.cpus.len()).map_err(usage)?;
-    let (publisher, interrupt) = (args.publish.check()?, Interrupt::listen()?);
+    let (publisher, interrupt) = (
+        args.publish.check(Inputs::among(&args.command))?,
+        Interrupt::listen()?,
+    );
     let results = race::run(&plan, machine, interrupt.latch(), &progress(""));
     Ok((publisher, interrupt, Body::Bench(results)))
 }
@@ -124,7 +129,7 @@ fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
         real_time::admit_busy_threads("give --load 0").map_err(usage)?;
     }
     let baseline = args.baseline.as_ref().map(parse).transpose()?;
-    let publisher = args.publish.check()?;
+    let publisher = args.publish.check(Inputs::among(&args.command))?;
     let request = program::Request {
         words: args.command.clone(),
         backends,
@@ -142,7 +147,11 @@ fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
     drop(progress);
     match raced {
         Ok(program) => Ok((publisher, interrupt, Body::Program(program))),
-        Err(Failure::Interrupted) => Err(Ended(interrupt.signal().into()).into()),
+        Err(Failure::Interrupted) => {
+            let mut program = Program::of(&args.command);
+            program.results.cut_short = true;
+            Ok((publisher, interrupt, Body::Program(program)))
+        }
         Err(failure) => {
             tell_error(&anyhow::anyhow!("{failure}"));
             for (heading, lines) in failure.last_lines().iter().flat_map(|last| last.streams()) {

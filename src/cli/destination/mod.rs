@@ -67,7 +67,7 @@ impl Destination {
         }
     }
 
-    /// For output that is written as it comes, and so replaces a file at once.
+    /// For output that is written as it comes. It does not empty a file.
     pub(super) fn open(&self) -> anyhow::Result<File> {
         writing::survive_size_limit();
         let opened = self.place.open();

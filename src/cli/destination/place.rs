@@ -57,7 +57,7 @@ impl Place {
         match self {
             &Self::Descriptor(number) => duplicate_for_writing(number),
             Self::Stream(path) => stream::open(path),
-            Self::File(path) => File::create(path),
+            Self::File(path) => File::options().create(true).append(true).open(path),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use crate::cli::input::{self, Input};
 use crate::cli::invocation;
+use crate::cli::overwrite::Inputs;
 use crate::cli::publish::PublishArgs;
-use crate::cli::status::{Status, usage};
+use crate::cli::status::Status;
 use crate::record::{Body, Record};
 use crate::tournament::{self, Part};
 use anyhow::bail;
@@ -25,16 +26,8 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let publisher = args.publish.check()?;
+    let publisher = args.publish.check(Inputs::among(&args.shards))?;
     let shards = input::load(&args.shards)?;
-    if let Some(file) = publisher.replaces()
-        && let Some(shard) = shards.iter().find(|shard| shard.came_from(file))
-    {
-        return Err(usage(format!(
-            "--json would overwrite {}, which is one of the records to merge; give another file",
-            shard.name
-        )));
-    }
     let parts = shards.iter().map(part);
     let whole = tournament::merge(&parts.collect::<anyhow::Result<Vec<_>>>()?)?;
 

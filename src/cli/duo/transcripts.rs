@@ -1,5 +1,6 @@
 //! `--transcripts`: every round as JSON Lines, written while the tournament goes on.
 
+use crate::cli::overwrite::Form;
 use crate::cli::publish::Publisher;
 use crate::duo::Transcript;
 use crate::report::transcript::{JsonLines, TranscriptWriter};
@@ -7,17 +8,21 @@ use crate::tournament::TranscriptSink;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 pub(super) struct Stream {
     file: File,
+    /// For an earlier output, which stays until there is something to put in its place.
+    emptied: Option<OnceLock<()>>,
     pub(super) is_stdout: bool,
     show_talon: bool,
 }
 
 impl Stream {
     pub(super) fn open(path: &Path, show_talon: bool, record: &Publisher) -> anyhow::Result<Self> {
-        let destination = record.beside("--transcripts", path)?;
+        let destination = record.beside(Form::Transcripts, path)?;
         Ok(Self {
+            emptied: destination.replaces().map(|_| OnceLock::new()),
             file: destination.open()?,
             is_stdout: destination.is_stdout(),
             show_talon,
@@ -36,6 +41,9 @@ impl TranscriptSink for Stream {
     }
 
     fn write(&self, text: &[u8]) -> io::Result<()> {
+        if self.emptied.as_ref().is_some_and(|it| it.set(()).is_ok()) {
+            self.file.set_len(0)?;
+        }
         (&self.file).write_all(text)
     }
 }

@@ -52,8 +52,9 @@ impl<W: Write> TranscriptWriter for Text<W> {
     }
 
     fn scores(&mut self, game: &Game, players: &[&Entrant]) -> io::Result<()> {
-        let score =
-            |(seat, score): (usize, _)| format!("{} (seat {seat}) {score}", players[seat].name());
+        let score = |(seat, score): (usize, _)| {
+            format!("{} (seat {seat}) {score}", printable(players[seat].name()))
+        };
         let scores: Vec<_> = game.scores().iter().enumerate().map(score).collect();
         self.line("Scores: ", &(scores.join(", ") + "."))?;
         writeln!(self.out)
@@ -64,7 +65,7 @@ impl<W: Write> TranscriptWriter for Text<W> {
         let result = match game.winner() {
             Some(seat) => {
                 let points = counted(game.scores()[seat].into(), "point");
-                let name = players[seat].name();
+                let name = printable(players[seat].name());
                 format!("{name} (seat {seat}) wins the game with {points} after {rounds}.")
             }
             None => format!("Nobody wins the game: it has reached its limit of {rounds}."),

@@ -108,7 +108,8 @@ fn the_stop_reaches_the_command_that_a_shell_waits_for() {
 
 #[test]
 fn answers_that_lag_behind_the_signals_are_awaited() {
-    let script = "trap 'sleep 0.5; echo answered' USR1; echo ready; while :; do sleep 0.01; done";
+    // Without a trap, bash drops a SIGINT that comes just as its foreground command ends by itself.
+    let script = "trap 'sleep 0.5; echo answered' USR1; trap 'exit 0' INT; echo ready; while :; do sleep 0.01; done";
     storm_script(script, "--count answered --expect-count 1", 0);
 }
 

@@ -8,6 +8,7 @@ pub(in crate::cli) use args::Args;
 use super::entrants::Bots;
 use super::show::Show;
 use super::{shared, transcripts, watched};
+use crate::cli::overwrite::Inputs;
 use crate::cli::status::{Status, allow_for_hangup, usage};
 use crate::cli::{invocation, output};
 use crate::duo::{self, Roster, Transcript};
@@ -42,7 +43,10 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
             "--format and --show-talon need --replay ROUND; for a record, use --json FILE",
         ));
     }
-    let publisher = args.publish.check()?;
+    let field = request.field(roster);
+    let publisher = args
+        .publish
+        .check(Inputs::among(field.iter().filter_map(|it| it.command())))?;
     let open = |path| transcripts::Stream::open(path, style.show_talon, &publisher);
     let stream = args.transcripts.as_deref().map(open).transpose()?;
     let prints_transcripts = stream.as_ref().is_some_and(|stream| stream.is_stdout);

@@ -33,6 +33,7 @@ cd "$scratch/results"
 
 paired=(--backends "pthread,adaptive,ring" --trials 20 --trial-time 200ms)
 croupier bench ship --backends std,pthread,futex,adaptive,ring --json bench.json
+croupier bench rwlock --json rwlock.json
 croupier bench "${paired[@]}" --workloads ship --load 2 --pin --json ship-pinned.json
 croupier bench --backends pthread,adaptive --trials 20 --trial-time 100ms --threads 2,8 --load 0,2 \
     --work 1us,10us,100us,1ms --json work.json
@@ -62,7 +63,7 @@ for threads in 1 2; do
 done
 
 croupier report peers.json bench.json work.json peers-pinned.json peers-one-core.json ship-pinned.json \
-    ship-beside-processes.json storm.json duo.json duo-pairs.json --html report.html --markdown tables.md >/dev/null
+    ship-beside-processes.json rwlock.json storm.json duo.json duo-pairs.json --html report.html --markdown tables.md >/dev/null
 # The first chart of the peers' page: time per round against threads, idle.
 croupier report peers.json --html - | awk '/^<svg/ { charts++ } charts == 1 && !done { print } /^<\/svg>/ { done = 1 }' >chart.svg
 
@@ -126,7 +127,8 @@ unmeasured too. Each table is a run of its own, and times drift between runs on 
 within a row. Beside busy threads even those vary severalfold with where unpinned threads land.
 
 Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
-[The method](../docs/measuring.md) has the rest. Channels, thread pools and locks are in [primitives.md](primitives.md).
+[The method](../docs/measuring.md) has the rest. Channels, thread pools and locks are in [primitives.md](primitives.md),
+and reader-writer locks in [tables.md](tables.md).
 
 ## Against the system's barriers
 

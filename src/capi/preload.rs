@@ -1,9 +1,9 @@
 //! What takes the place of a program's barriers under `exec`, and in a race.
 
 use super::caller::survey_machine;
+use super::futex::FutexBarrier;
 use super::stand_in::{StandIn, VARIABLE};
 use crate::Barrier;
-use super::futex::FutexBarrier;
 use once_cell::race::OnceBox;
 use std::env;
 

@@ -70,6 +70,7 @@ pub use kinds::*;
 #[cfg(all(feature = "harness", test, croupier_loom))]
 mod kinds {
     pub(crate) mod barrier {
+        #[allow(unreachable_pub, reason = "only the whole crate exports it")]
         mod backend;
         pub(crate) mod contenders;
         #[warn(dead_code, unused_imports)]

@@ -35,11 +35,6 @@ impl Status {
     }
 }
 
-/// Ends a command early, once it has said why.
-#[derive(Debug, thiserror::Error)]
-#[error("ended with {0:?}")]
-pub(super) struct Ended(pub(super) Status);
-
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct Usage(String);
@@ -97,7 +92,6 @@ pub(super) fn of_parse_error(error: &clap::Error) -> anyhow::Result<Status> {
 }
 
 pub(super) fn conclude(result: anyhow::Result<Status>) -> ExitCode {
-    let result = result.or_else(|error| error.downcast().map(|Ended(status)| status));
     ExitCode::from(match result {
         Ok(Status::Done) => 0,
         Ok(Status::Failed) => 1,

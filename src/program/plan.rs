@@ -69,11 +69,15 @@ impl Request {
     }
 
     /// Each load gets the fewest trials that give a verdict, and then an equal share of the time.
-    pub(super) fn plan<'a>(&self, variants: &[&'a dyn Contender], first: Duration) -> Plan<'a> {
+    pub(super) fn plan<'a>(
+        &self,
+        backends: &[Backend],
+        variants: &[&'a dyn Contender],
+        first: Duration,
+    ) -> Plan<'a> {
         let mut rules = self.rules.clone();
-        let backend = |it: &&dyn Contender| it.identity().name.parse::<Backend>().ok();
-        let mut backends = variants.iter().filter_map(backend);
-        let untouched = backends.find(|it| it.is_untouched() && rules.is_gate);
+        let untouched = backends.iter().copied().find(|it| it.is_untouched());
+        let untouched = untouched.filter(|_| rules.is_gate);
         rules.baseline = self.baseline.or(untouched).map(|it| it.name().to_owned());
         let race = |&load: &usize| Race {
             situation: situation(load),

@@ -68,7 +68,11 @@ pub(crate) fn race(
         resets_openmp,
     };
     let variants = Vec::from_iter(backends.iter().map(variant));
-    let plan = request.plan(&Vec::from_iter(variants.iter().map(|it| it as _)), first);
+    let plan = request.plan(
+        &backends,
+        &Vec::from_iter(variants.iter().map(|it| it as _)),
+        first,
+    );
     let mut results = race::run(&plan, &request.machine, interrupt, progress);
 
     let runner = runner.borrow();

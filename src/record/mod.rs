@@ -75,7 +75,7 @@ impl Record {
                 results.cells.is_empty() && results.faulty.is_empty()
             }
             Body::Storm(storm) => storm.targets.iter().all(|it| it.interrupted),
-            Body::DuoTournament(it) => it.tables().iter().all(|table| table.deals == 0),
+            Body::DuoTournament(it) => it.is_empty(),
         }
     }
 

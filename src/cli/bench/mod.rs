@@ -8,7 +8,7 @@ use super::args::List;
 use super::backends::Scope;
 use super::overwrite::Inputs;
 use super::publish::Publisher;
-use super::status::{Ended, Status, allow_for_hangup, tell_error, usage};
+use super::status::{Status, allow_for_hangup, tell_error, usage};
 use super::{invocation, output};
 use crate::kinds::{Harness, plan};
 use crate::program::record::Program;
@@ -34,7 +34,13 @@ pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
     let machine = Allowance::current()?;
     let (publisher, interrupt, body) = match args.command[..] {
         [] => race_workloads(args, harness, &machine)?,
-        _ => race_program(args, machine)?,
+        _ => match race_program(args, machine)? {
+            Ok(raced) => raced,
+            Err(failure) => {
+                tell_failure(&failure);
+                return Ok(Status::Failed);
+            }
+        },
     };
     let results = body.results().expect("it is a race");
     let status = match Verdict::of(results).map(|verdict| verdict.finding) {
@@ -103,7 +109,8 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
     Ok((publisher, interrupt, Body::Bench(results)))
 }
 
-fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
+/// The inner error comes from the runs before the first trial.
+fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Result<Raced, Failure>> {
     let parse = |name: &String| name.parse::<Backend>().map_err(usage);
     let parse_all = |names: &[String]| names.iter().map(parse).collect();
     let backends: Option<Vec<_>> = args.backends.names().map(parse_all).transpose()?;
@@ -143,24 +150,24 @@ fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Raced> {
     };
     let interrupt = Interrupt::listen()?;
     let progress = progress("a first run, and a profile");
-    let raced = program::race(&request, interrupt.latch(), &progress);
-    drop(progress);
-    match raced {
-        Ok(program) => Ok((publisher, interrupt, Body::Program(program))),
+    let program = match program::race(&request, interrupt.latch(), &progress) {
+        Ok(program) => program,
         Err(Failure::Interrupted) => {
             let mut program = Program::of(&args.command);
             program.results.cut_short = true;
-            Ok((publisher, interrupt, Body::Program(program)))
+            program
         }
-        Err(failure) => {
-            tell_error(&anyhow::anyhow!("{failure}"));
-            for (heading, lines) in failure.last_lines().iter().flat_map(|last| last.streams()) {
-                output::tell(&format!("{heading}:"));
-                for line in lines {
-                    output::tell(&format!("  {line}"));
-                }
-            }
-            Err(Ended(Status::Failed).into())
+        Err(failure) => return Ok(Err(failure)),
+    };
+    Ok(Ok((publisher, interrupt, Body::Program(program))))
+}
+
+fn tell_failure(failure: &Failure) {
+    tell_error(&anyhow::anyhow!("{failure}"));
+    for (heading, lines) in failure.last_lines().iter().flat_map(|last| last.streams()) {
+        output::tell(&format!("{heading}:"));
+        for line in lines {
+            output::tell(&format!("  {line}"));
         }
     }
 }

@@ -81,9 +81,9 @@ fn details(standings: &Standings, by_kind: &[Advice]) -> Vec<Block> {
     let mut blocks: Vec<_> = charts.map(Block::Chart).collect();
     blocks.extend(charts::sections(&main));
 
-    let is_shown = |race: &&Race| {
-        !standings.is_all_sweeps() && main.iter().any(|main| main.situation == race.situation)
-    };
+    let is_all_sweeps = standings.is_all_sweeps();
+    let is_shown =
+        |race: &&Race| !is_all_sweeps && main.iter().any(|main| main.situation == race.situation);
     let (shown, lesser): (Vec<_>, Vec<_>) = standings.races.iter().partition(is_shown);
     let section = Block::Section("Verdicts and tables");
     let lesser_section = Block::LesserSection("Verdicts and tables, with work");

@@ -178,6 +178,11 @@ impl fmt::Display for Shard {
 }
 
 impl Tournament {
+    /// Whether not one deal was played to its end.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tables().iter().all(|table| table.deals == 0)
+    }
+
     /// Never empty in a valid record.
     pub(crate) fn tables(&self) -> &[Table] {
         match &self.tables {

@@ -78,7 +78,7 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
     let can_be_late = request.rules.may_forfeit && plan.processes_per_thread() > 0;
     tournament.move_seconds = can_be_late.then(|| args.play.move_time().as_secs_f64());
     watch.bar.finish_and_clear();
-    let is_empty = tournament.tables().iter().all(|table| table.deals == 0);
+    let is_empty = tournament.is_empty();
     // An older record is not replaced by that of a run that could not begin.
     if let Some(failure @ Failure::Spawn(_)) = &notes.failure
         && is_empty

@@ -15,8 +15,8 @@ use std::path::PathBuf;
 
 /// Show what changed from one bench or program record to another
 ///
-/// A backend has regressed if, in any cell, its whole interval lies beyond the threshold. The
-/// interval allows for the trials' noise and for drift between the runs.
+/// Each change is corrected for the drift that std and pthread show beside it. A backend has regressed if its whole
+/// interval then lies beyond the threshold, or if it now has runs that had to be stopped.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  croupier compare old.json new.json --fail-on-regression --markdown change.md"
@@ -29,7 +29,7 @@ pub(super) struct Args {
     /// How much slower a cell may get
     #[arg(long, value_name = "PERCENT", default_value = "25%", value_parser = percent(10_000.0))]
     threshold: f64,
-    /// Exit with 3 if a backend has regressed, and with 1 if the new run or a shared cell cannot be judged
+    /// Exit with 3 if a backend has regressed, and with 1 if one may have, or cannot be judged
     #[arg(long)]
     fail_on_regression: bool,
     /// Exit with 1 unless every cell of both records is compared and judged
@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         documents[0].warnings.push(warning);
     }
     let published = publisher.write(&documents, &[], true);
-    if args.fail_on_regression && !comparison.regressions().is_empty() {
+    if args.fail_on_regression && comparison.has_regression() {
         return Status::Regression.despite(published);
     }
     published?;

@@ -50,7 +50,7 @@ pub(super) fn command_line() -> String {
         let name = Path::new(program).file_name().unwrap_or_default();
         *program = name.display().to_string();
     }
-    quoted(&words)
+    Command(words).saved()
 }
 
 #[cfg(test)]

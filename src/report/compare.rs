@@ -1,10 +1,11 @@
 //! What changed from one race's record to another.
 
+use super::command::Command;
 use super::document::{Block, Document, Table};
-use super::race::warning;
-use crate::race::Cell;
+use super::race::{next, warning};
 use crate::race::judge::compare::{Comparison, Finding, Pair, Side};
 use crate::race::judge::doubt;
+use crate::race::{Cell, MAX_TRIALS, THREADS};
 use crate::stats::MIN_TRIALS;
 use crate::units::{self, MISSING, change, counted, figure, time};
 
@@ -18,17 +19,17 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         "old",
         "new",
         "change",
+        "drift",
         "relative",
         "interval",
-        "drift",
         "",
     ];
     let mut table = Table::new(header, comparison.pairs.iter().map(row));
     table.name_columns = 2;
     document.push(Block::Table(table.with_lesser(["change", "drift"])));
     document.push(Block::Text(
-        "The relative change is the median ratio of any new trial to any old one, and the new time is the \
-        old one changed by that much. Its interval covers the trials' noise and the change in the quickest trial, and its lower end is then divided by the drift allowed."
+        "The new time is the old one times the median ratio of any new trial to any old one. Drift is how far std and \
+        pthread both moved, and the relative change is what is left. Its interval covers the trials' noise and the doubt in the drift."
             .into(),
     ));
     if !comparison.unpaired.is_empty() {
@@ -41,6 +42,12 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         table.name_columns = 3;
         document.push(Block::Table(table));
     }
+    if let Some(command) = deciding_command(comparison) {
+        let purpose =
+            "To decide it, run this on each build, with a file for each, and compare those:";
+        document.push(Block::Text(purpose.to_owned()));
+        document.push(Block::Command(command));
+    }
     document
 }
 
@@ -48,17 +55,21 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
 fn verdicts(comparison: &Comparison) -> Vec<String> {
     let threshold = units::round_percent(comparison.threshold);
     let cells = |count: usize| counted(count as u64, "cell");
-    let regression = |(name, slower, of): (&str, usize, usize)| {
-        let of = cells(of);
-        format!("Regression: {name} is over {threshold} slower in {slower} of {of}")
-    };
-    let regressions = comparison.regressions().into_iter();
-    let mut verdicts: Vec<_> = regressions.map(regression).collect();
+    let mut verdicts = Vec::new();
+    for (finding, what) in [
+        (Finding::Slower, &*format!("is over {threshold} slower")),
+        (Finding::NewlyStopped, "now has runs that hang or crawl"),
+    ] {
+        for (name, found, of) in comparison.backends_with(finding) {
+            let of = cells(of);
+            verdicts.push(format!("Regression: {name} {what} in {found} of {of}"));
+        }
+    }
     match gaps(comparison) {
         Some(gaps) if verdicts.is_empty() => verdicts.push(format!("No verdict: {gaps}")),
         Some(gaps) => verdicts.push(format!("There may be more: {gaps}")),
         None if verdicts.is_empty() => verdicts.push(format!(
-            "No clear regression beyond {threshold} in {}",
+            "No regression beyond {threshold} in {}",
             cells(comparison.pairs.len())
         )),
         None => {}
@@ -66,13 +77,27 @@ fn verdicts(comparison: &Comparison) -> Vec<String> {
     if let Some(left_out) = left_out(comparison) {
         verdicts[0] += &format!("; {left_out}");
     }
-    if let unclear @ 1.. = comparison.count(Finding::Unclear) {
-        verdicts.push(format!(
-            "Unclear in {}: the change is beyond {threshold}, but noise or drift could explain it",
-            cells(unclear)
-        ));
-    }
     verdicts.into_iter().map(|text| text + ".").collect()
+}
+
+/// The new run with four times the trials, and with only the unclear situation if there is just one.
+fn deciding_command(comparison: &Comparison) -> Option<Command> {
+    let unclear = || comparison.with(Finding::Unclear).map(|it| it.new);
+    let (own, place) = (
+        Command::of_run(comparison.new.run),
+        &unclear().next()?.situation,
+    );
+    let command = match place.has(&THREADS) && unclear().all(|it| it.situation == *place) {
+        true => next::again(&own, place, None, None)
+            .with_flag("--trial-time", own.value_of("--trial-time")),
+        false => own,
+    };
+    let trials = (4 * unclear().map(|it| it.sample.len()).max()?).min(MAX_TRIALS);
+    Some(
+        command
+            .setting("--trials", &trials.to_string())
+            .setting("--json", "again.json"),
+    )
 }
 
 /// Why the comparison could have missed a regression, if it could.
@@ -83,18 +108,20 @@ pub(crate) fn gaps(comparison: &Comparison) -> Option<String> {
         None => (!run.complete).then(|| "the new run is incomplete".to_owned()),
     };
     let among = |finding| {
-        let (count, of) = (comparison.count(finding), comparison.pairs.len() as u64);
+        let (count, of) = (
+            comparison.with(finding).count(),
+            comparison.pairs.len() as u64,
+        );
         (count > 0).then(|| format!("{count} of {}", counted(of, "shared cell")))
     };
     let few = among(Finding::TooFewTrials).map(|cells| {
         format!("too few trials for an interval in {cells} (use --trials {MIN_TRIALS} or more)")
     });
-    let noisy = among(Finding::TooNoisy).map(|cells| {
-        format!(
-            "too much noise to confirm a large slowdown in {cells} (use --pin or more --trials)"
-        )
+    let unclear = among(Finding::Unclear).map(|cells| {
+        let threshold = units::round_percent(comparison.threshold);
+        format!("it may be over {threshold} slower in {cells}, but that is not clear")
     });
-    let gaps: Vec<_> = [run, few, noisy].into_iter().flatten().collect();
+    let gaps: Vec<_> = [run, few, unclear].into_iter().flatten().collect();
     (!gaps.is_empty()).then(|| gaps.join("; "))
 }
 
@@ -107,14 +134,14 @@ pub(crate) fn left_out(comparison: &Comparison) -> Option<String> {
 
 fn row(pair: &Pair) -> Vec<String> {
     // A cell with two speeds has no one time, and its two means could belie the change beside them.
-    let (old, new) = (pair.old.time(), pair.old.time() * pair.change.ratio);
-    let interval = pair.change.interval;
+    let (old, new) = (pair.old.time(), pair.old.time() * pair.ratio);
     let mark = match pair.finding {
         Finding::Within => "",
         Finding::Slower => "slower",
         Finding::Faster => "faster",
         Finding::Unclear => "unclear",
-        Finding::TooNoisy | Finding::TooFewTrials => "not judged",
+        Finding::NewlyStopped => "stopped",
+        Finding::TooFewTrials => "not judged",
     };
     vec![
         pair.old.situation.to_string(),
@@ -122,11 +149,11 @@ fn row(pair: &Pair) -> Vec<String> {
         time(old),
         time(new),
         format!("{}{}", if new >= old { "+" } else { "" }, time(new - old)),
-        change(pair.change.ratio),
-        interval.map_or(MISSING.into(), |(low, high)| {
+        figure(pair.drift) + "x",
+        change(pair.ratio / pair.drift),
+        pair.interval.map_or(MISSING.into(), |(low, high)| {
             format!("{} to {}", change(low), change(high))
         }),
-        interval.map_or(MISSING.into(), |_| figure(pair.drift) + "x"),
         mark.into(),
     ]
 }

@@ -47,6 +47,7 @@ pub(crate) enum Block {
     Heading(String),
     Text(String),
     List(Vec<String>),
+    Command(Command),
     Table(Table),
     Grid(Grid),
     /// Shown on the HTML page only, so a table must give the same figures.

@@ -3,7 +3,7 @@
 use crate::common::{Ended, run_in};
 use crate::saving::script;
 use crate::{fixture, folder_with};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::fs;
 
 const GATE: &str = "--fail-on-regression";
@@ -54,30 +54,67 @@ fn the_headline_and_the_status_follow_the_rows() {
     let old = fixture("bench.json");
     for (count, factor, slower, unclear) in [
         (0, 1.0, 0, 0),
-        (1, 3.0, 1, 0),
-        (1, 18.0, 1, 0),
-        (1, 1.7, 0, 1),
+        (4, 1.2, 0, 0),
+        (1, 1.26, 0, 1),
+        (1, 1.7, 1, 0),
         (2, 1.7, 2, 0),
-        (4, 1.3, 0, 4),
+        (1, 18.0, 1, 0),
     ] {
-        let new = slowed(count, factor);
-        let ended = compare(&old, &new, GATE).exits(if slower > 0 { 3 } else { 0 });
-        let expected = match slower {
-            0 => "No clear regression beyond 25% in 36 cells.".into(),
-            _ => format!("Regression: adaptive is over 25% slower in {slower} of 8 cells."),
+        let (status, expected) = match (slower, unclear) {
+            (0, 0) => (0, "No regression beyond 25% in 36 cells.".into()),
+            (0, _) => (1, "No verdict: it may be over 25% slower in 1 of 36 shared cells, but that is not clear.".into()),
+            _ => (3, format!("Regression: adaptive is over 25% slower in {slower} of 8 cells.")),
         };
+        let ended = compare(&old, &slowed(count, factor), GATE).exits(status);
         assert_eq!(headline(&ended), expected);
         let marks = ["slower", "unclear"].map(|mark| rows_marked(&ended, mark));
         assert_eq!(marks, [slower, unclear], "{}", ended.stdout);
-        assert_eq!(ended.stdout.contains("Unclear in"), unclear > 0);
+        let next = ended.stdout.lines().last().unwrap();
+        let narrowed = "bench --workloads barrier --threads 2 --load 0 --trials 80";
+        assert_eq!(next.contains(narrowed), unclear > 0, "{next}");
     }
+}
+
+/// A program's race in which every backend has the same trials. A negative time is a stopped run's.
+fn program(seconds: [f64; 6]) -> Value {
+    let trials =
+        seconds.map(|it| json!({"seconds": it.abs(), "cpu_seconds": 0.1, "stopped": it < 0.0}));
+    let cells = ["pthread", "adaptive"].map(|backend| {
+        json!({"backend": backend, "load": 0, "seconds": {"median": 1.0}, "cpu_seconds": 0.1, "trials": trials})
+    });
+    json!({"format": 1, "kind": "program", "complete": true, "program": ["./job"], "cells": cells,
+        "command": "croupier bench --trials 6 --json new.json -- ./job"})
+}
+
+#[test]
+fn a_program_s_variants_excuse_nothing_of_each_other() {
+    let times = [1.0, 0.95, 1.05, 1.1, 0.92, 1.02];
+    let by = |factor: f64| compare(&program(times), &program(times.map(|it| it * factor)), GATE);
+    by(1.2).exits(0);
+    by(1.6).exits(3);
+    let unclear = by(1.3).exits(1).stdout;
+    assert!(
+        unclear.contains("bench --trials 24 --json again.json -- ./job"),
+        "{unclear}"
+    );
+}
+
+#[test]
+fn newly_stopped_runs_are_a_regression() {
+    let [sound, once, twice] = [0, 1, 2].map(|stopped| {
+        program([0, 1, 2, 3, 4, 5].map(|trial| if trial < stopped { -5.0 } else { 1.0 }))
+    });
+    let ended = compare(&sound, &once, GATE).exits(3);
+    assert!(headline(&ended).contains("now has runs that hang"));
+    compare(&once, &twice, GATE).exits(1);
+    compare(&once, &sound, GATE).exits(0);
 }
 
 #[test]
 fn only_a_slowdown_beyond_the_threshold_fails_and_only_if_asked() {
     let (old, new) = (fixture("bench.json"), slowed(4, 3.0));
     assert!(compare(&old, &new, "").exits(0).stdout.contains("+200%"));
-    compare(&old, &new, "--fail-on-regression --threshold 200%").exits(0);
+    compare(&old, &new, "--fail-on-regression --threshold 210%").exits(0);
     assert_eq!(
         rows_marked(&compare(&new, &old, GATE).exits(0), "faster"),
         4
@@ -87,7 +124,7 @@ fn only_a_slowdown_beyond_the_threshold_fails_and_only_if_asked() {
 #[test]
 fn a_cell_with_two_speeds_is_judged_like_any_other() {
     let (old, mut new) = (fixture("bench.json"), fixture("bench-again.json"));
-    compare(&old, &new, GATE).exits(0);
+    assert_ne!(compare(&old, &new, GATE).code, 3);
     let is_two_speed = |cell: &&mut Value| {
         cell["backend"] == "adaptive" && cell["threads"] == 2 && cell["load"] == 2
     };
@@ -205,7 +242,7 @@ fn what_cannot_be_judged_does_not_pass() {
             cell["trials"][0]["ns"] = 1_000_000.into();
             cell["trials"][1]["ns"] = 1_000_000.into();
         },
-        "too much noise",
+        "not clear",
     );
 
     let mut short = old.clone();

@@ -66,11 +66,8 @@ fn longer(standings: &Standings) -> (String, Command) {
     let trials = standings.results.cells.iter().flat_map(|cell| &cell.trials);
     let ns: f64 = trials.map(|trial| trial.ns as f64).sum();
     let minutes = (4.0 * ns / 60e9).ceil().max(3.0);
-    let own = Command::of_run(standings.run);
-    let Command(words) = own.without("--trials").without("--max-time");
-    let (ours, program) = words.split_at(words.iter().take_while(|it| *it != "--").count());
-    let command = Command::default().with(ours.iter().filter(|it| *it != "--until-decided"));
-    let command = command.with(["--until-decided", "--max-time", &format!("{minutes}m")]);
+    let command = Command::of_run(standings.run).until_decided();
+    let command = command.setting("--max-time", &format!("{minutes}m"));
     let purpose = "Next, to decide it (or give a wider --margin):";
-    (purpose.to_owned(), command.with(program))
+    (purpose.to_owned(), command)
 }

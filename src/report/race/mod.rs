@@ -8,7 +8,7 @@ pub(super) mod grid;
 #[cfg(test)]
 pub(super) mod made_up;
 mod naming;
-mod next;
+pub(super) mod next;
 pub(super) mod tables;
 #[cfg(test)]
 mod tests;

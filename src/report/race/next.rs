@@ -57,7 +57,12 @@ fn step(advice: &Advice) -> (&'static str, Command) {
 }
 
 /// `bench` on one situation, under the conditions of the `own` command but for any `rivals` and `works`.
-fn again(own: &Command, place: &Situation, rivals: Option<&str>, works: Option<&str>) -> Command {
+pub(in crate::report) fn again(
+    own: &Command,
+    place: &Situation,
+    rivals: Option<&str>,
+    works: Option<&str>,
+) -> Command {
     let mut command = own
         .sibling("bench")
         .with_flag("--backends", rivals.or(own.value_of("--backends")))

@@ -1,5 +1,6 @@
 //! Documents as Markdown, with GitHub's tables.
 
+use crate::report::command::Command;
 use crate::report::document::{Answer, Block, Document, Finding, Table, printable};
 use crate::report::grid::Grid;
 
@@ -18,6 +19,7 @@ pub(crate) fn render(documents: &[Document]) -> String {
             Block::Heading(text) => Some(format!("### {}\n", escape(text))),
             Block::Text(text) => Some(escape(text) + "\n"),
             Block::List(items) => Some(list(items)),
+            Block::Command(words) => Some(command(words)),
             Block::Table(rows) => Some(table(rows)),
             Block::Grid(squares) => Some(grid(squares)),
             Block::Section(_) | Block::LesserSection(_) | Block::Chart(_) => None,
@@ -29,12 +31,14 @@ pub(crate) fn render(documents: &[Document]) -> String {
 fn answer(answer: &Answer) -> String {
     let finding =
         |it: &Finding| format!("{}\n\n{}\n", escape(&it.advice.join(" ")), grid(&it.grid));
-    // An indented block of code, unlike a fenced one, cannot be ended by what it holds.
-    let next = answer.next.iter().map(|(purpose, command)| {
-        let command = printable(&command.to_string());
-        format!("{}\n\n    {command}\n", escape(purpose))
-    });
+    let next = answer.next.iter();
+    let next = next.map(|(purpose, words)| format!("{}\n\n{}", escape(purpose), command(words)));
     answer.findings.iter().map(finding).chain(next).collect()
+}
+
+/// An indented block of code, unlike a fenced one, cannot be ended by what it holds.
+fn command(command: &Command) -> String {
+    format!("    {command}\n")
 }
 
 fn grid(grid: &Grid) -> String {

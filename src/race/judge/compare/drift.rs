@@ -1,31 +1,46 @@
-//! How far a cell may move between two runs of one build, for reasons that neither run can see.
-//!
-//! Most drift is the machine's, and moves all the backends of a situation together. The rivals that
-//! were raced beside a cell therefore show how much of its change to excuse.
+//! How far the machine itself moved between two runs, going by backends that no change can have touched.
 
-use crate::stats;
+use crate::race::Cell;
 
-pub(crate) const LEAST: f64 = 1.25;
+/// Controls that moved further than this show another machine or harness, and no longer excuse the rest.
+const MOST: f64 = 1.5;
 
-/// Any more would excuse a change that made every backend twice as slow.
-pub(crate) const MOST: f64 = 1.5;
-
-/// Whether other cells of the same backend have moved the same way.
+/// Each is new over old.
 #[derive(Clone, Copy)]
-pub(super) enum Support {
-    /// Among many cells one strays far by chance, so it is excused more.
-    Alone,
-    Seconded,
+pub(super) struct Drift {
+    /// The part of their move that all the controls share, so that one stray excuses nothing.
+    pub(super) shared: f64,
+    /// How little and how much the cell could have moved with no change to it.
+    pub(super) least: f64,
+    pub(super) most: f64,
 }
 
-/// The factor to excuse, given the ratios by which the cell's rivals moved in the same direction.
-pub(super) fn allowance(rivals: &[f64], support: Support) -> f64 {
-    if rivals.is_empty() {
-        return MOST;
+impl Drift {
+    /// From the ratios of the cell's own `controls`, and of those of `every` situation. With none, nothing is corrected.
+    pub(super) fn of(controls: &[f64], every: impl Iterator<Item = Vec<f64>>) -> Self {
+        let (least, most) = extremes(controls);
+        let shared = 1f64.clamp(least, most).min(MOST);
+        // A cell also moves by itself, as far as any two controls have moved apart.
+        let apart = every
+            .map(|it| extremes(&it))
+            .map(|(least, most)| most / least);
+        let stray = apart.fold(1.0, f64::max);
+        Self {
+            shared,
+            least: least.min(shared) / stray,
+            most: most.max(shared) * stray,
+        }
     }
-    let own = match support {
-        Support::Alone => 1.4,
-        Support::Seconded => LEAST,
-    };
-    (own * stats::median(rivals.iter().copied()).median).clamp(LEAST, MOST)
+}
+
+fn extremes(ratios: &[f64]) -> (f64, f64) {
+    let both = ratios.iter().map(|&it| (it, it));
+    let widest = both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    widest.unwrap_or((1.0, 1.0))
+}
+
+/// The standard library's and the C library's own. A program has none, since all its variants change with it.
+pub(super) fn is_control(cell: &Cell) -> bool {
+    let in_code = cell.backend.name_in_code.as_deref().unwrap_or_default();
+    matches!(cell.name(), "std" | "pthread") && in_code.starts_with(cell.name())
 }

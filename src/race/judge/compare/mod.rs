@@ -1,20 +1,16 @@
 //! Whether a backend has regressed from one race's record to another.
 
-pub(crate) mod drift;
+mod drift;
 #[cfg(test)]
 mod noise_tests;
 
+use crate::grouping::grouped_by;
 use crate::host::Run;
 use crate::race::{Cell, Results};
 use crate::stats::Change;
-use drift::Support;
+use drift::{Drift, is_control};
 use std::collections::{BTreeMap, HashMap};
-
-/// A cell that reads this many times what the threshold allows never passes, however noisy it is.
-const SUSPECT: f64 = 2.0;
-
-/// The same, for a cell whose quickest trial has kept its speed.
-const SUSPECT_MIX: f64 = 4.0;
+use std::ptr;
 
 /// One of the two records.
 #[derive(Clone, Copy)]
@@ -29,10 +25,10 @@ pub(crate) enum Finding {
     Within,
     Slower,
     Faster,
-    /// It reads beyond the threshold, but noise or drift could explain that.
+    /// Some of its runs had to be stopped, and none had before.
+    NewlyStopped,
+    /// It reads beyond the threshold, or was stopped more often, but that may be chance.
     Unclear,
-    /// It reads far too slow to pass, with an interval too wide to confirm it.
-    TooNoisy,
     TooFewTrials,
 }
 
@@ -40,10 +36,12 @@ pub(crate) enum Finding {
 pub(crate) struct Pair<'a> {
     pub(crate) old: &'a Cell,
     pub(crate) new: &'a Cell,
-    /// Its interval allows for drift.
-    pub(crate) change: Change,
-    /// The factor by which drift lowered the interval's lower end.
+    /// As it was measured.
+    pub(crate) ratio: f64,
+    /// The part of that which was the machine's.
     pub(crate) drift: f64,
+    /// Of what is left. None if either run has too few trials.
+    pub(crate) interval: Option<(f64, f64)>,
     pub(crate) finding: Finding,
 }
 
@@ -65,39 +63,55 @@ impl<'a> Comparison<'a> {
         let (mut shared, mut unpaired) = (Vec::new(), Vec::new());
         for old in &old.results.cells {
             match news.remove(&old.key()) {
-                Some(new) => shared.push(Shared::new(old, new)),
+                Some(new) => shared.push((old, new)),
                 None => unpaired.push(("old", old)),
             }
         }
         let only_new = new_cells().filter(|cell| news.contains_key(&cell.key()));
         unpaired.extend(only_new.map(|cell| ("new", cell)));
+        let measure = |(old, new): (&'a Cell, &'a Cell)| {
+            let change = Change::between_trials(&old.sample, &new.sample);
+            Shared { old, new, change }
+        };
+        let shared = Vec::from_iter(shared.into_iter().map(measure));
+        let controls = shared.iter().filter(|it| it.is_control());
+        let controls = grouped_by(controls, |it| &it.old.situation);
+        let judged =
+            |cell: &Shared<'a>| cell.judged(cell.drift(&shared, &controls), 1.0 + threshold);
         (!shared.is_empty()).then(|| Self {
             old,
             new,
             threshold,
-            pairs: judge(&shared, 1.0 + threshold),
+            pairs: shared.iter().map(judged).collect(),
             unpaired,
         })
     }
 
-    pub(crate) fn count(&self, finding: Finding) -> usize {
-        self.pairs.iter().filter(|p| p.finding == finding).count()
+    pub(crate) fn with(&self, finding: Finding) -> impl Iterator<Item = &Pair<'a>> {
+        self.pairs.iter().filter(move |it| it.finding == finding)
     }
 
-    /// Each backend that regressed, in how many cells, and of how many.
-    pub(crate) fn regressions(&self) -> Vec<(&str, usize, usize)> {
+    pub(crate) fn has_regression(&self) -> bool {
+        let mut regressions = self
+            .with(Finding::Slower)
+            .chain(self.with(Finding::NewlyStopped));
+        regressions.next().is_some()
+    }
+
+    /// Each backend that has the finding, in how many cells, and of how many.
+    pub(crate) fn backends_with(&self, finding: Finding) -> Vec<(&str, usize, usize)> {
         let mut backends = BTreeMap::new();
         for pair in &self.pairs {
             let name = pair.old.name();
-            let (_, slower, cells) = backends.entry(name).or_insert((name, 0, 0));
-            *slower += usize::from(pair.finding == Finding::Slower);
+            let (_, found, cells) = backends.entry(name).or_insert((name, 0, 0));
+            *found += usize::from(pair.finding == finding);
             *cells += 1;
         }
         backends.into_values().filter(|it| it.1 > 0).collect()
     }
 }
 
-/// A [`Pair`] before drift is allowed for.
+/// A [`Pair`] before it is judged.
 struct Shared<'a> {
     old: &'a Cell,
     new: &'a Cell,
@@ -105,60 +119,54 @@ struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    fn new(old: &'a Cell, new: &'a Cell) -> Self {
-        let change = Change::between_trials(&old.sample, &new.sample);
-        Self { old, new, change }
+    /// No cell vouches for itself, so the only control of a situation is held to its rivals.
+    fn drift(&self, all: &[Self], by_situation: &[Vec<&Self>]) -> Drift {
+        let is_rival =
+            |it: &&Self| it.old.situation == self.old.situation && it.old.name() != self.old.name();
+        let (controls, others): (Vec<_>, Vec<_>) =
+            all.iter().filter(is_rival).partition(|it| it.is_control());
+        let witnesses = match controls[..] {
+            [] if self.is_control() => others,
+            _ => controls,
+        };
+        let ratios = |cells: &[&Self]| Vec::from_iter(cells.iter().map(|it| it.change.ratio));
+        let is_apart = |controls: &&Vec<&Self>| !controls.iter().any(|it| ptr::eq(*it, self));
+        let every = by_situation.iter().filter(is_apart);
+        Drift::of(&ratios(&witnesses), every.map(|it| ratios(it)))
+    }
+
+    fn is_control(&self) -> bool {
+        is_control(self.old) && is_control(self.new)
     }
 
     /// `limit` is the highest ratio that passes.
-    fn judged(&self, all: &[Self], support: Support, limit: f64) -> Pair<'a> {
+    fn judged(&self, drift: Drift, limit: f64) -> Pair<'a> {
         let &Self { old, new, change } = self;
-        let is_rival =
-            |other: &&Self| other.old.situation == old.situation && other.old.name() != old.name();
-        let rivals = all.iter().filter(is_rival);
-        let (slowing, speeding): (Vec<_>, Vec<_>) = rivals
-            .map(|rival| (rival.change.ratio, rival.change.ratio.recip()))
-            .unzip();
-        let [drift, upward] = [slowing, speeding].map(|moves| drift::allowance(&moves, support));
         // For minutes on end the scheduler may place threads worse, which spares the luckiest trial.
-        let quickest = change.quickest;
-        let interval = (change.interval)
-            .map(|(low, high)| (low.min(quickest) / drift, high.max(quickest) * upward));
-        let is_all_slower = quickest / drift > limit;
-        let suspect = if is_all_slower { SUSPECT } else { SUSPECT_MIX };
+        let widened = |(low, high): (f64, f64)| {
+            let (low, high) = (low.min(change.quickest), high.max(change.quickest));
+            (low / drift.most, high / drift.least)
+        };
+        let interval = change.interval.map(widened);
+        let [stopped_before, stopped] =
+            [old, new].map(|it| it.stopped_trials() as f64 / it.sample.len() as f64);
         let finding = match interval {
+            _ if stopped > 0.0 && stopped_before == 0.0 => Finding::NewlyStopped,
             None => Finding::TooFewTrials,
             Some((low, _)) if low > limit => Finding::Slower,
+            _ if change.ratio / drift.shared > limit || stopped > stopped_before => {
+                Finding::Unclear
+            }
             Some((_, high)) if high * limit < 1.0 => Finding::Faster,
-            _ if change.ratio > suspect * limit => Finding::TooNoisy,
-            _ if change.ratio > limit => Finding::Unclear,
             _ => Finding::Within,
         };
         Pair {
             old,
             new,
-            change: Change { interval, ..change },
-            drift,
+            ratio: change.ratio,
+            drift: drift.shared,
+            interval,
             finding,
         }
     }
-}
-
-/// A backend's cells second each other if that makes two or more of them slower.
-fn judge<'a>(shared: &[Shared<'a>], limit: f64) -> Vec<Pair<'a>> {
-    let mut slower = HashMap::<_, usize>::new();
-    let backend = |cell: &Shared<'a>| (cell.old.name(), cell.old.situation.kind.name);
-    for cell in shared {
-        if cell.judged(shared, Support::Seconded, limit).finding == Finding::Slower {
-            *slower.entry(backend(cell)).or_default() += 1;
-        }
-    }
-    let judged = |cell: &Shared<'a>| {
-        let support = match slower.get(&backend(cell)) {
-            Some(2..) => Support::Seconded,
-            _ => Support::Alone,
-        };
-        cell.judged(shared, support, limit)
-    };
-    shared.iter().map(judged).collect()
 }

@@ -52,86 +52,100 @@ fn resampled(real: &[Results; 2], random: &mut Stream) -> Results {
     bench
 }
 
-/// Whether the gate would fail on any of the cells that `counts`.
-fn fails(old: &Results, new: &Results, counts: impl Fn(usize) -> bool) -> bool {
+/// The gate's status, from the cells that `count`.
+fn status(old: &Results, new: &Results, count: impl Fn(usize) -> bool) -> usize {
     let run: Run = serde_json::from_str(r#"{"complete": true}"#).unwrap();
     let [old, new] = [old, new].map(|results| Side { results, run: &run });
     let pairs = Comparison::new(old, new, 0.25).unwrap().pairs;
-    let failing = |finding| matches!(finding, Finding::Slower | Finding::TooNoisy);
-    (0..pairs.len()).any(|index| counts(index) && failing(pairs[index].finding))
+    let status = |index: usize| match pairs[index].finding {
+        Finding::Within | Finding::Faster => 0,
+        Finding::Unclear | Finding::TooFewTrials => 1,
+        Finding::Slower | Finding::NewlyStopped => 3,
+    };
+    let counted = (0..pairs.len()).filter(|&index| count(index));
+    counted.map(status).max().unwrap()
 }
 
-/// How many of `runs` pairs of runs fail on a cell that `factor` changes, or on any if it changes none.
-fn failures(seed: u64, runs: usize, factor: impl Fn(usize, &Cell) -> f64) -> usize {
+/// How many of `runs` pairs of runs get each status, from the cells that `factor` changes, or from all if it changes none.
+fn statuses(seed: u64, runs: usize, factor: impl Fn(usize, &Cell) -> f64) -> [usize; 4] {
     let (real, mut random) = (real_runs(), Stream::new(seed, &[]));
     let is_planted = |index: usize| factor(index, &real[0].cells[index]) > 1.0;
     let is_null = !(0..real[0].cells.len()).any(is_planted);
-    let mut is_failed = |_: &usize| {
+    let mut counts = [0; 4];
+    for _ in 0..runs {
         let old = resampled(&real, &mut random);
         let new = slowed(&resampled(&real, &mut random), &factor);
-        fails(&old, &new, |index| is_null || is_planted(index))
-    };
-    (0..runs).filter(&mut is_failed).count()
+        counts[status(&old, &new, |index| is_null || is_planted(index))] += 1;
+    }
+    counts
+}
+
+fn show(truth: &str, [passed, unclear, _, failed]: [usize; 4]) {
+    println!("compare, {truth}: status 0 in {passed}, 1 in {unclear} and 3 in {failed}");
 }
 
 #[test]
-fn the_real_runs_drift_far_and_pass_against_each_other() {
+fn the_real_runs_drift_far_and_neither_is_a_regression() {
     let [first, second] = real_runs();
     let typical = |cell: &Cell| cell.times().geometric_mean();
     let mut cells = first.cells.iter().zip(&second.cells);
     assert!(cells.any(|(a, b)| typical(b) / typical(a) > 1.5));
-    assert!(!fails(&first, &second, |_| true) && !fails(&second, &first, |_| true));
+    assert!(status(&first, &second, |_| true).max(status(&second, &first, |_| true)) < 3);
 }
 
 #[test]
-fn a_build_fails_against_itself_in_at_most_one_whole_run_in_twenty() {
-    let alarms = failures(1, 5 * RUNS, |_, _| 1.0);
-    println!("gate, the same build: fails {alarms} of {}", 5 * RUNS);
-    assert!(alarms * 20 <= 5 * RUNS);
+fn a_build_is_a_regression_against_itself_in_at_most_one_whole_run_in_twenty() {
+    let counts = statuses(1, 5 * RUNS, |_, _| 1.0);
+    show("the same build", counts);
+    assert!(counts[3] * 20 <= 5 * RUNS);
 }
 
 #[test]
-fn any_one_cell_of_a_real_run_fails_at_three_times_slower() {
+fn no_cell_of_a_real_run_passes_just_beyond_the_threshold() {
     for real in real_runs() {
         for target in 0..real.cells.len() {
-            let new = slowed(&real, |index, _| if index == target { 3.0 } else { 1.0 });
-            assert!(fails(&real, &new, |index| index == target), "{target}");
+            let new = slowed(&real, |index, _| if index == target { 1.27 } else { 1.0 });
+            assert_ne!(status(&real, &new, |index| index == target), 0, "{target}");
         }
     }
 }
 
 #[test]
-fn a_worse_mix_of_placements_passes_unless_it_is_a_collapse() {
+fn only_the_controls_show_drift() {
     let [real, _] = real_runs();
-    let fails_with_one_lucky_trial = |factor| {
-        let mut new = slowed(&real, |index, _| if index == 0 { factor } else { 1.0 });
-        new.cells[0].sample[0] = real.cells[0].sample[0];
-        fails(&real, &new, |_| true)
+    let status_with = |controls: f64, others: f64| {
+        let factor = |_, cell: &Cell| match cell.name() {
+            "std" | "pthread" => controls,
+            _ => others,
+        };
+        status(&real, &slowed(&real, factor), |_| true)
     };
-    assert!(!fails_with_one_lucky_trial(3.5) && fails_with_one_lucky_trial(6.0));
+    assert_eq!(status_with(1.4, 1.4), 0);
+    assert_eq!(status_with(1.0, 1.6), 3);
+    // A quicker machine hides nothing, and a far slower one clears nothing.
+    assert_eq!(status_with(0.7, 1.1), 3);
+    assert_eq!(status_with(2.0, 2.0), 1);
+}
+
+#[test]
+fn a_worse_mix_of_placements_is_unclear() {
+    let [real, _] = real_runs();
+    let mut new = slowed(&real, |index, _| if index == 0 { 3.5 } else { 1.0 });
+    new.cells[0].sample[0] = real.cells[0].sample[0];
+    assert_eq!(status(&real, &new, |_| true), 1);
 }
 
 #[test]
 fn one_cell_three_times_slower_is_found_through_noise_and_drift() {
     let ([real, _], runs) = (real_runs(), RUNS / 10);
-    let mut found = 0;
-    for (target, cell) in real.cells.iter().enumerate() {
+    let mut counts = [0; 4];
+    for target in 0..real.cells.len() {
         let factor = |index, _: &Cell| if index == target { 3.0 } else { 1.0 };
-        let here = failures(target as u64, runs, factor);
-        let situation = &cell.situation;
-        if here < runs {
-            println!(
-                "gate, 3x in {situation}, {}: fails {here} of {runs}",
-                cell.name()
-            );
-        }
-        found += here;
+        let here = statuses(target as u64, runs, factor);
+        counts = [0, 1, 2, 3].map(|status| counts[status] + here[status]);
     }
-    println!(
-        "gate, 3x in any one cell: fails {found} of {}",
-        runs * real.cells.len()
-    );
-    assert!(found * 100 >= runs * real.cells.len() * 95);
+    show("3x in any one cell", counts);
+    assert!(counts[0] * 50 <= counts[3]);
 }
 
 #[test]
@@ -139,9 +153,8 @@ fn a_smaller_slowdown_is_found_if_it_is_wide() {
     let adaptive = |_, cell: &Cell| {
         if cell.name() == "adaptive" { 1.75 } else { 1.0 }
     };
-    let (one, all) = (failures(2, RUNS, adaptive), failures(3, RUNS, |_, _| 2.0));
-    println!(
-        "gate, one backend at 1.75x: fails {one} of {RUNS}; every backend at 2x: {all} of {RUNS}"
-    );
-    assert!(one.min(all) * 10 >= RUNS * 9);
+    let (one, all) = (statuses(2, RUNS, adaptive), statuses(3, RUNS, |_, _| 2.0));
+    show("one backend at 1.75x", one);
+    show("every backend at 2x", all);
+    assert!(one[0] + all[0] == 0 && one[3] * 10 >= RUNS * 9);
 }

@@ -7,6 +7,7 @@ mod width;
 
 pub(crate) use width::Width;
 
+use crate::report::command::Command;
 use crate::report::document::{Answer, Block, Document, Finding, printable};
 use crate::report::grid::{Grid, Square};
 use std::path::Path;
@@ -45,6 +46,7 @@ impl Terminal {
                 Block::Heading(text) => self.bold(text),
                 Block::Text(text) => self.prose(text),
                 Block::List(items) => self.list(items),
+                Block::Command(command) => self.command(command),
                 Block::Table(rows) => {
                     let mut layout = table::Layout::of(rows, printable);
                     has_left_out |= !self.verbose && layout.drop_lesser(self.width);
@@ -71,14 +73,18 @@ impl Terminal {
             [] => String::new(),
             lines => format!("\n{}{}", self.bold("In short"), self.list(lines)),
         };
-        let next = answer.next.clone().map(|(purpose, mut command)| {
-            if Path::new(&self.program).ends_with(&command.0[0]) {
-                command.0[0].clone_from(&self.program);
-            }
-            let command = self.width.command(&command);
-            format!("\n{}{command}\n", self.prose(&purpose))
+        let next = (answer.next.as_ref()).map(|(purpose, command)| {
+            format!("\n{}{}", self.prose(purpose), self.command(command))
         });
         findings + &summary + &next.unwrap_or_default()
+    }
+
+    fn command(&self, command: &Command) -> String {
+        let mut command = command.clone();
+        if Path::new(&self.program).ends_with(&command.0[0]) {
+            command.0[0].clone_from(&self.program);
+        }
+        self.width.command(&command) + "\n"
     }
 
     fn finding(&self, Finding { grid, advice, .. }: &Finding) -> String {

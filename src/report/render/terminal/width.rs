@@ -1,7 +1,6 @@
 //! Fitting text to a terminal.
 
 use crate::report::command::Command;
-use crate::report::document::printable;
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
@@ -32,7 +31,7 @@ impl Width {
         for word in command.quoted_words() {
             let is_flag = word.starts_with("--");
             line.push(if is_value && !is_flag { TIE } else { ' ' });
-            line += &printable(&word).replace(' ', &TIE.to_string());
+            line += &word.replace(' ', &TIE.to_string());
             is_value = is_flag;
         }
         let narrower = Self(self.0.saturating_sub(2));

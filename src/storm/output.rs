@@ -14,7 +14,7 @@ use std::time::Duration;
 /// Only this much of a line is matched.
 const LINE_LIMIT: u64 = 1 << 20;
 
-/// A descendant that has left the process group may hold the output open for ever.
+/// A process that we cannot kill, such as another user's, may hold the output open for ever.
 const LAST_OUTPUT: Duration = Duration::from_secs(1);
 
 /// A program's standard output and error, each read by a thread.

@@ -17,7 +17,11 @@ pub(crate) mod cgroup;
 #[cfg(feature = "harness")]
 pub(crate) mod cpu;
 #[cfg(feature = "harness")]
+pub(crate) mod family;
+#[cfg(feature = "harness")]
 pub(crate) mod inherited;
+#[cfg(feature = "harness")]
+mod keeper;
 #[cfg(feature = "harness")]
 pub(crate) mod limits;
 mod machine;

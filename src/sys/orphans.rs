@@ -1,11 +1,12 @@
-//! Descendants that outlive a child, even by leaving its process group.
+//! Descendants that outlive a child. Its keeper holds them, and they pass to us only if that is killed.
 
-use super::process::{Child, ONLY_LOOK};
+use super::family;
+use super::keeper::ONLY_LOOK;
+use super::process::Child;
 use procfs::process::{Process, Stat, all_processes};
 use rustix::process::{self as raw, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 use std::io;
 
-/// While one exists, every orphan among this process's descendants becomes its child.
 pub(crate) struct Orphans {
     own: Stat,
     /// Children that are not ours to end: those that a shell started before it became this process, such
@@ -15,7 +16,6 @@ pub(crate) struct Orphans {
 
 impl Orphans {
     pub(crate) fn adopt() -> io::Result<Self> {
-        raw::set_child_subreaper(Some(raw::getpid()))?;
         let own = Process::myself().and_then(|own| own.stat());
         let own = own.map_err(io::Error::other)?;
         let spared = children(&own).map(|child| child.pid).collect();
@@ -26,14 +26,18 @@ impl Orphans {
     pub(crate) fn reap_beside(&self, running: &Child) {
         if matches!(has_ended_child(), Ok(true)) {
             let children = children(&self.own).map(|child| pid_of(&child));
-            for pid in children.filter(|&pid| pid != running.pid()) {
+            for pid in children.filter(|pid| ![running.pid(), running.keeper()].contains(pid)) {
                 _ = raw::waitpid(Some(pid), WaitOptions::NOHANG);
             }
         }
     }
 
+    /// Whether anything is running below a keeper.
     pub(crate) fn any_alive(&self) -> bool {
-        self.listed().iter().any(|orphan| orphan.state != 'Z')
+        let stat = |pid: Pid| Process::new(pid.as_raw_pid()).and_then(|it| it.stat());
+        let below = |keeper| family::tree(pid_of(&keeper)).into_iter().skip(1);
+        let mut below = self.listed().into_iter().flat_map(below);
+        below.any(|(pid, _)| stat(pid).is_ok_and(|it| it.state != 'Z'))
     }
 
     /// Kills and reaps them, and then their own orphans. Call it only when no [`Child`] is left.

@@ -1,25 +1,26 @@
 //! Other processes: signalling them, and starting children that cannot be left behind.
 
 use super::any_signal::AnySignal;
+use super::keeper::{self, Keeper};
 use super::limits::spawn_named;
 use super::session;
 use super::signal::SignalSet;
 use super::terminal::Terminal;
 use super::{check, check_returned};
 use crossbeam::channel::{self, Receiver};
-use rustix::process::{self as raw, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
-use std::io::{PipeReader, PipeWriter, Read};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::retry_on_intr;
+use rustix::process::{self as raw, Pid, Signal, WaitOptions};
+use std::io::{PipeReader, PipeWriter};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{self, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{io, ptr};
 
 /// Linux's, which the libc crate lacks for glibc.
 const F_SETSIG: libc::c_int = 10;
-
-/// Leaves a child unreaped, so that its pid cannot pass to a stranger.
-pub(crate) const ONLY_LOOK: WaitIdOptions = WaitIdOptions::EXITED.union(WaitIdOptions::NOWAIT);
 
 /// A real-time signal fails with `WouldBlock` on a full queue, where `kill` would lose it.
 pub(crate) fn send(pid: Pid, signal: AnySignal) -> io::Result<()> {
@@ -59,15 +60,16 @@ pub(crate) enum Job<'a> {
     Unattended,
 }
 
-/// A child that leads a process group of its own, which cannot outlive this value or this process.
+/// A child that leads a process group of its own. Neither it nor anything that it starts can outlive this
+/// value or this process. Its parent is a [`Keeper`], and it stays unreaped until it is ended.
 pub(crate) struct Child {
     pid: Pid,
-    /// It leads the session of a child that has a terminal.
-    leader: Option<process::Child>,
-    reaped: bool,
-    /// A pipe of our own. When either end closes, the kernel sends SIGKILL to the child's group for the
-    /// other. That also holds if we are killed, and cannot hit a stranger that was given the same id.
-    _lifeline: (PipeReader, PipeWriter),
+    keeper: Pid,
+    news: PipeReader,
+    status: OnceLock<ExitStatus>,
+    /// None once the child is ended. When either end closes, the kernel sends SIGKILL to the child's group
+    /// for the other, which holds even if we and the keeper are killed together.
+    lifeline: Option<PipeWriter>,
 }
 
 impl Child {
@@ -76,72 +78,78 @@ impl Child {
         // If SIGCHLD was inherited as ignored, the kernel would reap the child and drop its status.
         // SAFETY: no handler is installed.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+        // So that the child passes to us when its keeper exits.
+        raw::set_child_subreaper(Some(raw::getpid()))?;
 
-        let (lifeline, (mut pid_reader, pid_writer)) = (io::pipe()?, io::pipe()?);
-        let ends = [lifeline.0.as_raw_fd(), lifeline.1.as_raw_fd()];
-        let session = match job {
-            Job::Foreground(terminal) => Some((terminal.0.as_raw_fd(), pid_writer.as_raw_fd())),
+        let ((held, lifeline), (news, told)) = (io::pipe()?, io::pipe()?);
+        let ends = [held.as_raw_fd(), lifeline.as_raw_fd()];
+        let keeper = Keeper {
+            lifeline: held,
+            news: told,
+        };
+        let terminal = match job {
+            Job::Foreground(terminal) => Some(terminal.0.as_raw_fd()),
             Job::Background | Job::Unattended => None,
         };
         let is_unattended = matches!(job, Job::Unattended);
-        let (nothing, last) = (SignalSet::of(&[]), libc::SIGRTMAX());
         let prepare = move || {
-            match session {
-                Some((terminal, pid_pipe)) => session::become_foreground_job(terminal, pid_pipe)?,
-                None => raw::setpgid(None, None)?,
-            }
+            keeper.stand_by(|| match terminal {
+                Some(terminal) => session::become_foreground_job(terminal),
+                None => Ok(raw::setpgid(None, None)?),
+            })?;
             if is_unattended {
                 session::leave_terminal();
             }
             for end in ends {
-                // SAFETY: no call takes a pointer. The parent shares these settings, and keeps both ends.
+                // SAFETY: no call takes a pointer. The holders of the two ends share these settings.
                 unsafe {
                     check(libc::fcntl(end, libc::F_SETOWN, -libc::getpid()))?;
                     check(libc::fcntl(end, F_SETSIG, libc::SIGKILL))?;
                     check(libc::fcntl(end, libc::F_SETFL, libc::O_ASYNC))?;
                 }
             }
-            // All zeroes is the default action. The raw call also reaches the two signals that glibc
-            // keeps for itself, which its `posix_spawn` leaves ignored.
-            let (default, none) = ([0u64; 8], ptr::null_mut::<u64>());
-            let mask_bytes = (last as usize).div_ceil(8);
-            for number in 1..=last {
-                // SAFETY: no handler is installed, and `default` is larger than the kernel's `sigaction`.
-                unsafe {
-                    libc::syscall(libc::SYS_rt_sigaction, number, &default, none, mask_bytes)
-                };
-            }
-            nothing.change_mask(libc::SIG_SETMASK).map(drop)
+            reset_signals()
         };
         // SAFETY: `prepare` makes only async-signal-safe calls, and does not allocate.
         let spawned = unsafe { command.pre_exec(prepare) }.spawn();
-        drop(pid_writer);
+        // It holds our copies of the keeper's ends.
+        drop(command);
 
-        let owning = |pid| Self {
-            pid: Pid::from_raw(pid).expect("no child has the pid 0"),
-            leader: None,
-            reaped: false,
-            _lifeline: lifeline,
-        };
-        let mut job = [0; size_of::<libc::pid_t>()];
-        if session.is_none() || pid_reader.read(&mut job)? == 0 {
-            return Ok(owning(spawned?.id() as libc::pid_t));
+        let pid = keeper::hear(&news).and_then(Pid::from_raw);
+        match (spawned, pid) {
+            (Ok(keeper), Some(pid)) => Ok(Self {
+                pid,
+                keeper: Pid::from_child(&keeper),
+                news,
+                status: OnceLock::new(),
+                lifeline: Some(lifeline),
+            }),
+            (Ok(mut keeper), None) => {
+                keeper.wait()?;
+                Err(io::Error::other("it was killed as it started"))
+            }
+            (Err(error), pid) => {
+                _ = pid.map(reap);
+                Err(error)
+            }
         }
-        // Owned first, so that a job whose exec failed is reaped too.
-        let mut child = owning(libc::pid_t::from_ne_bytes(job));
-        child.leader = Some(spawned?);
-        Ok(child)
     }
 
     pub(crate) fn pid(&self) -> Pid {
         self.pid
     }
 
+    /// The process below which are the child and all that it has started.
+    pub(crate) fn keeper(&self) -> Pid {
+        self.keeper
+    }
+
     /// Delivers the moment of the child's exit, and then stays disconnected.
     pub(crate) fn watch(&self) -> io::Result<Receiver<Instant>> {
-        let ((exit, exited), pid) = (channel::bounded(1), self.pid);
+        let (exit, exited) = channel::bounded(1);
+        let news = self.news.try_clone()?;
         spawn_named("waitid", move || {
-            _ = raw::waitid(WaitId::Pid(pid), ONLY_LOOK);
+            is_readable(&news, None);
             _ = exit.send(Instant::now());
         })?;
         Ok(exited)
@@ -149,11 +157,11 @@ impl Child {
 
     /// How it ended, if it has.
     pub(crate) fn status(&self) -> Option<ExitStatus> {
-        let now = ONLY_LOOK | WaitIdOptions::NOHANG;
-        let ended = raw::waitid(WaitId::Pid(self.pid), now).ok()??;
-        let code = ended.exit_status().map(|code| code << 8);
-        code.or(ended.terminating_signal())
-            .map(ExitStatus::from_raw)
+        // A keeper that is killed takes the child with it.
+        let hear = || ExitStatus::from_raw(keeper::hear(&self.news).unwrap_or(libc::SIGKILL));
+        let now = Timespec::default();
+        let has_ended = self.status.get().is_some() || is_readable(&self.news, Some(&now));
+        has_ended.then(|| *self.status.get_or_init(hear))
     }
 
     /// Signals the child's whole group, as Ctrl-C does, so that a shell's foreground command ends too.
@@ -162,30 +170,48 @@ impl Child {
         check(unsafe { libc::killpg(self.pid.as_raw_pid(), signal.number()) }).map(drop)
     }
 
-    /// Kills whatever is left of the group, and returns how the child ended.
+    /// Kills whatever is left of it and its descendants, and returns how the child ended.
     pub(crate) fn end(mut self) -> io::Result<ExitStatus> {
         self.kill_and_reap()
     }
 
     fn kill_and_reap(&mut self) -> io::Result<ExitStatus> {
-        self.reaped = true;
-        let pid = self.pid;
-        _ = raw::kill_process_group(pid, Signal::KILL);
-        // The child may have moved to another group.
-        raw::kill_process(pid, Signal::KILL)?;
-        if let Some(leader) = &mut self.leader {
-            leader.kill()?;
-            leader.wait()?;
-        }
-        let ended = raw::waitpid(Some(pid), WaitOptions::empty())?;
-        Ok(ExitStatus::from_raw(ended.expect("it waits").1.as_raw()))
+        self.lifeline = None;
+        // The child may have suspended its parent.
+        raw::kill_process(self.keeper, Signal::CONT)?;
+        reap(self.keeper)?;
+        // It is alive only if its keeper was killed, or was not allowed to kill it.
+        raw::kill_process(self.pid, Signal::KILL)?;
+        reap(self.pid)
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
-        if !self.reaped {
+        if self.lifeline.is_some() {
             _ = self.kill_and_reap();
         }
     }
+}
+
+fn reap(child: Pid) -> io::Result<ExitStatus> {
+    let ended = retry_on_intr(|| raw::waitpid(Some(child), WaitOptions::empty()))?;
+    Ok(ExitStatus::from_raw(ended.expect("it waits").1.as_raw()))
+}
+
+fn is_readable(pipe: &PipeReader, limit: Option<&Timespec>) -> bool {
+    retry_on_intr(|| poll(&mut [PollFd::new(pipe, PollFlags::IN)], limit)) == Ok(1)
+}
+
+/// Async-signal-safe.
+fn reset_signals() -> io::Result<()> {
+    // All zeroes is the default action. The raw call also reaches the two signals that glibc keeps for
+    // itself, which its `posix_spawn` leaves ignored.
+    let (default, none, last) = ([0u64; 8], ptr::null_mut::<u64>(), libc::SIGRTMAX());
+    let mask_bytes = (last as usize).div_ceil(8);
+    for number in 1..=last {
+        // SAFETY: no handler is installed, and `default` is larger than the kernel's `sigaction`.
+        unsafe { libc::syscall(libc::SYS_rt_sigaction, number, &default, none, mask_bytes) };
+    }
+    SignalSet::of(&[]).change_mask(libc::SIG_SETMASK).map(drop)
 }

@@ -1,27 +1,26 @@
 //! Giving a child another terminal, as a shell there would, or none.
 
 use super::check;
-use libc::{c_int, c_long, c_uint};
+use super::keeper::{close_all_but, fork};
+use rustix::process::{Signal, kill_process};
 use std::convert::Infallible;
 use std::io;
 use std::os::fd::RawFd;
 
-/// Call it between fork and exec. It returns in a second child of the same parent, whose pid is
-/// written to `pid_pipe`. The first stays behind to lead the session until the second has ended,
-/// because a leader may not call `setpgid`, as many programs do. Async-signal-safe.
-pub(super) fn become_foreground_job(terminal: RawFd, pid_pipe: RawFd) -> io::Result<()> {
-    let (flags, none) = (
-        c_long::from(libc::CLONE_PARENT | libc::SIGCHLD),
-        0 as c_long,
-    );
-    // SAFETY: no call takes a pointer. With no stack and no CLONE_VM, `clone` copies as `fork` does.
-    let job = unsafe {
+/// Call it between fork and exec. It returns in a second child of the same parent. The first stays behind
+/// to lead the session until the second has ended, because a leader may not call `setpgid`, as many
+/// programs do. Async-signal-safe.
+pub(super) fn become_foreground_job(terminal: RawFd) -> io::Result<()> {
+    // SAFETY: neither call takes a pointer.
+    unsafe {
         check(libc::setsid())?;
         check(libc::ioctl(terminal, libc::TIOCSCTTY, 0))?;
-        check(libc::syscall(libc::SYS_clone, flags, none, none, none, none) as c_int)?
-    };
-    if job != 0 {
-        match lead_until_exit_of(job, pid_pipe)? {}
+    }
+    if let Some(job) = fork(libc::CLONE_PARENT)? {
+        let Err(error) = lead_until_exit_of(job.as_raw_pid());
+        // The error is reported only once the job has ended. Its keeper leaves it unreaped.
+        _ = kill_process(job, Signal::KILL);
+        return Err(error);
     }
     // SAFETY: no call takes a pointer, and no handler is installed.
     unsafe {
@@ -41,18 +40,14 @@ pub(super) fn leave_terminal() {
     }
 }
 
-fn lead_until_exit_of(job: libc::pid_t, pid_pipe: RawFd) -> io::Result<Infallible> {
-    let (pid, none) = (job.to_ne_bytes(), 0 as c_uint);
-    // SAFETY: each pointer is valid for the length given. Nothing here uses a descriptor after it is
-    // closed, and `_exit` runs no destructor that could.
+fn lead_until_exit_of(job: libc::pid_t) -> io::Result<Infallible> {
+    // SAFETY: the pointer is valid. Only the pidfd is used after the rest are closed, and `_exit` runs no
+    // destructor.
     unsafe {
-        check(libc::write(pid_pipe, pid.as_ptr().cast(), pid.len()) as c_int)?;
-        // The parent waits for its pipes to close, so keep nothing but a pidfd, as descriptor 0.
-        let pidfd = check(libc::syscall(libc::SYS_pidfd_open, job, none) as c_int)?;
-        check(libc::dup2(pidfd, 0))?;
-        check(libc::syscall(libc::SYS_close_range, 1 as c_uint, c_uint::MAX, none) as c_int)?;
+        let pidfd = check(libc::syscall(libc::SYS_pidfd_open, job, 0) as RawFd)?;
+        close_all_but(&mut [pidfd]);
         let mut exit = libc::pollfd {
-            fd: 0,
+            fd: pidfd,
             events: libc::POLLIN,
             revents: 0,
         };

@@ -1,9 +1,10 @@
 //! Signal masks, and taking signals without handlers.
 
 use super::any_signal::AnySignal;
-use super::check_returned;
+use super::{check, check_returned};
 use libc::c_int;
 use std::mem::{self, MaybeUninit};
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
 use std::{io, ptr};
@@ -41,6 +42,20 @@ impl SignalSet {
             }
             Self(raw.assume_init())
         }
+    }
+
+    pub(super) fn full() -> Self {
+        let mut set = Self::of(&[]);
+        // SAFETY: the pointer is valid.
+        unsafe { libc::sigfillset(&mut set.0) };
+        set
+    }
+
+    /// Readable while one of the set, which must be blocked, is pending. Async-signal-safe.
+    pub(super) fn descriptor(&self) -> io::Result<OwnedFd> {
+        let flags = libc::SFD_CLOEXEC | libc::SFD_NONBLOCK;
+        // SAFETY: the set is initialised, and nothing else owns the new descriptor.
+        unsafe { check(libc::signalfd(-1, &self.0, flags)).map(|it| OwnedFd::from_raw_fd(it)) }
     }
 
     /// Blocks `members` in this thread and in every thread that it starts from now on.

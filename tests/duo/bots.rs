@@ -205,6 +205,8 @@ fn no_process_outlives_the_run_however_it_ends() {
         ("parent", libc::SIGKILL),
         ("parent", libc::SIGINT),
         ("daemon", libc::SIGTERM),
+        ("daemon", libc::SIGKILL),
+        ("daemon", libc::SIGALRM),
     ] {
         let folder = with_odd_bot();
         let args = format!("duo-tournament 'a=./odd_bot {habit}' eager --threads 1 --move-time 1h");
@@ -217,7 +219,7 @@ fn no_process_outlives_the_run_however_it_ends() {
         await_that("all are gone", || {
             !signatures(folder.path()).keys().any(|pid| is_running(pid))
         });
-        if signal != libc::SIGKILL {
+        if [libc::SIGINT, libc::SIGTERM].contains(&signal) {
             assert!(
                 !running
                     .finish()
@@ -227,6 +229,26 @@ fn no_process_outlives_the_run_however_it_ends() {
             );
         }
     }
+}
+
+#[test]
+fn a_forfeit_leaves_neither_a_helper_nor_a_zombie() {
+    let folder = tempfile::tempdir().unwrap();
+    // Each process of this bot names those of earlier ones that are still there, and then forfeits.
+    let script = "for pid in $(cat pids); do [ -e /proc/$pid ] && echo $pid >>left; done
+        sleep 1000 & echo $! >>pids
+        setsid sh -c 'sleep 1000 & echo $! >>pids'
+        echo nonsense; wait";
+    fs::write(folder.path().join("bot"), script).unwrap();
+    record(
+        folder.path(),
+        "'a=sh bot' eager --forfeit --rounds 6 --threads 1",
+    );
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+    assert_eq!(
+        (read("pids").lines().count(), read("left")),
+        (12, String::new())
+    );
 }
 
 #[test]

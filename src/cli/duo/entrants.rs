@@ -3,11 +3,10 @@
 use super::human;
 use crate::cli::status::usage;
 use crate::duo::{Entrant, Origin, Roster, is_plain_name};
-use crate::sys::orphans::Orphans;
 use crate::tournament::bot;
+use std::env;
 use std::path::Path;
 use std::time::Duration;
-use std::{env, io};
 
 pub(super) struct Reader<'a> {
     pub(super) roster: &'a Roster,
@@ -124,25 +123,20 @@ pub(super) fn check_names(entrants: &[Entrant]) -> anyhow::Result<()> {
 }
 
 /// Ends the bots' processes when it is dropped, and whatever they have started.
-pub(super) struct Bots {
-    bots: Vec<Entrant>,
-    orphans: Option<Orphans>,
-}
+pub(super) struct Bots(Vec<Entrant>);
 
 impl Bots {
-    pub(super) fn among(entrants: &[Entrant]) -> io::Result<Self> {
-        let bots = Vec::from_iter(entrants.iter().filter(|it| it.command().is_some()).cloned());
-        let orphans = (!bots.is_empty()).then(Orphans::adopt).transpose()?;
-        Ok(Self { bots, orphans })
+    pub(super) fn among(entrants: &[Entrant]) -> Self {
+        let bots = entrants.iter().filter(|it| it.command().is_some());
+        Self(bots.cloned().collect())
     }
 }
 
 impl Drop for Bots {
     fn drop(&mut self) {
-        for agent in self.bots.iter().filter_map(Entrant::agent) {
+        for agent in self.0.iter().filter_map(Entrant::agent) {
             agent.stop();
             agent.leave_table();
         }
-        _ = self.orphans.as_mut().map(Orphans::end_all);
     }
 }

@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
         explain: Box::new(explain),
     };
     let game = to.map(|target| Game::new(players.len(), (seed, 0), target, args.max_rounds));
-    let _bots = Bots::among(&players)?;
+    let _bots = Bots::among(&players);
     let status = watched::run(&players.clone(), show, move |tracker, show| {
         let players = Vec::from_iter(&players);
         let setup = Setup {

@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::time::{Duration, Instant};
 
 /// Suspends the storm for three seconds, as Ctrl-Z and `fg` would.
-const SUSPEND: &str = "kill -STOP $PPID; sleep 3; kill -CONT $PPID";
+const SUSPEND: &str = "kill -STOP $storm; sleep 3; kill -CONT $storm";
 
 #[track_caller]
 fn assert_not_judged(target: &Value) {
@@ -40,7 +40,7 @@ fn an_interruption_of_the_storm_s_group_is_no_failure() {
 
 #[test]
 fn a_target_that_is_ended_together_with_the_storm_has_not_failed() {
-    assert_not_judged(&storm_script("kill -TERM $PPID $$", "", 143));
+    assert_not_judged(&storm_script("kill -TERM $storm $$", "", 143));
 }
 
 #[test]

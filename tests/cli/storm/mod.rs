@@ -22,10 +22,11 @@ fn storm_c(name: &str, args: &str, status: i32) -> Value {
         .take()
 }
 
-/// Storms a bash script.
+/// Storms a bash script, in which `$storm` is the pid of its keeper's parent.
 #[track_caller]
 fn storm_script(script: &str, args: &str, status: i32) -> Value {
     let mut storm = croupier(&format!("{BRIEF} {args} -- bash -c"));
+    let script = format!("read -r _ _ _ storm _ </proc/$PPID/stat; {script}");
     Running::start(storm.arg(script))
         .finish()
         .exits(status)
@@ -157,21 +158,34 @@ fn a_pid_is_stopped_only_when_asked() {
 }
 
 #[test]
-fn no_child_outlives_the_storm() {
-    for signal in [libc::SIGINT, libc::SIGKILL] {
-        let mut storm = Running::start(&mut croupier("storm --settle 1h -- sleep 1000"));
-        storm.await_thread("waitid");
-        let tasks = std::fs::read_dir("/proc").unwrap().flatten();
-        let pids = tasks.flat_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let children: Vec<_> = pids
-            .filter(|&pid| process_status(pid, "PPid") == Some(storm.pid().to_string()))
-            .collect();
-        assert_eq!(children.len(), 2, "the program, and its session's leader");
-        storm.signal(signal);
+fn nothing_that_a_program_starts_outlives_the_storm() {
+    let script = "trap '' USR1 HUP; sleep 1000 & echo $! >started
+        setsid sh -c 'sleep 1000 & echo $! >>started'
+        echo $$ $PPID $(cut -d' ' -f6 /proc/$$/stat) >>started; mv started pids; echo ready; exec sleep 1000";
+    for signal in [
+        None,
+        Some(libc::SIGINT),
+        Some(libc::SIGQUIT),
+        Some(libc::SIGKILL),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let settle = signal.map_or("0", |_| "1h");
+        let args =
+            format!("-c 'ulimit -c 0; exec \"$0\" {BRIEF} --settle {settle} -- sh -c \"$1\"'");
+        let mut storm = Running::start(
+            command("sh", &args)
+                .args([CROUPIER, script])
+                .current_dir(&folder),
+        );
+        let pids = folder.path().join("pids");
+        await_that("the program has started its helpers", || pids.exists());
+        signal.inspect(|&signal| storm.signal(signal));
         storm.await_exit();
-        for child in children {
-            await_that("the child is gone", || {
-                process_status(child, "State").is_none_or(|state| state.contains("zombie"))
+        let pids = std::fs::read_to_string(pids).unwrap();
+        assert_eq!(pids.split_whitespace().count(), 5);
+        for pid in pids.split_whitespace().map(|pid| pid.parse().unwrap()) {
+            await_that("it is gone", || {
+                process_status(pid, "State").is_none_or(|state| state.contains("zombie"))
             });
         }
     }

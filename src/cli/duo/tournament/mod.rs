@@ -29,7 +29,7 @@ const USUAL_PROCESSES: usize = 190;
 
 pub(super) fn run(args: &Args, roster: &Roster) -> anyhow::Result<Status> {
     let mut request = args.request(roster)?;
-    let _bots = Bots::among(&request.field(roster))?;
+    let _bots = Bots::among(&request.field(roster));
     if let Some(contest) = args.replay {
         return replay(args, &Plan::new(&request, roster), contest);
     }

@@ -38,6 +38,8 @@ pub(crate) mod signal;
 #[cfg(feature = "harness")]
 pub(crate) mod terminal;
 #[cfg(feature = "harness")]
+pub(crate) mod thread_state;
+#[cfg(feature = "harness")]
 pub(crate) mod usage;
 #[cfg(feature = "harness")]
 pub(crate) mod writing;

@@ -6,6 +6,7 @@ mod common;
 mod authors;
 mod baseline;
 mod bots;
+mod clocks;
 mod cluster;
 mod failures;
 mod league;

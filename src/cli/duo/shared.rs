@@ -22,7 +22,7 @@ pub(super) struct PlayArgs {
     #[arg(long, value_name = "N", default_value = "1000", value_parser = count(1..=MAX_TURNS))]
     pub(super) max_turns: u32,
 
-    /// How long a bot may take over a decision; its first has 10s more [default: 1s]
+    /// How long a bot may take over a decision, not counting waits for a core; its first has 10s more [default: 1s]
     #[arg(long, value_name = "DURATION", value_parser = duration(Duration::from_millis(1)..=Duration::from_hours(24)))]
     move_time: Option<Duration>,
 

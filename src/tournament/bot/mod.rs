@@ -4,7 +4,9 @@
 //! know its opponent's hand. Each thread therefore has a process for each rotation, and a process is only
 //! ever given a later deal than its last.
 
+mod activity;
 mod launch;
+mod move_clock;
 mod process;
 mod protocol;
 

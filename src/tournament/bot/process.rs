@@ -1,9 +1,9 @@
 //! One process of a bot, and all the ways in which it can fail to answer.
 
 use super::launch::{cannot_start, script_advice};
+use super::move_clock::MoveClock;
 use crate::duo::{Cause, Trouble};
 use crate::last_lines::LastLines;
-use crate::signals::Clock;
 use crate::sys::process::{Child, Job};
 use rustix::event::{PollFd, PollFlags, poll};
 use std::borrow::Cow;
@@ -19,9 +19,6 @@ use std::time::{Duration, Instant};
 const START_TIME: Duration = Duration::from_secs(10);
 /// In bytes. No move comes near it.
 const LONGEST_ANSWER: usize = 1024;
-
-/// How often a wait looks for a stop.
-const TICK: Duration = Duration::from_millis(50);
 
 /// How long a process has to exit, once its input has ended or it has closed its output.
 const EXIT_TIME: Duration = Duration::from_millis(500);
@@ -128,7 +125,8 @@ impl Process {
 
     /// Writes `question` and reads a line, and meanwhile keeps standard error from filling up.
     fn exchange(&mut self, mut question: &[u8], limit: Duration, is_stopped: &AtomicBool) -> Heard {
-        let (mut left, mut clock) = (limit, Clock::ticking(TICK));
+        let mut clock = MoveClock::start(self.child.keeper(), limit);
+        let mut wait = Some(clock.interval());
         while !is_stopped.load(Relaxed) {
             if let (Some(stdin), [_, ..]) = (&mut self.stdin, question) {
                 question = match stdin.write(question) {
@@ -138,7 +136,8 @@ impl Process {
                     Err(_) => &[],
                 };
             }
-            let [has_output, has_errors] = self.poll(!question.is_empty(), left.min(TICK));
+            let [has_output, has_errors] =
+                self.poll(!question.is_empty(), wait.unwrap_or_default());
             if has_errors {
                 self.read_errors();
             }
@@ -153,10 +152,11 @@ impl Process {
             if !has_output && self.child.status().is_some_and(|status| !status.success()) {
                 return self.read_answer().unwrap_or(Heard::Closed);
             }
-            if left.is_zero() {
+            // Only now, so that an answer which came while the clock was read still counts.
+            if wait.is_none() {
                 return Heard::Nothing;
             }
-            left = limit.saturating_sub(clock.elapsed());
+            wait = clock.next_wait();
         }
         Heard::Stop
     }

@@ -30,7 +30,9 @@ pub(super) fn run(
         (Ok(()) | Err(Failure::Died), None) => {
             Exit::Signal(AnySignal::numbered(status.signal().unwrap_or_default()))
         }
-        (Err(Failure::Hung(..) | Failure::NotAnswering(..)), _) => Exit::Hung,
+        (Err(Failure::Hung(..) | Failure::NotAnswering(..) | Failure::StuckInHandler(..)), _) => {
+            Exit::Hung
+        }
         // The storm gave up, so the exit says nothing about the process.
         (Err(_), _) => return outcome,
     };

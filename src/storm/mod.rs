@@ -1,6 +1,7 @@
 //! Signal storms, against our own tables or any other process.
 
 mod child;
+mod handlers;
 mod output;
 mod program;
 mod queue;
@@ -43,6 +44,8 @@ enum Failure {
          only slow, raise --timeout"
     )]
     NotAnswering(AnySignal, Duration),
+    #[error("its handler for {0} did not return within {1:?}; if it is only slow, raise --timeout")]
+    StuckInHandler(AnySignal, Duration),
     #[error(
         "no line matched --ready within {0:?}; it must flush that line, as its output is a pipe, \
          and --timeout gives it longer"

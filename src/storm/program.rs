@@ -56,10 +56,7 @@ pub(crate) fn storm_program(program: Program, plan: &Plan) -> Target {
 }
 
 fn await_ready(sender: &Sender, output: &Output, timeout: Duration) -> Result<(), Failure> {
-    let look = || match output.is_ready() {
-        true => Ok(Progress::Done),
-        false => Ok(Progress::None),
-    };
+    let look = || Ok(Progress::done_if(output.is_ready()));
     let ready = sender.waiter.poll(timeout, look)?;
     ready.then_some(()).ok_or(Failure::NotReady(timeout))
 }

@@ -21,7 +21,12 @@ pub(crate) fn storm_pid(pid: Pid, plan: &Plan, stop: bool) -> Target {
             target.survived = Some(false);
             return Err(Failure::Died);
         }
-        if stop && matches!(outcome, Ok(()) | Err(Failure::NotAnswering(..))) {
+        if stop
+            && matches!(
+                outcome,
+                Ok(()) | Err(Failure::NotAnswering(..) | Failure::StuckInHandler(..))
+            )
+        {
             process::send(pid, plan.settings.stop_signal())?;
         }
         outcome

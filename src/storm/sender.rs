@@ -1,5 +1,6 @@
 //! Sending the signals, and seeing that they are taken.
 
+use super::handlers::Handlers;
 use super::queue::{self, Drain};
 use super::waiter::{Progress, Waiter};
 use super::{Failure, Plan};
@@ -58,16 +59,24 @@ impl<'a> Sender<'a> {
         self.send(false, target)
     }
 
-    /// Sends the bursts, and waits until the process has taken them.
+    /// Sends the bursts, and waits until the process has taken them and its handlers have returned.
     pub(super) fn send_bursts_and_await(&self, target: &mut Target) -> Result<(), Failure> {
-        // All of them might merge into one, after which a deadlock would leave nothing pending.
-        let last_alone = !self.signal.queues() && self.plan.settings.bursts > 0;
-        self.send(last_alone, target)?;
-        if last_alone {
-            self.await_taken(target)?;
-            self.send_one(target)?;
+        if self.plan.settings.bursts == 0 {
+            return self.await_taken(target);
         }
-        self.await_taken(target)
+        let handlers = Handlers::before_storm(self.pid, self.plan, &self.waiter);
+        // All of them might merge into one, after which a deadlock would leave nothing pending.
+        self.send(true, target)?;
+        self.await_taken(target)?;
+        let is_caught = self.signal.is_in(self.status()?.sigcgt);
+        let mut deliver = || {
+            self.send_one(target)
+                .and_then(|()| self.await_taken(target))
+        };
+        match is_caught {
+            true => handlers.check(deliver),
+            false => deliver(),
+        }
     }
 
     fn send(&self, hold_back_last: bool, target: &mut Target) -> Result<(), Failure> {

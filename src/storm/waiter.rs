@@ -19,6 +19,12 @@ pub(super) enum Progress {
     None,
 }
 
+impl Progress {
+    pub(super) fn done_if(is_done: bool) -> Self {
+        if is_done { Self::Done } else { Self::None }
+    }
+}
+
 pub(super) struct Waiter<'a> {
     pub(super) interrupt: &'a Latch,
     /// Ready once the process has exited, if it is our child.

@@ -1,5 +1,6 @@
 //! `storm`, against our tables, against small C programs with the classic faults, and by pid.
 
+mod handlers;
 mod interruptions;
 mod programs;
 mod records;

@@ -127,12 +127,39 @@ fn a_league_of_thirty_fits_a_terminal_and_leaves_the_matrix_to_the_page() {
     assert!(
         row("1. tactician")
             .trim_end_matches(['0', ' '])
-            .ends_with("2-14"),
+            .ends_with(" 1"),
         "{shown}"
     );
+    assert_eq!(shown.matches("1. tactician").count(), 14, "{shown}");
     assert!(row("30. hand-in").ends_with("17,400, retired"), "{shown}");
     let page = run_in(folder.path(), "report r --html -").exits(0).stdout;
     assert!(page.contains("each row beats each column") && !shown.contains("each row beats"));
+}
+
+#[test]
+fn equals_share_a_place_whatever_the_order_of_the_arguments() {
+    let folder = with_odd_bot();
+    let (a, b) = ("'a=./odd_bot one'", "'b=./odd_bot one'");
+    for field in [format!("{a} {b} sleepy"), format!("{b} sleepy {a}")] {
+        let args = format!("{field} --rounds 120 --max-turns 200");
+        let shown = tournament(folder.path(), &format!("--pairs {args}"))
+            .exits(0)
+            .stdout;
+        for words in ["a and b share first place", "1. a", "1. b", "3. sleepy"] {
+            assert!(shown.contains(words), "no {words:?} in {shown}");
+        }
+        let shown = tournament(folder.path(), &args).exits(0).stdout;
+        assert!(shown.contains(" are better than sleepy."), "{shown}");
+    }
+}
+
+#[test]
+fn copies_share_a_place_though_only_one_had_the_luck_for_a_verdict() {
+    let args = "--pairs tactician eager tactician --rounds 60";
+    let shown = tournament(std::path::Path::new("."), args).exits(0).stdout;
+    let rows = shown.lines().filter(|row| row.contains("1. tactician"));
+    let beaten = Vec::from_iter(rows.map(|row| row.split_whitespace().nth(3).unwrap()));
+    assert_eq!(beaten, ["1", "0"], "{shown}");
 }
 
 #[test]

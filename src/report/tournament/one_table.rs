@@ -3,6 +3,7 @@
 use super::figures::{self, mean, percent, share};
 use crate::report::document::{self, Block, Document};
 use crate::tournament::record::{Difference, Table, Tournament, Verdict};
+use crate::units::and_list;
 
 pub(super) fn lay_out(document: &mut Document, tournament: &Tournament, table: &Table) {
     let (margin, unit) = (tournament.margin, tournament.unit());
@@ -46,12 +47,21 @@ fn conclusion(table: &Table, labels: &[String], margin: Option<f64>) -> String {
         };
         Vec::from_iter(table.differences.iter().filter_map(loser))
     };
+    let beaten = Vec::from_iter((0..labels.len()).map(beaten_by));
     let best = (0..labels.len())
-        .max_by_key(|&entrant| (beaten_by(entrant).len(), table.entrants[entrant].wins))
+        .max_by_key(|&entrant| (beaten[entrant].len(), table.entrants[entrant].wins))
         .expect("a table has entrants");
-    let (best, beaten) = (&labels[best], beaten_by(best));
+    let equals = (0..labels.len()).filter(|&entrant| beaten[entrant] == beaten[best]);
+    let (equals, beaten) = (Vec::from_iter(equals.map(|it| &labels[it])), &beaten[best]);
+    let verb = if equals.len() == 1 { "is" } else { "are" };
     match margin {
-        _ if !beaten.is_empty() => format!("{best} is better than {}.", beaten.join(", ")),
+        _ if !beaten.is_empty() => {
+            format!(
+                "{} {verb} better than {}.",
+                and_list(&equals),
+                beaten.join(", ")
+            )
+        }
         Some(margin) if table.differences[0].verdict == Verdict::Equal => format!(
             "{} and {} are equal: their win rates differ by less than {}.",
             labels[0],

@@ -8,6 +8,7 @@ Usage: tournament_cluster.sh --hosts LIST --dir DIR [OPTION...] -- TOURNAMENT_AR
 
 Plays `croupier duo-tournament TOURNAMENT_ARGUMENT...`, which must include --seed, and saves the
 merged record as DIR/tournament.json. Run it again to play only the shards that are missing or damaged.
+Each host plays in the folder that has this one's path, or else its path from home, or else at home.
 
   --hosts LIST      ssh logins apart by commas, as for `parallel --sshlogin`; `:` is this machine
   --dir DIR         keeps the shards and the job log
@@ -77,8 +78,10 @@ for ((index = 1; index <= shards; index++)); do
 done
 
 # Each word is an input of its own, so parallel quotes it for the remote shell and expands nothing.
+# shellcheck disable=SC2016
+in_this_folder=(sh -c 'cd -- "$1" 2>/dev/null || cd -- "./$2" 2>/dev/null; shift 2; exec "$@"' sh "$PWD" "${PWD#~/}")
 inputs=()
-for word in "${tournament[@]}" --json - --shard; do inputs+=(::: "$word"); done
+for word in "${in_this_folder[@]}" "${tournament[@]}" --json - --shard; do inputs+=(::: "$word"); done
 
 # Parallel does expand the names of its own files, so it is given the folder under a plain name.
 exec {descriptor}<"$dir"
@@ -90,5 +93,35 @@ plain=/proc/$$/fd/$descriptor
         --joblog "+$plain/joblog" --results "$plain/shards/{-1//}" \
         exec {} "${inputs[@]}" ::: "${slices[@]}" >/dev/null ||
     fail 1 "not every shard finished; see $dir/joblog, and run this again to resume"
+
+# Reads a record, and names the entrants that forfeited every round. Only a name can hold a comma.
+absentees() {
+    "$croupier" report "$1" --csv - 2>/dev/null | awk -F, '
+        NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; columns = NF; next }
+        {
+            extra = NF - columns
+            name = $column["name"]
+            for (i = 1; i <= extra; i++) name = name "," $(column["name"] + i)
+            rounds[name] += $(column["rounds"] + extra)
+            forfeits[name] += $(column["forfeits"] + extra)
+        }
+        END { for (name in rounds) if (rounds[name] && forfeits[name] == rounds[name]) print name }'
+}
+
+# A bot that fails everywhere has lost. One that plays here lacked something on that host.
+sample=''
+for ((index = 1; index <= shards; index++)); do
+    absent=$(absentees "$dir/shards/$index")
+    [[ $absent ]] || continue
+    if [[ ! $sample ]]; then
+        sample=$dir/sample.json
+        "${tournament[@]}" --shard 1000000/1000000 --json - >"$sample" 2>/dev/null ||
+            fail 1 "cannot try the bots on this machine"
+    fi
+    absent=$(grep -vxFf <(absentees "$sample") <<<"$absent") || continue
+    printf 'warning: %s could not play on the host of shard %s, so that is played again here\n' \
+        "${absent//$'\n'/, }" "$index" >&2
+    "${tournament[@]}" --shard "$index/$shards" --json - >"$dir/shards/$index"
+done
 
 "$croupier" merge "${records[@]}" --json "$dir/tournament.json"

@@ -12,6 +12,7 @@ pub(crate) const EINVAL: c_int = 22;
 pub(crate) const CLOCK_MONOTONIC: c_int = 1;
 pub(crate) const FUTEX_WAIT: c_int = 0;
 const FUTEX_WAKE: c_int = 1;
+pub(crate) const FUTEX_CMP_REQUEUE: c_int = 4;
 pub(crate) const FUTEX_PRIVATE_FLAG: c_int = 128;
 pub(crate) const PROT_READ: c_int = 1;
 pub(crate) const PROT_WRITE: c_int = 2;
@@ -49,6 +50,7 @@ pub(crate) struct Dl_info {
 
 unsafe extern "C" {
     pub(crate) fn __errno_location() -> *mut c_int;
+    pub(crate) fn _exit(status: c_int) -> !;
     pub(crate) fn clock_gettime(clock: c_int, time: *mut timespec) -> c_int;
     pub(crate) fn dladdr(address: *const c_void, info: *mut Dl_info) -> c_int;
     pub(crate) fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
@@ -145,7 +147,7 @@ mod tests {
         same!(
             EINVAL CLOCK_MONOTONIC FUTEX_WAIT FUTEX_WAKE FUTEX_PRIVATE_FLAG PROT_READ PROT_WRITE
             MAP_SHARED MAP_FAILED RTLD_NEXT PATH_MAX PTHREAD_PROCESS_PRIVATE
-            PTHREAD_BARRIER_SERIAL_THREAD SYS_futex SYS_gettid;
+            PTHREAD_BARRIER_SERIAL_THREAD SYS_futex SYS_gettid FUTEX_CMP_REQUEUE;
             timespec Dl_info
         );
     }

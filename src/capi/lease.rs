@@ -9,6 +9,7 @@ use crate::sync::shim::sync::Arc;
 use crate::sync::shim::{current_cpu, thread_local};
 use crate::sync::wait::Padded;
 use std::cell::Cell;
+use std::ops::Deref;
 
 /// Bounds the memory. Beyond it, threads share counts.
 const MOST_COUNTS: usize = 256;
@@ -18,29 +19,53 @@ thread_local! {
     static HOME: Cell<usize> = Cell::new(current_cpu().unwrap_or(0));
 }
 
-/// Keeps the barrier alive, whatever becomes of its [`Owner`].
-pub(super) type Lease<T> = Arc<Padded<Arc<T>>>;
+type Count<T> = Arc<Padded<Arc<T>>>;
 
-/// A power of two of counts, each with the owner's own lease.
-pub(super) struct Owner<T>(Box<[Lease<T>]>);
+/// Keeps the barrier alive, whatever becomes of its [`Owner`].
+pub(super) struct Lease<T> {
+    barrier: *const T,
+    _count: Count<T>,
+}
+
+impl<T> Deref for Lease<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the count holds a reference to it.
+        unsafe { &*self.barrier }
+    }
+}
+
+pub(super) struct Owner<T> {
+    /// The way to the barrier through a count is three loads longer, and each delays the arrival.
+    barrier: Arc<T>,
+    /// A power of two of them.
+    counts: Box<[Count<T>]>,
+}
 
 impl<T> Owner<T> {
     pub(super) fn new(barrier: T, threads: usize) -> Self {
         let barrier = Arc::new(barrier);
         let count = |_| Arc::new(Padded(Arc::clone(&barrier)));
-        let counts = threads.min(MOST_COUNTS).next_power_of_two();
-        Self((0..counts).map(count).collect())
+        let counts = (0..threads.min(MOST_COUNTS).next_power_of_two())
+            .map(count)
+            .collect();
+        Self { barrier, counts }
     }
 
     /// Take it before arriving. The arrival then orders this last use of `self` before any drop.
     #[inline]
     pub(super) fn lease(&self) -> Lease<T> {
         let home = HOME.with(Cell::get);
-        let lease = Arc::clone(&self.0[home & (self.0.len() - 1)]);
+        let count = &self.counts[home & (self.counts.len() - 1)];
         // Whoever finds a teammate there moves on, so a steady team soon has a count each.
-        if Arc::strong_count(&lease) > 2 {
+        if Arc::strong_count(count) > 1 {
             HOME.with(|next| next.set(home.wrapping_add(1)));
         }
-        lease
+        Lease {
+            barrier: &raw const *self.barrier,
+            _count: Arc::clone(count),
+        }
     }
 }

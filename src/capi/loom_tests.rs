@@ -1,9 +1,10 @@
-//! Destroying a barrier as soon as one's own wait returns, under loom.
+//! Destroying a barrier as soon as one's own wait returns, and leaving one early, under loom.
 
+use super::futex::FutexBarrier;
 use super::lease::Owner;
 use crate::Barrier;
 use crate::sync::MadeUp;
-use crate::testing::model::{explore_with, on_threads};
+use crate::testing::model::{explore, explore_with, lock_step, on_threads};
 use crate::testing::pretend_cpu;
 use loom::cell::UnsafeCell;
 
@@ -23,7 +24,7 @@ fn destroy_after_one_round(machine: MadeUp, cpus: &'static [usize], destroyer: u
         pretend_cpu(cpu);
         // SAFETY: loom checks that no other thread is writing it.
         let lease = c_memory.with(|owner| unsafe { &*owner }.as_ref().unwrap().lease());
-        let Watched(barrier, heap) = &***lease;
+        let Watched(barrier, heap) = &*lease;
         barrier.wait();
         heap.with(|_| ());
         drop(lease);
@@ -46,5 +47,14 @@ fn any_waiter_may_destroy_and_unmap_the_barrier_at_once() {
     explore_with(0, 1, || destroy_after_one_round(PLAIN, &[0, 0, 1], 2));
     explore_with(0, 1, || {
         destroy_after_one_round(PLAIN.tree(2), &[0, 0, 1], 0)
+    });
+}
+
+#[test]
+fn an_arrival_is_taken_back_only_from_a_round_that_has_not_ended() {
+    explore(3, || {
+        let barrier = FutexBarrier::new(2);
+        let wait = move |_| (barrier.wait_unless(|| true)).unwrap_or_else(|| barrier.wait());
+        lock_step(2, 2, wait);
     });
 }

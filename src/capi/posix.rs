@@ -1,145 +1,94 @@
 //! `pthread_barrier_init`, `_wait` and `_destroy`, over whichever [`Replacement`] is compiled in.
 //!
-//! A barrier that is shared between processes, or that was made before we were asked, stays the C
-//! library's own.
+//! The program's `pthread_barrier_t` is always a sound barrier of the C library's, since a thread can
+//! reach the C library without passing through here. Ours stands beside it, in the `table`, and serves
+//! only until somebody uses the real one. Waiters who then find themselves `bypassed` move over to that.
 
 use super::caller::keeping_errno;
 use super::lease::Owner;
 use super::replacement::Replacement;
-use once_cell::race::OnceBox;
+use super::table::{self, Entry};
+use super::{real, sanitizer};
 use std::ffi::{c_int, c_uint, c_void};
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The function of this name and type that the program would have called without us.
-macro_rules! next {
-    ($name:literal as fn($($argument:ty),*)) => {{
-        use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-        type Function = unsafe extern "C" fn($($argument),*) -> std::ffi::c_int;
-        // Relaxed: every thread finds the same address, of code that is loaded already.
-        static FOUND: AtomicPtr<std::ffi::c_void> = AtomicPtr::new(std::ptr::null_mut());
-        if FOUND.load(Relaxed).is_null() {
-            let find = || libc::dlsym(libc::RTLD_NEXT, $name.as_ptr());
-            FOUND.store($crate::capi::caller::keeping_errno(find), Relaxed);
-        }
-        let found = std::mem::transmute::<*mut std::ffi::c_void, Option<Function>>(FOUND.load(Relaxed));
-        found.expect("the C library has it")
-    }};
-}
-pub(super) use next;
-
-/// The C library's functions. Each has the contract that POSIX gives it.
-pub(super) mod real {
-    use super::*;
-
-    pub(in crate::capi) unsafe fn init(at: *mut c_void, attr: *const c_void, n: c_uint) -> c_int {
-        // SAFETY: the type is POSIX's, and the caller keeps the contract.
-        unsafe {
-            next!(c"pthread_barrier_init" as fn(*mut c_void, *const c_void, c_uint))(at, attr, n)
-        }
-    }
-
-    pub(in crate::capi) unsafe fn wait(at: *mut c_void) -> c_int {
-        // SAFETY: as in `init`.
-        unsafe { next!(c"pthread_barrier_wait" as fn(*mut c_void))(at) }
-    }
-
-    pub(in crate::capi) unsafe fn destroy(at: *mut c_void) -> c_int {
-        // SAFETY: as in `init`.
-        unsafe { next!(c"pthread_barrier_destroy" as fn(*mut c_void))(at) }
-    }
-}
-
-/// What we keep in a `pthread_barrier_t`, which has at least 20 bytes.
-#[repr(C)]
-struct Slot {
-    /// Filled by the first wait, so a barrier that is never used, or is copied first, owns nothing.
-    owner: OnceBox<Owner<Replacement>>,
-    _padding: [u8; 8 - size_of::<usize>()],
-    threads: c_uint,
-    /// Here glibc keeps 0 or 128, and musl a count of threads, so neither ever has [`OURS`].
-    mark: AtomicU32,
-}
-
-const OURS: u32 = 0xC20F_1E2B;
-
-/// From this count up glibc says EINVAL too.
-const TOO_MANY: c_uint = c_uint::MAX / 2;
-
-impl Slot {
-    fn new(threads: c_uint) -> Self {
-        Self {
-            owner: OnceBox::new(),
-            _padding: [0; _],
-            threads,
-            mark: AtomicU32::new(OURS),
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `slot` must be an initialised `pthread_barrier_t`.
-    #[inline]
-    unsafe fn is_ours(slot: *const Self) -> bool {
-        // Relaxed: the program has ordered the initialising before this. SAFETY: by the contract.
-        unsafe { (*slot).mark.load(Relaxed) == OURS }
-    }
-}
+/// Moving over takes a while, so a program that has caused it once has no more barriers replaced.
+/// Relaxed: threads that disagree only have to move over once more.
+static WAS_BYPASSED: AtomicBool = AtomicBool::new(false);
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn pthread_barrier_init(
-    slot: *mut Slot,
+    at: *mut c_void,
     attr: *const c_void,
     n: c_uint,
 ) -> c_int {
+    // SAFETY: the call is passed on as it came.
+    let error = unsafe { (real::barrier().init)(at, attr, n) };
+    if error != 0 || sanitizer::needs_the_real_barrier() {
+        return error;
+    }
     let mut sharing = libc::PTHREAD_PROCESS_PRIVATE;
     if !attr.is_null() {
         // SAFETY: POSIX has the caller give initialised attributes.
         unsafe { libc::pthread_barrierattr_getpshared(attr, &mut sharing) };
     }
-    if !Replacement::takes(sharing == libc::PTHREAD_PROCESS_PRIVATE) {
-        // SAFETY: the call is passed on as it came.
-        return unsafe { real::init(slot.cast(), attr, n) };
-    }
-    if !(1..TOO_MANY).contains(&n) {
-        return libc::EINVAL;
-    }
-    // SAFETY: a `pthread_barrier_t` is as large and as aligned, and nobody else is using it.
-    unsafe { slot.write(Slot::new(n)) };
-    0
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn pthread_barrier_wait(slot: *mut Slot) -> c_int {
-    // SAFETY: POSIX has the caller give an initialised barrier. If it is not ours, the call is passed on.
-    let (owner, threads) = unsafe {
-        if !Slot::is_ours(slot) {
-            return real::wait(slot.cast());
+    // SAFETY: it is initialised, and POSIX lets nobody else use it yet.
+    keeping_errno(|| unsafe {
+        // A barrier that was here before need not have been destroyed.
+        table::remove(at);
+        if Replacement::takes(sharing == libc::PTHREAD_PROCESS_PRIVATE) {
+            table::insert(at, n);
         }
-        (&raw const (*slot).owner, (*slot).threads as usize)
-    };
-    let make = || Box::new(Owner::new(Replacement::new(threads, slot.addr()), threads));
-    let leads = keeping_errno(|| {
-        // SAFETY: nobody may destroy the barrier before this thread has arrived. The borrow ends first.
-        let lease = unsafe { &*owner }.get_or_init(make).lease();
-        lease.wait()
     });
-    match leads {
-        true => libc::PTHREAD_BARRIER_SERIAL_THREAD,
-        false => 0,
-    }
+    0
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn pthread_barrier_destroy(slot: *mut Slot) -> c_int {
-    // SAFETY: as in `pthread_barrier_wait`. Whoever is still inside it has a lease, and is done with
-    // the slot. That is left as new, so a program that destroys it twice frees nothing twice.
-    let old = unsafe {
-        if !Slot::is_ours(slot) {
-            return real::destroy(slot.cast());
+unsafe extern "C" fn pthread_barrier_wait(at: *mut c_void) -> c_int {
+    // SAFETY: POSIX has the caller give an initialised barrier. A thread that has not been released
+    // is still blocked on it, so nobody may have destroyed it.
+    unsafe {
+        match keeping_errno(|| wait_on_ours(at)) {
+            Some(true) => libc::PTHREAD_BARRIER_SERIAL_THREAD,
+            Some(false) => 0,
+            None => (real::barrier().wait)(at),
         }
-        slot.replace(Slot::new((*slot).threads))
-    };
-    keeping_errno(|| drop(old));
-    0
+    }
+}
+
+/// Whether the caller leads its round. None if it has yet to arrive, at the real barrier.
+///
+/// # Safety
+///
+/// `at` must be an initialised `pthread_barrier_t`.
+#[inline]
+unsafe fn wait_on_ours(at: *mut c_void) -> Option<bool> {
+    // SAFETY: nobody may destroy the barrier before this thread has arrived. The borrow ends first.
+    let entry = unsafe { table::find(at) }?;
+    let lease = (entry.owner.get()).or_else(|| replace(entry, at))?.lease();
+    // SAFETY: by the contract.
+    let leads = unsafe { lease.wait() };
+    if leads.is_none() {
+        WAS_BYPASSED.store(true, Relaxed);
+    }
+    leads
+}
+
+#[cold]
+#[inline(never)]
+fn replace(entry: &Entry, at: *mut c_void) -> Option<&Owner<Replacement>> {
+    let threads = entry.threads as usize;
+    let make = || Box::new(Owner::new(Replacement::new(threads, at), threads));
+    (!WAS_BYPASSED.load(Relaxed)).then(|| entry.owner.get_or_init(make))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn pthread_barrier_destroy(at: *mut c_void) -> c_int {
+    // SAFETY: POSIX has the caller give a barrier that nobody is blocked on. Whoever is still inside
+    // ours has a lease, and is done with the table.
+    unsafe {
+        keeping_errno(|| table::remove(at));
+        (real::barrier().destroy)(at)
+    }
 }

@@ -20,18 +20,30 @@ mod capi {
     mod caller;
     mod futex;
     mod lease;
+    mod linking;
     mod profile;
+    mod sanitizer;
     mod stand_in;
 
+    #[cfg(part = "preload")]
+    pub(crate) mod bypassed;
+    #[cfg(part = "preload")]
+    mod condvar;
     #[cfg(part = "library")]
     mod library;
     #[cfg(not(part = "library"))]
     mod posix;
+    #[cfg(not(part = "library"))]
+    mod real;
     #[cfg_attr(part = "preload", path = "preload.rs")]
     #[cfg_attr(part = "profiler", path = "profiler/mod.rs")]
     #[cfg(not(part = "library"))]
     mod replacement;
+    #[cfg(not(part = "library"))]
+    mod table;
 }
 
+#[cfg(part = "preload")]
+use capi::bypassed::wait;
 use crates::*;
 use sync::Barrier;

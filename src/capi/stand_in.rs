@@ -1,6 +1,11 @@
 //! The backends that can stand in for `pthread_barrier_*`, and how the preloaded library is told which.
 
-/// Holds a stand-in's name. Without it, or with any other, the library uses `adaptive`.
+use std::ffi::CStr;
+
+/// Lets AddressSanitizer start behind the library.
+pub(crate) const ASAN_OPTION: &CStr = c"verify_asan_link_order=0";
+
+/// Holds a stand-in's name, or `pthread`. Without it, the library uses `adaptive`.
 pub(crate) const VARIABLE: &str = "CROUPIER_BACKEND";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,6 +22,9 @@ pub(crate) fn exec(words: &[OsString], backend: Backend) -> Result<Infallible, F
         Backend::StandIn(_) if is_foreign => untouched(words),
         _ => on(backend, words, backend.is_openmp())?,
     };
+    if let Some(options) = super::obstacle::asan_options(words[0].as_ref()) {
+        command.env("ASAN_OPTIONS", options);
+    }
     let error = inherited::exec(&mut command);
     Err(Failure::Start(words[0].display().to_string(), error))
 }

@@ -3,8 +3,8 @@
 
 use super::profile;
 use crate::capi::caller::keeping_errno;
-use crate::capi::posix::next;
 use crate::capi::profile::OPENMP_SETTINGS;
+use crate::capi::real::next;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::Ordering::Relaxed;
 use std::{env, mem};

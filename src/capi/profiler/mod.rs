@@ -10,16 +10,17 @@
 mod interpose;
 
 use super::caller::unnoticed;
-use super::posix::real;
 use super::profile::{Entry, Profile, VARIABLE};
+use super::real;
 use crate::sync::shim::now;
 use once_cell::race::OnceBox;
-use std::cell::{Cell, UnsafeCell};
+use std::cell::Cell;
+use std::env;
+use std::ffi::c_void;
 use std::fs::File;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{env, ptr};
 
 /// Beyond so many addresses, barriers share an entry with all others of their size.
 const MOST_ADDRESSES: usize = 64;
@@ -32,8 +33,7 @@ thread_local! {
 }
 
 pub(super) struct Replacement {
-    /// Room for any C library's `pthread_barrier_t`, which must not move.
-    real: Box<UnsafeCell<[u64; 8]>>,
+    real: *mut c_void,
     threads: u64,
     address: u64,
     /// Found by the first wait, since several threads may make a barrier of which only one is kept.
@@ -50,6 +50,8 @@ struct Round {
 }
 
 impl Replacement {
+    pub(super) const WAITS_AT_THE_REAL_ONE: bool = true;
+
     /// Whether to replace a barrier that is being initialised.
     pub(super) fn takes(is_private: bool) -> bool {
         let count = |profile: &Profile| profile.shared_barriers.fetch_add(1, Relaxed);
@@ -57,10 +59,7 @@ impl Replacement {
         is_private
     }
 
-    pub(super) fn new(threads: usize, address: usize) -> Self {
-        let real = Box::new(UnsafeCell::new([0; 8]));
-        // SAFETY: the memory is large and aligned enough, and the count has been checked.
-        unsafe { real::init(real.get().cast(), ptr::null(), threads as _) };
+    pub(super) fn new(threads: usize, real: *mut c_void) -> Self {
         let round = || Round {
             thread_ids: (0..threads).map(|_| AtomicU64::new(0)).collect(),
             ideal_end: AtomicU64::new(0),
@@ -68,7 +67,7 @@ impl Replacement {
         Self {
             real,
             threads: threads as u64,
-            address: address as u64,
+            address: real.addr() as u64,
             entry: OnceLock::new(),
             tickets: AtomicU64::new(0),
             rounds: [round(), round()],
@@ -76,7 +75,10 @@ impl Replacement {
         }
     }
 
-    pub(super) fn wait(&self) -> bool {
+    /// # Safety
+    ///
+    /// The barrier that this was made for must still be there.
+    pub(super) unsafe fn wait(&self) -> Option<bool> {
         let entry = *self.entry.get_or_init(|| self.find_entry(profile()?));
         let (id, ticket) = (THREAD_ID.with(|id| *id), self.tickets.fetch_add(1, Relaxed));
         let round = &self.rounds[(ticket / self.threads % 2) as usize];
@@ -86,8 +88,8 @@ impl Replacement {
         let ideal_arrival = arrived - DELAY.get();
         round.ideal_end.fetch_max(ideal_arrival, Relaxed);
 
-        // SAFETY: it is initialised, and the borrow keeps it from being destroyed.
-        let leads = unsafe { real::wait(self.real.get().cast()) } != 0;
+        // SAFETY: by the contract.
+        let leads = Some(unsafe { (real::barrier().wait)(self.real) } != 0);
 
         let (left, ideal_end) = (now(), round.ideal_end.load(Relaxed));
         DELAY.set(left.saturating_sub(ideal_end));
@@ -130,13 +132,6 @@ impl Replacement {
         })?;
         entry.barriers.fetch_add(1, Relaxed);
         Some(entry)
-    }
-}
-
-impl Drop for Replacement {
-    fn drop(&mut self) {
-        // SAFETY: it is initialised, and `&mut` proves that no thread is still in a wait.
-        unsafe { real::destroy(self.real.get().cast()) };
     }
 }
 

@@ -3,8 +3,11 @@
 //! Cargo cannot have a binary depend on a shared library, and `cargo install` installs no second file.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{self, Command};
 use std::{env, fs};
+
+const PARTS: [&str; 2] = ["preload", "profiler"];
+const OPT_OUT: &str = "CROUPIER_NO_PRELOAD";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -16,17 +19,26 @@ fn main() {
         println!("cargo::rerun-if-changed=src/{folder}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
-    let builds = ["preload", "profiler"].map(|part| {
-        let library = out.join(format!("libcroupier_{part}.so"));
-        let rustc = rustc(part, &library).spawn().expect("cargo runs it too");
-        (rustc, library)
-    });
-    for (mut rustc, library) in builds {
-        // Some targets have no shared libraries, and all the other commands work there.
-        if !rustc.wait().is_ok_and(|status| status.success()) {
-            println!("cargo::warning=no library to preload, so no `exec`; `-vv` shows why");
-            fs::write(library, []).expect("OUT_DIR is ours");
+    let library = |part| out.join(format!("libcroupier_{part}.so"));
+    println!("cargo::rerun-if-env-changed={OPT_OUT}");
+    if env::var_os(OPT_OUT).is_some_and(|value| !value.is_empty()) {
+        for part in PARTS {
+            fs::write(library(part), []).expect("OUT_DIR is ours");
         }
+        return;
+    }
+    let builds = PARTS.map(|part| {
+        rustc(part, &library(part))
+            .spawn()
+            .expect("cargo runs it too")
+    });
+    let built = builds.map(|mut rustc| rustc.wait().is_ok_and(|status| status.success()));
+    if built.contains(&false) {
+        eprintln!(
+            "cannot compile the libraries to preload. If the target has no shared libraries, \
+             {OPT_OUT}=1 builds croupier without `exec` and `bench -- COMMAND`."
+        );
+        process::exit(1);
     }
 }
 

@@ -17,6 +17,9 @@ pub(super) const PREFIX: &str = "libcroupier_";
 static PRELOAD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_preload.so"));
 static PROFILER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_profiler.so"));
 
+/// The map of the first user namespace.
+const ALL_USERS: [u32; 3] = [0, 0, u32::MAX];
+
 const STICKY: u32 = 0o1000;
 const OTHERS_WRITE: u32 = 0o022;
 
@@ -29,7 +32,7 @@ pub(super) enum Library {
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
     #[error(
-        "this croupier was built for a target with no shared libraries, so it cannot preload one"
+        "this croupier was built with CROUPIER_NO_PRELOAD set, so it has no library to preload"
     )]
     NotBuilt,
     #[error("found no safe folder for the library to preload; set XDG_CACHE_HOME to one ({})", .0.join("; "))]
@@ -65,7 +68,7 @@ impl Library {
 fn folders() -> impl Iterator<Item = PathBuf> {
     let named = |name| Some(PathBuf::from(env::var_os(name)?)).filter(|it| it.is_absolute());
     let cache = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")));
-    let temporary = env::temp_dir().join(format!("croupier-{}", geteuid().as_raw()));
+    let temporary = env::temp_dir().join(format!("croupier-{}", outer_user()));
     (cache.map(|cache| cache.join("croupier")).into_iter()).chain([temporary])
 }
 
@@ -105,6 +108,43 @@ fn install_in(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
 fn is_private(path: &Path, sticky_suffices: bool) -> io::Result<bool> {
     let found = fs::symlink_metadata(path)?;
     let is_sticky = sticky_suffices && found.mode() & STICKY != 0;
-    Ok([0, geteuid().as_raw()].contains(&found.uid())
-        && (found.mode() & OTHERS_WRITE == 0 || is_sticky))
+    let is_shared = found.mode() & OTHERS_WRITE != 0;
+    let is_trusted = if Some(found.uid()) == unmapped_user() {
+        // It is taken for root's, unless it lies where anybody could have put it. There the kernel must
+        // show it to be ours, by letting us write.
+        let beside_others = match path.parent() {
+            Some(parent) => parent.metadata()?.mode() & OTHERS_WRITE != 0,
+            None => false,
+        };
+        !beside_others || (!is_shared && access(path, Access::WRITE_OK).is_ok())
+    } else {
+        [0, geteuid().as_raw()].contains(&found.uid())
+    };
+    Ok(is_trusted && (!is_shared || is_sticky))
+}
+
+/// The ranges of this user namespace's ids: the first inside, the first outside, and how many.
+fn user_map() -> Vec<[u32; 3]> {
+    let map = fs::read_to_string("/proc/self/uid_map");
+    let Ok(map) = map else { return vec![ALL_USERS] };
+    let numbers = Vec::from_iter(map.split_whitespace().filter_map(|word| word.parse().ok()));
+    numbers.as_chunks().0.to_vec()
+}
+
+/// Our id outside the namespace, since inside theirs many users are 0.
+fn outer_user() -> u32 {
+    let user = geteuid().as_raw();
+    let outside = |[inner, outer, count]: [u32; 3]| {
+        Some(outer + user.checked_sub(inner).filter(|&offset| offset < count)?)
+    };
+    user_map().into_iter().find_map(outside).unwrap_or(user)
+}
+
+/// In a user namespace, the one id that all users outside it seem to have, root among them.
+fn unmapped_user() -> Option<u32> {
+    if user_map() == [ALL_USERS] {
+        return None;
+    }
+    let id = fs::read_to_string("/proc/sys/kernel/overflowuid").ok()?;
+    id.trim().parse().ok()
 }

@@ -29,8 +29,20 @@ fn c_and_cpp_programs_build_and_run_against_it() {
         );
         assert_eq!(stopped, "stopped after 100 steps\n".repeat(3));
     }
-    let provider = output("cc", "tests/programs/c_library.c", "");
-    assert!(!provider.contains("libcroupier"), "{provider}");
+    for linking in ["-lcroupier", "-l:libcroupier.a"] {
+        let line = format!(
+            "cc -pthread -Iprefix/include \"$CHECKOUT/tests/programs/c_library.c\" -Lprefix/lib {linking} -lm
+            LD_LIBRARY_PATH=prefix/lib ./a.out"
+        );
+        let provider = shell(&folder, &line).exits(0).stdout;
+        assert!(!provider.contains("libcroupier"), "{provider}");
+    }
+
+    let names = "nm --extern-only --defined-only --just-symbols prefix/lib/libcroupier.a
+        nm --dynamic --defined-only --just-symbols prefix/lib/libcroupier.so";
+    let names = shell(&folder, names).exits(0).stdout;
+    let is_ours = |name: &str| name.starts_with("croupier_barrier_");
+    assert!(names.lines().all(is_ours) && !names.is_empty(), "{names}");
 
     let preloaded = "LD_PRELOAD=prefix/lib/libcroupier_preload.so ./straggler whose";
     assert!(

@@ -7,6 +7,7 @@ mod c_library;
 mod exec;
 mod nothing_to_race;
 mod race;
+mod sanitizers;
 
 use common::{Ended, Running, command, in_checkout, path_with_croupier};
 use std::path::Path;

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -35,6 +36,13 @@ int main(void) {
     croupier_barrier_free(alone);
     croupier_barrier_free(pair);
     assert(errno == EDOM);
+
+    /* These are still libm's. */
+    volatile double negative = -1, zero = 0;
+    errno = 0;
+    assert(isnan(sqrt(negative)) && errno == EDOM);
+    errno = 0;
+    assert(isnan(fmod(negative, zero)) && errno == EDOM);
 
     pthread_t other;
     for (int i = 0; i < BARRIERS; i++) barriers[i] = croupier_barrier_new(2);

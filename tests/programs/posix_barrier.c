@@ -138,6 +138,31 @@ static void million(void) {
     assert(mallinfo2().uordblks < before + 100000);
 }
 
+/* Each is used and never destroyed, first all at one address and then each at its own. */
+static void abandon(void) {
+    enum { MANY = 100000 };
+    pthread_barrier_t *many = calloc(MANY, sizeof *many);
+    for (int stride = 0; stride < 2; stride++) {
+        size_t before = mallinfo2().uordblks;
+        for (int i = 0; i < MANY; i++) {
+            assert(!pthread_barrier_init(&many[i * stride], NULL, 1));
+            wait_at(&many[i * stride]);
+        }
+        assert(mallinfo2().uordblks < before + (stride ? 10000000 : 100000));
+    }
+    assert(!pthread_barrier_destroy(&barrier) && !pthread_barrier_init(&barrier, NULL, TEAM));
+    rounds();
+}
+
+/* POSIX leaves this undefined, but languages that move their values do it. */
+static void moved(void) {
+    pthread_barrier_t first;
+    assert(!pthread_barrier_init(&barrier, NULL, 1) && !pthread_barrier_init(&first, NULL, TEAM));
+    wait_at(&barrier);
+    barrier = first;
+    rounds();
+}
+
 static void *cancelled_first(void *unused) {
     pthread_cancel(pthread_self());
     return lock_step(unused);
@@ -146,6 +171,30 @@ static void *cancelled_first(void *unused) {
 static void cancel(void) {
     on_threads(TEAM, cancelled_first);
     assert(leaders == ROUNDS);
+}
+
+static void *wait_until_cancelled(void *unused) {
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+    arrivals = gettid();
+    pthread_barrier_wait(&barrier);
+    return unused;
+}
+
+static int is_asleep(long thread) {
+    char path[64], state = 0;
+    snprintf(path, sizeof path, "/proc/self/task/%ld/stat", thread);
+    FILE *stat = fopen(path, "r");
+    assert(stat && fscanf(stat, "%*d %*s %c", &state) == 1 && !fclose(stat));
+    return state == 'S';
+}
+
+/* POSIX does not promise this, but glibc can unwind a thread out of its wait. */
+static void unwind(void) {
+    pthread_t waiter;
+    void *result;
+    assert(!pthread_create(&waiter, NULL, wait_until_cancelled, NULL));
+    while (!arrivals || !is_asleep(arrivals)) sched_yield();
+    assert(!pthread_cancel(waiter) && !pthread_join(waiter, &result) && result == PTHREAD_CANCELED);
 }
 
 static void *take_turns(void *unused) {
@@ -161,7 +210,8 @@ static void surplus(void) {
 int main(int argc, char **argv) {
     struct { const char *name; void (*run)(void); } checks[] = {
         {"rounds", rounds}, {"unmap", unmap},     {"shared", shared}, {"zero", zero},       {"signals", signals},
-        {"fork", forks},    {"million", million}, {"cancel", cancel}, {"surplus", surplus},
+        {"fork", forks},    {"million", million}, {"cancel", cancel}, {"surplus", surplus}, {"abandon", abandon},
+        {"moved", moved}, {"unwind", unwind},
     };
     assert(!pthread_barrier_init(&barrier, NULL, TEAM));
     for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {

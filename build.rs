@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::{env, fs};
 
-const PARTS: [&str; 2] = ["preload", "profiler"];
+const PARTS: [&str; 3] = ["preload", "profiler", "yield_guard"];
 const OPT_OUT: &str = "CROUPIER_NO_PRELOAD";
 
 fn main() {

@@ -10,7 +10,7 @@ command -v jq >/dev/null || { echo "jq is missing: sudo apt-get install jq" >&2 
 cargo build --release --locked
 cargo bench --locked --no-run --bench bots --bench lanes --bench recovery --bench shapes --bench simulation
 scripts/compare_peers.sh --help >/dev/null
-scripts/with_quota.sh true
+scripts/with_quota.sh 1 true
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$PATH
 
 scratch=$(mktemp -d)
@@ -27,7 +27,7 @@ bench=(cargo bench --locked --quiet --bench)
 "${bench[@]}" simulation >"$scratch/simulation"
 "${bench[@]}" shapes -- --trial-time 100ms >"$scratch/idle"
 "${bench[@]}" shapes -- --busy --trials 40 --trial-time 80ms >"$scratch/busy"
-scripts/with_quota.sh "${bench[@]}" shapes -- --trial-time 80ms >"$scratch/quota"
+scripts/with_quota.sh 1 "${bench[@]}" shapes -- --trial-time 80ms >"$scratch/quota"
 "${bench[@]}" shapes -- --std SCHED_FIFO "a new barrier" >"$scratch/std"
 cd "$scratch/results"
 

@@ -36,3 +36,17 @@ pub(super) fn unnoticed<T>(work: impl FnOnce() -> T) -> T {
 pub(super) fn survey_machine() {
     unnoticed(machine);
 }
+
+/// In nanoseconds, from the clock of a thread or a process. It is 0 if there is no such clock.
+pub(super) fn cpu_time(clock: c_int) -> u64 {
+    let mut time = libc::timespec::default();
+    // SAFETY: the pointer is valid.
+    unsafe { libc::clock_gettime(clock, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// For those that stand in for `sched_yield`. Looking the C library's up could allocate, and allocators yield.
+pub(super) fn yield_for_real() {
+    // SAFETY: it takes no arguments.
+    unsafe { libc::syscall(libc::SYS_sched_yield) };
+}

@@ -10,10 +10,16 @@ pub(crate) use std::ffi::{c_char, c_int, c_long, c_ulong, c_void};
 
 pub(crate) const EINVAL: c_int = 22;
 pub(crate) const CLOCK_MONOTONIC: c_int = 1;
+pub(crate) const CLOCK_PROCESS_CPUTIME_ID: c_int = 2;
+pub(crate) const CLOCK_THREAD_CPUTIME_ID: c_int = 3;
 pub(crate) const FUTEX_WAIT: c_int = 0;
 const FUTEX_WAKE: c_int = 1;
 pub(crate) const FUTEX_CMP_REQUEUE: c_int = 4;
 pub(crate) const FUTEX_PRIVATE_FLAG: c_int = 128;
+pub(crate) const SCHED_OTHER: c_int = 0;
+pub(crate) const SCHED_BATCH: c_int = 3;
+pub(crate) const SCHED_IDLE: c_int = 5;
+pub(crate) const SCHED_RESET_ON_FORK: c_int = 0x4000_0000;
 pub(crate) const PROT_READ: c_int = 1;
 pub(crate) const PROT_WRITE: c_int = 2;
 pub(crate) const MAP_SHARED: c_int = 1;
@@ -26,12 +32,13 @@ pub(crate) const PTHREAD_BARRIER_SERIAL_THREAD: c_int = -1;
 
 pub(crate) const SYS_futex: c_long = SYSTEM_CALLS.0;
 pub(crate) const SYS_gettid: c_long = SYSTEM_CALLS.1;
-const SYSTEM_CALLS: (c_long, c_long) = match std::env::consts::ARCH.as_bytes() {
-    b"x86_64" if size_of::<usize>() == 8 => (202, 186),
-    b"aarch64" | b"riscv64" | b"loongarch64" => (98, 178),
-    b"x86" | b"arm" => (240, 224),
-    b"powerpc64" => (221, 207),
-    b"s390x" => (238, 236),
+pub(crate) const SYS_sched_yield: c_long = SYSTEM_CALLS.2;
+const SYSTEM_CALLS: (c_long, c_long, c_long) = match std::env::consts::ARCH.as_bytes() {
+    b"x86_64" if size_of::<usize>() == 8 => (202, 186, 24),
+    b"aarch64" | b"riscv64" | b"loongarch64" => (98, 178, 124),
+    b"x86" | b"arm" => (240, 224, 158),
+    b"powerpc64" => (221, 207, 158),
+    b"s390x" => (238, 236, 158),
     _ => panic!("the numbers of this architecture's system calls are not listed"),
 };
 
@@ -68,6 +75,7 @@ unsafe extern "C" {
     pub(crate) fn realpath(path: *const c_char, to: *mut c_char) -> *mut c_char;
     pub(crate) fn sched_getaffinity(pid: c_int, bytes: usize, mask: *mut c_void) -> c_int;
     pub(crate) fn sched_getcpu() -> c_int;
+    pub(crate) fn sched_getscheduler(pid: c_int) -> c_int;
     pub(crate) fn sched_yield() -> c_int;
     pub(crate) fn syscall(number: c_long, ...) -> c_long;
 }
@@ -147,7 +155,9 @@ mod tests {
         same!(
             EINVAL CLOCK_MONOTONIC FUTEX_WAIT FUTEX_WAKE FUTEX_PRIVATE_FLAG PROT_READ PROT_WRITE
             MAP_SHARED MAP_FAILED RTLD_NEXT PATH_MAX PTHREAD_PROCESS_PRIVATE
-            PTHREAD_BARRIER_SERIAL_THREAD SYS_futex SYS_gettid FUTEX_CMP_REQUEUE;
+            PTHREAD_BARRIER_SERIAL_THREAD SYS_futex SYS_gettid FUTEX_CMP_REQUEUE
+            CLOCK_PROCESS_CPUTIME_ID CLOCK_THREAD_CPUTIME_ID SYS_sched_yield
+            SCHED_OTHER SCHED_BATCH SCHED_IDLE SCHED_RESET_ON_FORK;
             timespec Dl_info
         );
     }

@@ -36,5 +36,5 @@ global_asm!(
 );
 
 // Every loader has this. Unless it is weak we need glibc's by name, and a musl program does not start.
-#[cfg(part = "preload")]
+#[cfg(any(part = "preload", part = "yield_guard"))]
 global_asm!(".weak __tls_get_addr");

@@ -10,12 +10,28 @@ use std::{io, ptr};
 /// Holds the file's path.
 pub(crate) const VARIABLE: &str = "CROUPIER_PROFILE";
 
-/// With any of these set, an OpenMP runtime does not wait in its default way.
-pub(crate) const OPENMP_SETTINGS: [&str; 4] = [
-    "OMP_WAIT_POLICY",
-    "GOMP_SPINCOUNT",
-    "KMP_BLOCKTIME",
-    "KMP_LIBRARY",
+/// The variable that outranks all others on how long a runtime spins. The profiled run gives it nearly its
+/// default value, which shows whether the program sets another.
+pub(crate) struct Probe {
+    /// How their file names begin.
+    #[allow(dead_code, reason = "only the profiler reads it")]
+    pub(crate) runtimes: &'static [&'static str],
+    pub(crate) variable: &'static str,
+    pub(crate) value: &'static str,
+}
+
+/// GCC's, and then LLVM's and Intel's.
+pub(crate) const OPENMP_PROBES: [Probe; 2] = [
+    Probe {
+        runtimes: &["libgomp"],
+        variable: "GOMP_SPINCOUNT",
+        value: "300001",
+    },
+    Probe {
+        runtimes: &["libomp", "libiomp"],
+        variable: "KMP_BLOCKTIME",
+        value: "201",
+    },
 ];
 
 #[repr(C)]
@@ -23,8 +39,11 @@ pub(crate) struct Profile {
     /// How many threads were started, and how many of them by an OpenMP runtime.
     pub(crate) threads: AtomicU64,
     pub(crate) openmp_threads: AtomicU64,
-    /// How many of those found one of [`OPENMP_SETTINGS`] set.
-    pub(crate) openmp_threads_with_setting: AtomicU64,
+    /// How many of those found their [`Probe`] changed.
+    pub(crate) overruled_openmp_threads: AtomicU64,
+    pub(crate) openblas_threads: AtomicU64,
+    /// The calls of `sched_yield`.
+    pub(crate) yields: AtomicU64,
     /// How many barriers were made to be shared between processes.
     pub(crate) shared_barriers: AtomicU64,
     pub(crate) programs_started: AtomicU64,
@@ -43,6 +62,8 @@ pub(crate) struct Entry {
     pub(crate) rounds: AtomicU64,
     /// From each barrier's first arrival to the end of its last round.
     pub(crate) span_ns: AtomicU64,
+    /// The process's CPU time in that span, outside any barrier.
+    pub(crate) work_ns: AtomicU64,
     /// Summed over the threads, as is the part of it that they would wait at a barrier that cost nothing.
     pub(crate) waiting_ns: AtomicU64,
     pub(crate) imbalance_ns: AtomicU64,

@@ -1,7 +1,8 @@
-//! The root of the three C libraries, which `rustc @src/capi/rustc.args` compiles without cargo.
+//! The root of the four C libraries, which `rustc @src/capi/rustc.args` compiles without cargo.
 //!
 //! `--cfg part="…"` chooses one: `library` has the functions of `croupier.h`, `preload` stands in for
-//! `pthread_barrier_*`, and `profiler` watches them. A panic aborts, so none crosses into C.
+//! `pthread_barrier_*`, `profiler` watches them, and `yield_guard` stands in for `sched_yield`.
+//! A panic aborts, so none crosses into C.
 #![allow(dead_code, unused_imports, reason = "each part uses its own share")]
 #![warn(clippy::undocumented_unsafe_blocks)]
 
@@ -31,16 +32,18 @@ mod capi {
     mod condvar;
     #[cfg(part = "library")]
     mod library;
-    #[cfg(not(part = "library"))]
+    #[cfg(any(part = "preload", part = "profiler"))]
     mod posix;
     #[cfg(not(part = "library"))]
     mod real;
     #[cfg_attr(part = "preload", path = "preload.rs")]
     #[cfg_attr(part = "profiler", path = "profiler/mod.rs")]
-    #[cfg(not(part = "library"))]
+    #[cfg(any(part = "preload", part = "profiler"))]
     mod replacement;
-    #[cfg(not(part = "library"))]
+    #[cfg(any(part = "preload", part = "profiler"))]
     mod table;
+    #[cfg(part = "yield_guard")]
+    mod yield_guard;
 }
 
 #[cfg(part = "preload")]

@@ -5,7 +5,7 @@ use crate::program::{self, Backend, Failure};
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
-/// Become a program, with its pthread barriers on a backend of ours
+/// Become a program, on the backend that `bench -- COMMAND` advised
 ///
 /// It keeps this process's pid, signals and streams, and its exit status is the program's own.
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let Err(failure) = program::exec(&args.command, args.backend);
+    let Err(failure) = program::exec(args.command.clone(), args.backend);
     let status = match &failure {
         Failure::Start(_, error) if error.kind() == ErrorKind::NotFound => Status::NotFound,
         Failure::Start(..) => Status::NotRunnable,

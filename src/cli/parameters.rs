@@ -82,7 +82,9 @@ impl<const ALL: bool> clap::FromArgMatches for ParameterArgs<ALL> {
 fn value(parameter: &'static Parameter) -> impl Parse<f64> {
     let (&least, &most) = (parameter.range.start(), parameter.range.end());
     move |text: &str| match parameter.unit {
-        Unit::Count => count(least as u64..=most as u64)(text).map(|count| count as f64),
+        Unit::Count | Unit::Bytes => {
+            count(least as u64..=most as u64)(text).map(|count| count as f64)
+        }
         Unit::Share => percent(100.0 * most)(text),
         Unit::Nanoseconds => {
             let range = Duration::from_nanos(least as u64)..=Duration::from_nanos(most as u64);

@@ -2,7 +2,10 @@
 
 use super::library;
 use crate::last_lines::LastLines;
+use crate::units::time;
+use humantime::format_duration;
 use std::io;
+use std::time::Duration;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -13,14 +16,24 @@ pub(crate) enum Failure {
     /// The program's own doing.
     #[error("{what}")]
     Run { what: String, last_lines: LastLines },
+    #[error("{what}")]
+    Preparation { what: String, last_lines: LastLines },
     #[error(
-        "with the profiler preloaded, the program hung or crawled, and was stopped after {0} s"
+        "{name} skips its work when it is run again: the first run took {}, and no later one over {}. \
+        Clear its cache or its output before each run with --prepare, or run this again if it was only warming up",
+        time(first.as_nanos() as f64), time(later.as_nanos() as f64)
     )]
-    ProfileStopped(u64),
-    #[error("nothing to race: {0}")]
-    NothingToRace(String),
-    #[error("standard input {0}; save it to a file, and give that with <")]
-    Input(&'static str),
+    SkipsWork {
+        name: String,
+        first: Duration,
+        later: Duration,
+    },
+    #[error("the baseline has no rival{}", String::from_iter(.0.iter().map(|it| format!("; {it}"))))]
+    NoRival(Vec<String>),
+    #[error("{0}; save the input to a file, and give the program that")]
+    Input(String),
+    #[error("the program's input had not ended after {}; save it to a file, and give the program that", format_duration(*.0))]
+    EndlessInput(Duration),
     #[error(transparent)]
     Library(#[from] library::Error),
     #[error("cannot use the temporary folder, which TMPDIR names: {0}")]
@@ -32,7 +45,7 @@ pub(crate) enum Failure {
 impl Failure {
     pub(crate) fn last_lines(&self) -> Option<&LastLines> {
         match self {
-            Self::Run { last_lines, .. } => Some(last_lines),
+            Self::Run { last_lines, .. } | Self::Preparation { last_lines, .. } => Some(last_lines),
             _ => None,
         }
     }

@@ -1,10 +1,8 @@
 //! The environment that puts a program on a backend.
 
 use super::library::{self, Library};
-use super::obstacle::Obstacle;
-use super::{Backend, Failure};
-use crate::capi::profile::OPENMP_SETTINGS;
-use crate::capi::stand_in;
+use super::obstacle::{Obstacle, asan_options};
+use super::{Backend, Failure, Job};
 use crate::sys::inherited;
 use std::convert::Infallible;
 use std::env;
@@ -14,53 +12,46 @@ use std::path::Path;
 use std::process::Command;
 
 /// Becomes the program. `words` must not be empty.
-pub(crate) fn exec(words: &[OsString], backend: Backend) -> Result<Infallible, Failure> {
-    // Our library would keep such a program from starting at all.
-    let obstacle = Obstacle::of(words[0].as_ref());
-    let is_foreign = matches!(obstacle, Some(Obstacle::OtherLibrary(_)));
-    let mut command = match backend {
-        Backend::StandIn(_) if is_foreign => untouched(words),
-        _ => on(backend, words, backend.is_openmp())?,
+pub(crate) fn exec(words: Vec<OsString>, backend: Backend) -> Result<Infallible, Failure> {
+    let job = Job {
+        words,
+        ..Job::default()
     };
-    if let Some(options) = super::obstacle::asan_options(words[0].as_ref()) {
-        command.env("ASAN_OPTIONS", options);
-    }
+    // Our library would keep such a program from starting at all.
+    let is_foreign = matches!(
+        Obstacle::of(job.words[0].as_ref()),
+        Some(Obstacle::OtherLibrary(_))
+    );
+    let mut command = on(
+        if is_foreign && !backend.needs_no_library() {
+            Backend::Default
+        } else {
+            backend
+        },
+        &job,
+    )?;
     let error = inherited::exec(&mut command);
-    Err(Failure::Start(words[0].display().to_string(), error))
+    Err(Failure::Start(job.words[0].display().to_string(), error))
 }
 
-/// With `resets_openmp`, the user's own settings of its wait policy are left out.
-pub(super) fn on(
-    backend: Backend,
-    words: &[OsString],
-    resets_openmp: bool,
-) -> Result<Command, Failure> {
-    let mut command = untouched(words);
-    if resets_openmp {
-        for name in OPENMP_SETTINGS {
-            command.env_remove(name);
-        }
+pub(super) fn on(backend: Backend, job: &Job) -> Result<Command, Failure> {
+    let mut command = Command::new(&job.words[0]);
+    command.args(&job.words[1..]);
+    for (name, value) in backend.variables() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
     }
-    if let Some(policy) = backend.wait_policy() {
-        command.env("OMP_WAIT_POLICY", policy);
-    }
-    if let Backend::StandIn(stand_in) = backend {
-        command.env(stand_in::VARIABLE, stand_in.name());
-        preload(&mut command, Some(&Library::Preload.install()?));
-    }
+    preload(&mut command, backend.library())?;
+    command.envs(job.variables.clone());
     Ok(command)
-}
-
-fn untouched(words: &[OsString]) -> Command {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]);
-    preload(&mut command, None);
-    command
 }
 
 /// Keeps the user's own libraries, and first, so that one which wraps the barrier still sees each call.
 /// Any of ours that was inherited goes, or it would win over this one.
-pub(super) fn preload(command: &mut Command, ours: Option<&Path>) {
+pub(super) fn preload(command: &mut Command, ours: Option<Library>) -> Result<(), Failure> {
+    let ours = ours.map(Library::install).transpose()?;
     let inherited = env::var_os("LD_PRELOAD").unwrap_or_default();
     let listed = inherited.as_bytes().split(|byte| b" :".contains(byte));
     let is_ours = |path: &&OsStr| {
@@ -72,7 +63,11 @@ pub(super) fn preload(command: &mut Command, ours: Option<&Path>) {
         .map(OsStr::from_bytes);
     let (dropped, mut kept): (Vec<_>, Vec<_>) = listed.partition(is_ours);
     if ours.is_some() || !dropped.is_empty() {
-        kept.extend(ours.map(Path::as_os_str));
+        kept.extend(ours.as_deref().map(Path::as_os_str));
         command.env("LD_PRELOAD", kept.join(OsStr::new(":")));
     }
+    if let Some(options) = ours.and_then(|_| asan_options(command.get_program().as_ref())) {
+        command.env("ASAN_OPTIONS", options);
+    }
+    Ok(())
 }

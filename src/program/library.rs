@@ -16,6 +16,7 @@ pub(super) const PREFIX: &str = "libcroupier_";
 
 static PRELOAD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_preload.so"));
 static PROFILER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_profiler.so"));
+static YIELD_GUARD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcroupier_yield_guard.so"));
 
 /// The map of the first user namespace.
 const ALL_USERS: [u32; 3] = [0, 0, u32::MAX];
@@ -27,6 +28,7 @@ const OTHERS_WRITE: u32 = 0o022;
 pub(super) enum Library {
     Preload,
     Profiler,
+    YieldGuard,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +47,7 @@ impl Library {
         let (name, bytes) = match self {
             Self::Preload => ("preload", PRELOAD),
             Self::Profiler => ("profiler", PROFILER),
+            Self::YieldGuard => ("yield_guard", YIELD_GUARD),
         };
         if bytes.is_empty() {
             return Err(Error::NotBuilt);

@@ -1,119 +1,153 @@
-//! The run under the profiler, which finds what there is to race.
+//! The run under the preloaded profiler, which finds the barriers, runtimes and yields that a program uses.
 
+use super::first_runs::Known;
 use super::library::Library;
+use super::lineup::Objection;
 use super::obstacle::Obstacle;
 use super::record::Barrier;
-use super::runner::Runner;
-use super::{Backend, Failure, launch};
-use crate::capi::profile::{self, Entry, Profile};
-use crate::trial::Trial;
+use super::runner::{Order, Runner};
+use super::{Backend, Failure, barriers, launch};
+use crate::capi::profile::{self, OPENMP_PROBES, Profile};
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
-use std::time::Duration;
+
+/// With fewer yields a second, even a whole time slice lost at each would not be worth a race.
+const MANY_YIELDS: f64 = 50.0;
 
 pub(super) struct Survey {
-    pub(super) run: Trial,
-    pub(super) barriers: Vec<Barrier>,
-    /// The program, and then those that it started, from the latest.
-    programs: Vec<PathBuf>,
     profile: &'static Profile,
+    /// How long the run took, or why it tells nothing.
+    seconds: Result<f64, String>,
+    free_cores: f64,
+    /// What kept the library out of the program, or out of one that it started.
+    obstacle: Option<String>,
 }
 
 /// Relaxed: every process that could write it has been reaped.
-fn read(figure: &AtomicU64) -> u64 {
+pub(super) fn read(figure: &AtomicU64) -> u64 {
     figure.load(Relaxed)
 }
 
 impl Survey {
-    pub(super) fn take(
-        runner: &mut Runner,
-        words: &[OsString],
-        timeout: Duration,
-    ) -> Result<Self, Failure> {
+    pub(super) fn take(runner: &Runner, known: &Known) -> Result<Self, Failure> {
         let file =
             tempfile::NamedTempFile::with_prefix("croupier-profile-").map_err(Failure::Scratch)?;
         file.as_file().set_len(size_of::<Profile>() as u64)?;
         let profile = Profile::map(file.as_file()).map_err(Failure::Scratch)?;
-        let mut command = launch::on(Backend::Pthread, words, true)?;
-        launch::preload(&mut command, Some(&Library::Profiler.install()?));
-        command.env(profile::VARIABLE, std::path::absolute(file.path())?);
-        let run = runner.run(command, timeout, "with the profiler preloaded");
-
-        let mut programs = vec![PathBuf::from(&words[0])];
-        programs.extend(started(profile));
-        let is_foreign = |obstacle: &Obstacle| matches!(obstacle, Obstacle::OtherLibrary(_));
-        if let Err(Failure::Run { .. }) = run
-            && let Some(cause) = obstacle(&programs, is_foreign)
-        {
-            return Err(Failure::NothingToRace(cause));
-        }
-        let run = run?;
-        if run.stopped {
-            return Err(Failure::ProfileStopped(timeout.as_secs()));
-        }
+        let run = || {
+            let mut command = launch::on(Backend::OmpDefault, &known.job)?;
+            launch::preload(&mut command, Some(Library::Profiler))?;
+            command.env(profile::VARIABLE, std::path::absolute(file.path())?);
+            command.envs(OPENMP_PROBES.map(|probe| (probe.variable, probe.value)));
+            runner.run(Order {
+                job: &known.job,
+                command,
+                how: "with a library preloaded",
+                limit: Some(known.limit(runner, 0)),
+                observer: None,
+            })
+        };
+        let run = run();
+        let free_cores = run.as_ref().map_or(0.0, |it| it.free_cores);
+        let seconds = match run {
+            Ok(run) if run.trial.stopped => {
+                Err("with a library preloaded, the program hung or crawled".to_owned())
+            }
+            Ok(run) => Ok(run.time().as_secs_f64()),
+            Err(failure @ (Failure::Run { .. } | Failure::Library(_))) => Err(failure.to_string()),
+            Err(failure) => return Err(failure),
+        };
+        let mut programs = [PathBuf::from(&known.job.words[0])]
+            .into_iter()
+            .chain(started(profile));
+        // A static helper in a script hides nothing, if the threads are elsewhere. A sanitizer hides only barriers.
+        let has_threads = seconds.is_ok() && read(&profile.threads) > 0;
+        let obstacle = programs.find_map(|path| {
+            let obstacle = Obstacle::of(&path)
+                .filter(|it| !has_threads || matches!(it, Obstacle::Sanitized))?;
+            Some(format!("{} {obstacle}", path.display()))
+        });
         Ok(Self {
-            run,
-            barriers: profile.entries.iter().filter_map(barrier).collect(),
-            programs,
             profile,
+            seconds,
+            free_cores,
+            obstacle,
         })
     }
 
+    /// With the length of their run.
+    pub(super) fn barriers(&self) -> (Vec<Barrier>, Option<f64>) {
+        let seconds = self.seconds.clone().ok();
+        let barriers = seconds.map(|it| barriers::of(&self.profile.entries, it, self.free_cores));
+        (barriers.unwrap_or_default(), seconds)
+    }
+
+    /// Those that it saw.
+    pub(super) fn started_threads(&self) -> u64 {
+        read(&self.profile.threads)
+    }
+
+    /// The name that the program as it is goes by.
+    pub(super) fn untouched(&self) -> Backend {
+        let names = [Backend::Pthread, Backend::OmpDefault].into_iter();
+        let mut fitting = names.filter(|&it| it.is_untouched() && self.objection(it).is_none());
+        fitting.next().unwrap_or(Backend::Default)
+    }
+
     /// Why the backend would make no difference to this program, if it would make none.
-    pub(super) fn objection(&self, backend: Backend) -> Option<String> {
-        if !backend.is_openmp() {
-            let waits = self.barriers.iter().any(|barrier| barrier.threads > 1);
-            let cause = "the program never waits on a pthread barrier with other threads";
-            (!waits).then(|| cause.to_owned())
-        } else if read(&self.profile.openmp_threads) == 0 {
-            Some("the program starts no OpenMP threads".to_owned())
-        } else {
-            (read(&self.profile.openmp_threads_with_setting) > 0).then(|| {
-                let settings = profile::OPENMP_SETTINGS.join(", ");
-                format!(
-                    "the program chooses OpenMP's wait policy itself; let it set none of {settings}"
-                )
-            })
-        }
-    }
-
-    /// For a program that no backend would make a difference to.
-    pub(super) fn why_nothing(&self) -> String {
-        let profile = self.profile;
-        if read(&profile.openmp_threads) > 0 {
-            self.objection(Backend::OmpDefault).unwrap_or_default()
-        } else if read(&profile.shared_barriers) > 0 {
-            "the program's barriers are shared between processes, and those stay the C library's"
-                .to_owned()
-        } else if !self.barriers.is_empty() {
-            "the program's barriers are for one thread, which never has to wait; give it more"
-                .to_owned()
-        } else if read(&profile.threads) > 0 {
-            "the program starts threads, but never calls pthread_barrier_wait or a shared OpenMP \
-                runtime, so it has no barrier, or one of its own"
-                .to_owned()
-        } else if let Some(cause) = obstacle(&self.programs, |_| true) {
-            cause
-        } else {
-            let hint = match self.programs.len() {
-                1 => "",
-                _ => ", unless it starts a program with LD_PRELOAD or the environment cleared",
-            };
-            format!("the program starts no thread, so it has no barrier at all{hint}")
+    pub(super) fn objection(&self, backend: Backend) -> Option<Objection> {
+        let (profile, blocked) = (self.profile, |cause: &str| {
+            Some(Objection::Blocked(cause.to_owned()))
+        });
+        let seconds = match &self.seconds {
+            Ok(seconds) => seconds,
+            Err(cause) => return blocked(self.obstacle.as_ref().unwrap_or(cause)),
+        };
+        let waits = |entry: &profile::Entry| read(&entry.threads) > 1 && read(&entry.rounds) > 0;
+        let needless = match backend {
+            Backend::Default | Backend::Threads(_) => return None,
+            Backend::Pthread | Backend::StandIn(_) if profile.entries.iter().any(waits) => {
+                return None;
+            }
+            Backend::Pthread | Backend::StandIn(_) if read(&profile.shared_barriers) > 0 => {
+                return blocked(
+                    "its barriers are shared between processes, and those stay the C library's",
+                );
+            }
+            Backend::Pthread | Backend::StandIn(_) => {
+                "the program never waits on a pthread barrier with other threads"
+            }
+            Backend::BlasPassive if read(&profile.openblas_threads) > 0 => return None,
+            Backend::BlasPassive => "the program starts no OpenBLAS threads",
+            Backend::YieldGuard
+                if read(&profile.yields) as f64 > MANY_YIELDS * seconds.max(0.2) =>
+            {
+                return None;
+            }
+            Backend::YieldGuard => "the program seldom calls sched_yield",
+            Backend::OmpDefault | Backend::OmpActive | Backend::OmpPassive => {
+                match [&profile.openmp_threads, &profile.overruled_openmp_threads].map(read) {
+                    [0, _] => "the program starts no OpenMP threads",
+                    [all, overruled] if overruled < all => return None,
+                    _ => {
+                        return blocked(
+                            "the program sets OpenMP's spin time itself, whatever the environment says",
+                        );
+                    }
+                }
+            }
+        };
+        match &self.obstacle {
+            Some(obstacle) => blocked(obstacle),
+            None => Some(Objection::Needless(needless)),
         }
     }
 }
 
-fn obstacle(programs: &[PathBuf], counts: impl Fn(&Obstacle) -> bool) -> Option<String> {
-    programs.iter().find_map(|path| {
-        let obstacle = Obstacle::of(path).filter(&counts)?;
-        Some(format!("{} {obstacle}", path.display()))
-    })
-}
-
+/// From the latest.
 fn started(profile: &Profile) -> impl Iterator<Item = PathBuf> {
     let path = |slot: &[AtomicU8]| {
         // Relaxed: as in `read`.
@@ -123,24 +157,4 @@ fn started(profile: &Profile) -> impl Iterator<Item = PathBuf> {
     let (count, slots) = (read(&profile.programs_started) as usize, &profile.programs);
     let latest = (0..count).rev().take(slots.len());
     latest.map(move |index| path(&slots[index % slots.len()]))
-}
-
-fn barrier(entry: &Entry) -> Option<Barrier> {
-    let (threads, rounds) = (read(&entry.threads), read(&entry.rounds));
-    let (waiting, span) = (read(&entry.waiting_ns) as f64, read(&entry.span_ns) as f64);
-    // Surplus callers can wait for longer in all than the barrier's own threads live.
-    let whole = (threads as f64 * span).max(waiting).max(1.0);
-    let imbalance = waiting.min(read(&entry.imbalance_ns) as f64);
-    let last = entry.last.get(..threads as usize).unwrap_or_default();
-    let share_of_rounds = |count| read(count) as f64 / rounds as f64;
-    (rounds > 0).then(|| Barrier {
-        threads,
-        rounds,
-        times_made: read(&entry.barriers),
-        seconds: span / 1e9,
-        waiting_share: waiting / whole,
-        imbalance_share: imbalance / whole,
-        overhead_share: (waiting - imbalance) / whole,
-        last_to_arrive: last.iter().map(share_of_rounds).collect(),
-    })
 }

@@ -31,6 +31,8 @@ pub(crate) enum Role {
     Ring,
     /// It only spins: a bound to measure against, and no choice for a program.
     Floor,
+    /// A program's variant that prints something else, so it is shown but never ranked.
+    OtherOutput,
 }
 
 /// What every contender of one block is asked to do.

@@ -29,17 +29,26 @@ impl Allowance {
 
     /// The CPUs' seconds that have been idle or ours.
     fn accounted(&self) -> Option<f64> {
-        let ours = usage::process_cpu_time() + usage::children_cpu_time();
+        let ours = usage::process_cpu_time() + usage::Children::so_far().usage.cpu;
         Some((usage::idle_time(&self.cpus)? + ours).as_secs_f64())
     }
 
-    fn throttled(&self) -> u64 {
+    /// The quota's periods so far, and those of them in which it ran out.
+    pub(crate) fn periods(&self) -> [u64; 2] {
         let quota = self.quota.as_ref();
-        quota.and_then(Quota::throttled_periods).unwrap_or(0)
+        quota.and_then(Quota::periods).unwrap_or_default()
     }
 }
 
 pub(crate) enum Progress<'a> {
+    /// Before there is a plan: how long one run takes, and the least that all will.
+    Guessed { one: Duration, all: Duration },
+    /// A run that goes on, until its limit.
+    Waiting {
+        how: &'a str,
+        elapsed: Duration,
+        limit: Duration,
+    },
     /// The least time that the trials will take.
     Planned(Duration),
     /// With the share of the run that is done.
@@ -100,9 +109,9 @@ impl World for Machine<'_> {
 
     fn run(&mut self, contender: &dyn Contender, turn: &Turn) -> Result<Measurement, Failure> {
         let pins = Some(&self.cores.cpus[..]).filter(|_| self.plan.rules.pinned);
-        let before = self.cores.throttled();
+        let before = self.cores.periods()[1];
         let mut measurement = contender.run(turn, pins.unwrap_or_default(), self.interrupt)?;
-        measurement.trial.throttled = self.cores.throttled().saturating_sub(before);
+        measurement.trial.throttled = self.cores.periods()[1].saturating_sub(before);
         Ok(measurement)
     }
 

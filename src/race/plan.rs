@@ -25,6 +25,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) rules: Rules,
     pub(crate) races: Vec<Race<'a>>,
     pub(crate) extra_trials: Option<ExtraTrials>,
+    /// Whether neighbouring races with the same load take turns, a block each, so that they can be compared too.
+    pub(crate) interleaves_races: bool,
     /// No block starts after this.
     pub(crate) deadline: Option<Duration>,
     /// The rest between a busy situation and an idle one.

@@ -83,9 +83,24 @@ pub(super) fn run(plan: &Plan, world: &mut dyn World) -> Results {
 
 impl Schedule<'_> {
     fn run_plan(&mut self) -> Result<(), Cut> {
-        for (index, race) in self.plan.races.iter().enumerate() {
-            let mut blocks = race.blocks();
-            self.run_race(index, |_| blocks.next())?;
+        let plan = self.plan;
+        let mut blocks = Vec::from_iter(
+            plan.races
+                .iter()
+                .map(|it| it.blocks().peekable())
+                .enumerate(),
+        );
+        let load = |index: usize| plan.races[index].situation.get(&LOAD);
+        for races in blocks.chunk_by_mut(|a, b| plan.interleaves_races && load(a.0) == load(b.0)) {
+            let turn = if races.len() > 1 { 1 } else { usize::MAX };
+            let mut is_open = true;
+            while mem::take(&mut is_open) {
+                for (index, blocks) in races.iter_mut() {
+                    let mut these = blocks.take(turn);
+                    self.run_race(*index, |_| these.next())?;
+                    is_open |= blocks.peek().is_some();
+                }
+            }
         }
         let extra = self.plan.extra_trials;
         extra.map_or(Ok(()), |extra| self.run_extra_trials(extra))

@@ -175,7 +175,7 @@ fn number(declared: &Declared, field: &str, unit: Unit, least: f64) -> Result<Op
     };
     let value = match unit {
         Unit::Share => saved.as_f64().filter(|&share| share <= 1.0),
-        Unit::Count | Unit::Nanoseconds => saved.as_u64().map(|whole| whole as f64),
+        Unit::Count | Unit::Nanoseconds | Unit::Bytes => saved.as_u64().map(|whole| whole as f64),
     };
     match value {
         Some(value) if value >= least => Ok(Some(value)),

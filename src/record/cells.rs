@@ -22,7 +22,7 @@ pub(super) fn fill<S>(
     results: &mut Results,
     saved: Vec<S>,
     name: fn(&S) -> &str,
-    open: fn(&S) -> Result<Cell, String>,
+    open: impl Fn(&S) -> Result<Cell, String>,
 ) -> Result<(), String> {
     SHARES.check("foreign_load", results.foreign_load)?;
     let margins = Possible(f64::MIN_POSITIVE..=1.0, "share");

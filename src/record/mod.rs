@@ -32,6 +32,7 @@ pub(crate) struct Record {
 /// The results themselves.
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
+#[allow(clippy::large_enum_variant, reason = "a run has one")]
 pub(crate) enum Body {
     Bench(#[serde(serialize_with = "bench::save")] Results),
     Program(#[serde(serialize_with = "program::save")] Program),

@@ -9,6 +9,11 @@ pub(crate) enum Chart {
         bars: Vec<Bar>,
     },
     Plot(Plot),
+    /// How many threads ran and how many wanted to, at equal steps through a run.
+    Timeline {
+        seconds: f64,
+        steps: Vec<(f64, f64)>,
+    },
 }
 
 /// Series of points, on logarithmic axes.

@@ -33,7 +33,8 @@ pub(crate) struct Answer {
 pub(crate) struct Finding {
     /// What was compared, as in "lock".
     pub(crate) subject: &'static str,
-    pub(crate) grid: Grid,
+    /// None if there was nothing to compare.
+    pub(crate) grid: Option<Grid>,
     /// Sentences, of which the first could stand alone.
     pub(crate) advice: Vec<String>,
 }
@@ -52,6 +53,8 @@ pub(crate) enum Block {
     Grid(Grid),
     /// Shown on the HTML page only, so a table must give the same figures.
     Chart(Chart),
+    /// Lines that stand for a chart where there can be none. They are never wrapped.
+    Sketch(Vec<String>),
 }
 
 impl Document {

@@ -24,7 +24,7 @@ pub(super) fn run(
     let child = Child::start(command, job).map_err(Failure::Start)?;
     let sender = Sender::new(plan, child.pid(), child.watch().map_err(Failure::Start)?);
     let outcome = storm(&sender, target).and_then(|()| stop(&child, &sender, target));
-    let status = child.end()?;
+    let status = child.end()?.status;
     let exit = match (&outcome, status.code()) {
         (Ok(()) | Err(Failure::Died), Some(code)) => Exit::Status(code),
         (Ok(()) | Err(Failure::Died), None) => {

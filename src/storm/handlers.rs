@@ -105,12 +105,12 @@ impl<'a> Handlers<'a> {
                         .zip(*at_first)
                         .is_none_or(|(now, then)| now > then + BUSY)
                 };
-                let pointer = match self.thread(id).stack_pointer() {
-                    Some(None) if is_busy() => self.thread(id).stack_pointer_by_force(timeout),
+                let call = match self.thread(id).call() {
+                    Some(None) if is_busy() => self.thread(id).glimpse(timeout).map(|it| it.call),
                     Some(None) => return true,
                     seen => seen.flatten(),
                 };
-                stacks.extend(pointer.map(|pointer| (id, pointer)));
+                stacks.extend(call.map(|call| (id, call.stack_pointer)));
                 false
             });
             Ok(Progress::done_if(awaited.is_empty()))

@@ -57,6 +57,7 @@ impl AnySignal {
     pub(crate) const PIPE: Self = Self(libc::SIGPIPE);
     pub(crate) const USR1: Self = Self(libc::SIGUSR1);
     pub(crate) const URG: Self = Self(libc::SIGURG);
+    pub(crate) const STOP: Self = Self(libc::SIGSTOP);
     pub(crate) const CONT: Self = Self(libc::SIGCONT);
     /// What glibc calls SIGRTMIN, and musl keeps for itself.
     pub(crate) const GLIBC_RTMIN: Self = Self(34);

@@ -62,14 +62,15 @@ impl Quota {
         }
     }
 
-    /// In how many periods so far the group ran out of budget.
+    /// In how many periods so far the group has run, and in how many it ran out of budget.
     #[cfg(feature = "harness")]
-    pub(crate) fn throttled_periods(&self) -> Option<u64> {
+    pub(crate) fn periods(&self) -> Option<[u64; 2]> {
         let stat = fs::read_to_string(self.group.join("cpu.stat")).ok()?;
-        let count = stat
-            .lines()
-            .find_map(|line| line.strip_prefix("nr_throttled "));
-        count?.parse().ok()
+        let count = |name| {
+            stat.lines()
+                .find_map(|line| line.strip_prefix(name)?.parse().ok())
+        };
+        Some([count("nr_periods ")?, count("nr_throttled ")?])
     }
 }
 
@@ -221,6 +222,6 @@ mod tests {
         )
         .unwrap();
         let quota = Quota::of_group(group.path().to_owned()).unwrap();
-        assert_eq!(quota.throttled_periods(), Some(4));
+        assert_eq!(quota.periods(), Some([9, 4]));
     }
 }

@@ -4,12 +4,34 @@ use rustix::fs::{Mode, OFlags};
 use rustix::path::Arg;
 use rustix::process::Pid;
 use std::fs;
+use std::os::unix::fs::FileExt;
 
 /// None, if the process has gone.
 pub(crate) fn threads(process: Pid) -> Vec<Pid> {
     let entries = fs::read_dir(format!("/proc/{process}/task"));
     let id = |entry: fs::DirEntry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?);
     Vec::from_iter(entries.into_iter().flatten().flatten().filter_map(id))
+}
+
+/// Tells cheaply whether any thread or process has started, anywhere in this pid namespace.
+pub(crate) struct Births(Option<fs::File>);
+
+impl Births {
+    pub(crate) fn watch() -> Self {
+        Self(fs::File::open("/proc/loadavg").ok())
+    }
+
+    /// The id that was last given out.
+    pub(crate) fn latest(&self) -> Option<u32> {
+        let mut bytes = [0; 128];
+        let length = self.0.as_ref()?.read_at(&mut bytes, 0).ok()?;
+        str::from_utf8(&bytes[..length])
+            .ok()?
+            .split_whitespace()
+            .last()?
+            .parse()
+            .ok()
+    }
 }
 
 /// `root` and every process below it, parents first, each with its threads.

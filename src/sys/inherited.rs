@@ -1,11 +1,12 @@
 //! What this process was started with, where Rust's runtime changes it before `main`.
 
 use super::any_signal::AnySignal;
-use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::{fs, io};
 
 // Relaxed: they are written before there is a second thread.
 static IGNORED_SIGPIPE: AtomicBool = AtomicBool::new(false);
@@ -47,4 +48,24 @@ pub(crate) fn exec(command: &mut Command) -> io::Error {
     };
     // SAFETY: `restore` makes only async-signal-safe calls.
     unsafe { command.pre_exec(restore) }.exec()
+}
+
+/// Standard input, and every descriptor beyond the streams that a child would inherit. None is ever
+/// closed, and a second call gives none.
+pub(crate) fn take_descriptors() -> io::Result<Vec<&'static mut OwnedFd>> {
+    static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+    let mut taken = Vec::new();
+    // Relaxed: it guards no other memory.
+    if !IS_TAKEN.swap(true, Relaxed) {
+        for entry in fs::read_dir("/proc/self/fd")? {
+            let number = entry?.file_name().to_string_lossy().parse().unwrap_or(-1);
+            // SAFETY: it takes no pointers.
+            let is_inherited = unsafe { libc::fcntl(number, libc::F_GETFD) } == 0;
+            if is_inherited && !(1..=2).contains(&number) {
+                // SAFETY: it is open, and stays so. All that this process opens itself is close-on-exec.
+                taken.push(Box::leak(Box::new(unsafe { OwnedFd::from_raw_fd(number) })));
+            }
+        }
+    }
+    Ok(taken)
 }

@@ -14,7 +14,7 @@ use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
 /// Leaves a child unreaped, so that its pid cannot pass to a stranger.
-pub(super) const ONLY_LOOK: WaitIdOptions = WaitIdOptions::EXITED.union(WaitIdOptions::NOWAIT);
+const ONLY_LOOK: WaitIdOptions = WaitIdOptions::EXITED.union(WaitIdOptions::NOWAIT);
 
 /// The keeper's ends of its two pipes.
 pub(super) struct Keeper {

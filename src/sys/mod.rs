@@ -19,14 +19,14 @@ pub(crate) mod cpu;
 #[cfg(feature = "harness")]
 pub(crate) mod family;
 #[cfg(feature = "harness")]
+mod glimpse;
+#[cfg(feature = "harness")]
 pub(crate) mod inherited;
 #[cfg(feature = "harness")]
 mod keeper;
 #[cfg(feature = "harness")]
 pub(crate) mod limits;
 mod machine;
-#[cfg(feature = "harness")]
-pub(crate) mod orphans;
 #[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]

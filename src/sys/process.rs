@@ -6,11 +6,12 @@ use super::limits::spawn_named;
 use super::session;
 use super::signal::SignalSet;
 use super::terminal::Terminal;
-use super::{check, check_returned};
+use super::thread_state::Thread;
+use super::{check, check_returned, family};
 use crossbeam::channel::{self, Receiver};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
-use rustix::process::{self as raw, Pid, Signal, WaitOptions};
+use rustix::process::{self as raw, Pid, Signal};
 use std::io::{PipeReader, PipeWriter};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -164,6 +165,17 @@ impl Child {
         has_ended.then(|| *self.status.get_or_init(hear))
     }
 
+    /// Whether anything that it started is still running. It must have ended itself.
+    pub(crate) fn has_orphans(&self) -> bool {
+        let is_alive = |id| {
+            Thread { process: id, id }
+                .activity()
+                .is_some_and(|it| it.state != 'Z')
+        };
+        let mut below = family::tree(self.keeper).into_iter().skip(1);
+        below.any(|(process, _)| is_alive(process))
+    }
+
     /// Signals the child's whole group, as Ctrl-C does, so that a shell's foreground command ends too.
     pub(crate) fn signal_group(&self, signal: AnySignal) -> io::Result<()> {
         // SAFETY: it takes no pointers. The child is unreaped, so the group's id is still its own.
@@ -171,11 +183,11 @@ impl Child {
     }
 
     /// Kills whatever is left of it and its descendants, and returns how the child ended.
-    pub(crate) fn end(mut self) -> io::Result<ExitStatus> {
+    pub(crate) fn end(mut self) -> io::Result<Ended> {
         self.kill_and_reap()
     }
 
-    fn kill_and_reap(&mut self) -> io::Result<ExitStatus> {
+    fn kill_and_reap(&mut self) -> io::Result<Ended> {
         self.lifeline = None;
         // The child may have suspended its parent.
         raw::kill_process(self.keeper, Signal::CONT)?;
@@ -194,9 +206,25 @@ impl Drop for Child {
     }
 }
 
-fn reap(child: Pid) -> io::Result<ExitStatus> {
-    let ended = retry_on_intr(|| raw::waitpid(Some(child), WaitOptions::empty()))?;
-    Ok(ExitStatus::from_raw(ended.expect("it waits").1.as_raw()))
+pub(crate) struct Ended {
+    pub(crate) status: ExitStatus,
+    /// The most memory that it held, or any one process that it reaped.
+    pub(crate) peak_bytes: u64,
+}
+
+fn reap(child: Pid) -> io::Result<Ended> {
+    let (mut status, mut usage) = (0, libc::rusage::default());
+    // SAFETY: both pointers are valid.
+    let mut wait = || check(unsafe { libc::wait4(child.as_raw_pid(), &mut status, 0, &mut usage) });
+    while let Err(error) = wait() {
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(Ended {
+        status: ExitStatus::from_raw(status),
+        peak_bytes: 1024 * usage.ru_maxrss as u64,
+    })
 }
 
 fn is_readable(pipe: &PipeReader, limit: Option<&Timespec>) -> bool {

@@ -1,10 +1,9 @@
 //! What a thread of another process is doing. Each reading is None if it has gone, or is hidden from us.
 
-use super::limits::spawn_named;
 use rustix::process::Pid;
+use std::fs;
 use std::os::unix::fs::FileExt;
-use std::time::{Duration, Instant};
-use std::{fs, ptr, thread};
+use std::time::Duration;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Thread {
@@ -21,32 +20,86 @@ pub(crate) struct Turns {
     pub(crate) waited: Duration,
 }
 
-impl Thread {
-    fn read(self, file: &str) -> Option<String> {
-        let Self { process, id } = self;
-        let bytes = fs::read(format!("/proc/{process}/task/{id}/{file}")).ok()?;
-        // Its name need not be UTF-8.
-        Some(String::from_utf8_lossy(&bytes).into_owned())
-    }
+pub(crate) struct Activity {
+    pub(crate) name: String,
+    /// Its letter in `ps`. `R` is on a core, or waiting for one.
+    pub(crate) state: char,
+    /// The CPU time of what its process has reaped.
+    pub(crate) reaped: Duration,
+}
 
-    /// Whether it is on a core or waiting for one, and the CPU time of what its process has reaped.
-    pub(crate) fn activity(self) -> Option<(bool, Duration)> {
-        let stat = self.read("stat")?;
-        let mut fields = stat.rsplit_once(") ")?.1.split(' ');
-        let is_runnable = fields.next()? == "R";
+/// Where a thread stands that is asleep or stopped.
+#[derive(Clone, Copy)]
+pub(crate) struct Call {
+    /// Of its system call. Negative if it is in none.
+    pub(crate) number: libc::c_long,
+    pub(crate) stack_pointer: u64,
+    pub(super) instruction: u64,
+}
+
+/// Holds a thread's files open, which makes a reading several times as quick.
+pub(crate) struct Gauge([fs::File; 2]);
+
+impl Activity {
+    fn parse(stat: &str) -> Option<Self> {
+        let (name, fields) = stat.split_once(" (")?.1.rsplit_once(") ")?;
+        let mut fields = fields.split(' ');
+        let state = fields.next()?.parse().ok()?;
         let reaped = fields.skip(12).take(2).map(|it| it.parse::<u64>().ok());
         let ticks = Duration::from_secs(reaped.sum::<Option<_>>()?);
-        Some((is_runnable, ticks / procfs::ticks_per_second() as u32))
+        Some(Self {
+            name: name.to_owned(),
+            state,
+            reaped: ticks / procfs::ticks_per_second() as u32,
+        })
     }
+}
 
-    pub(crate) fn turns(self) -> Option<Turns> {
-        let text = self.read("schedstat")?;
-        let mut numbers = text.split_whitespace().map(|it| it.parse().ok());
-        Some(Turns {
+impl Turns {
+    fn parse(schedstat: &str) -> Option<Self> {
+        let mut numbers = schedstat.split_whitespace().map(|it| it.parse().ok());
+        Some(Self {
             ran: Duration::from_nanos(numbers.next()??),
             waited: Duration::from_nanos(numbers.next()??),
             count: numbers.next()??,
         })
+    }
+}
+
+impl Gauge {
+    pub(crate) fn read(&self) -> Option<(Activity, Turns)> {
+        // The fields that we need come early.
+        let mut bytes = [0; 512];
+        let [stat, schedstat] = self.0.each_ref().map(|file| {
+            let length = file.read_at(&mut bytes, 0).ok()?;
+            Some(String::from_utf8_lossy(&bytes[..length]).into_owned())
+        });
+        Activity::parse(&stat?).zip(Turns::parse(&schedstat?))
+    }
+}
+
+impl Thread {
+    fn path(self, file: &str) -> String {
+        format!("/proc/{}/task/{}/{file}", self.process, self.id)
+    }
+
+    fn read(self, file: &str) -> Option<String> {
+        let bytes = fs::read(self.path(file)).ok()?;
+        // Its name need not be UTF-8.
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    pub(crate) fn activity(self) -> Option<Activity> {
+        Activity::parse(&self.read("stat")?)
+    }
+
+    pub(crate) fn turns(self) -> Option<Turns> {
+        Turns::parse(&self.read("schedstat")?)
+    }
+
+    pub(crate) fn gauge(self) -> Option<Gauge> {
+        let open = |file| fs::File::open(self.path(file)).ok();
+        Some(Gauge([open("stat")?, open("schedstat")?]))
     }
 
     /// The mask of the signals that it blocks.
@@ -57,36 +110,30 @@ impl Thread {
     }
 
     /// The kernel shows it only while the thread is not runnable, so otherwise this is `Some(None)`.
-    pub(crate) fn stack_pointer(self) -> Option<Option<u64>> {
+    pub(crate) fn call(self) -> Option<Option<Call>> {
         let call = self.read("syscall")?;
-        let Some(pointer) = call.split_whitespace().nth_back(1) else {
+        let [number, .., stack_pointer, instruction] = Vec::from_iter(call.split_whitespace())[..]
+        else {
             return Some(None);
         };
-        // A thread that has ended shows 0.
-        let pointer = u64::from_str_radix(pointer.strip_prefix("0x")?, 16).ok()?;
-        (pointer != 0).then_some(Some(pointer))
+        let address = |text: &str| u64::from_str_radix(text.strip_prefix("0x")?, 16).ok();
+        Some(Some(Call {
+            number: number.parse().ok()?,
+            // A thread that has ended shows 0.
+            stack_pointer: address(stack_pointer).filter(|&it| it != 0)?,
+            instruction: address(instruction)?,
+        }))
     }
 
-    /// Stops a busy thread for the moment that it takes to read its stack pointer, as a debugger would.
-    pub(crate) fn stack_pointer_by_force(self, patience: Duration) -> Option<u64> {
-        let trace = move || {
-            let (id, none) = (self.id.as_raw_pid(), ptr::null_mut::<libc::c_void>());
-            // SAFETY: neither request reads or writes memory.
-            let is_held = unsafe {
-                libc::ptrace(libc::PTRACE_SEIZE, id, none, none) == 0
-                    && libc::ptrace(libc::PTRACE_INTERRUPT, id, none, none) == 0
-            };
-            let start = Instant::now();
-            while is_held && start.elapsed() < patience {
-                match self.stack_pointer()? {
-                    None => thread::sleep(Duration::from_micros(100)),
-                    found => return found,
-                }
-            }
-            None
-        };
-        // A tracer's exit lets the thread go in whatever state it is, with any signal that it was taking.
-        spawn_named("tracer", trace).ok()?.join().ok()?
+    /// As many of the bytes at `address` as can be read.
+    pub(super) fn memory(self, address: u64, length: usize) -> Vec<u8> {
+        let (memory, mut bytes) = (
+            fs::File::open(format!("/proc/{}/mem", self.id)),
+            vec![0; length],
+        );
+        let read = memory.and_then(|memory| memory.read_at(&mut bytes, address));
+        bytes.truncate(read.unwrap_or(0));
+        bytes
     }
 
     /// Whether the kernel has saved registers for a signal handler not far above `pointer`. That
@@ -94,10 +141,8 @@ impl Thread {
     pub(crate) fn has_signal_frame_above(self, pointer: u64) -> bool {
         // FP_XSTATE_MAGIC1 on x86, and FPSIMD_MAGIC on AArch64.
         const MARKS: [[u8; 4]; 2] = [0x4650_5853u32.to_ne_bytes(), 0x4650_8001u32.to_ne_bytes()];
-        let mut stack = vec![0; 32 << 10];
-        let memory = fs::File::open(format!("/proc/{}/mem", self.id));
-        let read = memory.and_then(|memory| memory.read_at(&mut stack, pointer));
-        let (words, _) = stack[..read.unwrap_or(0)].as_chunks();
+        let stack = self.memory(pointer, 32 << 10);
+        let (words, _) = stack.as_chunks();
         words.iter().any(|word| MARKS.contains(word))
     }
 }

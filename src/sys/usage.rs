@@ -51,11 +51,36 @@ pub(crate) fn process_cpu_time() -> Duration {
     clock(ClockId::ProcessCPUTime)
 }
 
-/// Of the children that have been reaped, and of those that they reaped.
-pub(crate) fn children_cpu_time() -> Duration {
-    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32);
-    let usage = rusage(libc::RUSAGE_CHILDREN);
-    time(usage.ru_utime) + time(usage.ru_stime)
+/// What the children that have been reaped have cost, and those that they reaped.
+#[derive(Clone, Copy)]
+pub(crate) struct Children {
+    pub(crate) usage: Usage,
+    /// From a disk.
+    pub(crate) blocks_read: u64,
+}
+
+impl Children {
+    pub(crate) fn so_far() -> Self {
+        let time =
+            |time: libc::timeval| Duration::new(time.tv_sec as u64, 1000 * time.tv_usec as u32);
+        let usage = rusage(libc::RUSAGE_CHILDREN);
+        Self {
+            usage: Usage {
+                cpu: time(usage.ru_utime) + time(usage.ru_stime),
+                switches: (usage.ru_nvcsw + usage.ru_nivcsw) as u64,
+            },
+            blocks_read: usage.ru_inblock as u64,
+        }
+    }
+
+    /// What they have cost since `self` was read.
+    pub(crate) fn elapsed(self) -> Self {
+        let now = Self::so_far();
+        Self {
+            usage: now.usage - self.usage,
+            blocks_read: now.blocks_read - self.blocks_read,
+        }
+    }
 }
 
 fn rusage(whose: libc::c_int) -> libc::rusage {

@@ -9,6 +9,7 @@ use std::ptr;
 pub(crate) enum Unit {
     Count,
     Nanoseconds,
+    Bytes,
     /// From 0 to 1.
     Share,
 }
@@ -83,6 +84,7 @@ impl Unit {
         match self {
             Self::Count => units::count(value as u64),
             Self::Nanoseconds => units::time(value),
+            Self::Bytes => format!("{} MB", units::figure(value / 1e6)),
             Self::Share => units::percent(value),
         }
     }
@@ -90,7 +92,7 @@ impl Unit {
     /// A value as a flag takes it.
     pub(crate) fn typed(self, value: f64) -> String {
         match self {
-            Self::Count => value.to_string(),
+            Self::Count | Self::Bytes => value.to_string(),
             Self::Nanoseconds => units::round_time(value).replace(' ', "").replace('µ', "u"),
             Self::Share => units::round_percent(value),
         }
@@ -98,7 +100,7 @@ impl Unit {
 
     pub(crate) fn saved(self, value: f64) -> serde_json::Value {
         match self {
-            Self::Count | Self::Nanoseconds => (value as u64).into(),
+            Self::Count | Self::Nanoseconds | Self::Bytes => (value as u64).into(),
             Self::Share => value.into(),
         }
     }

@@ -91,9 +91,13 @@ pub(crate) struct Running {
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
+        Self::reading(Stdio::null(), command)
+    }
+
+    pub(crate) fn reading(input: impl Into<Stdio>, command: &mut Command) -> Self {
         pass_on_no_ignored_signal();
         let piped = command
-            .stdin(Stdio::null())
+            .stdin(input)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let mut child = piped.spawn().expect("the program starts");
@@ -262,6 +266,14 @@ impl Ended {
         for word in words {
             assert!(stderr.contains(word), "no {word:?} in {stderr}");
         }
+    }
+
+    /// Asserts status 1 with no result, and an error with each of `words`, which may quote a program's lines.
+    #[track_caller]
+    pub(crate) fn fails(self, words: &[&str]) {
+        let Self { stdout, stderr, .. } = self.exits(1);
+        let is_told = words.iter().all(|word| stderr.contains(word));
+        assert!(stdout.is_empty() && is_told, "{words:?}\n{stdout}{stderr}");
     }
 
     pub(crate) fn json(&self) -> Value {

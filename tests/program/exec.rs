@@ -61,7 +61,8 @@ fn a_program_gets_its_own_libgcc_s() {
             cc -xc - -o program -static-libgcc -Lown -lvia -Wl,-rpath,$PWD/own
         ./program; croupier exec -- ./program";
     shell(&folder, line).exits(0);
-    shell(&folder, "croupier bench -- ./program").refuses(1, &["no barrier at all"]);
+    let race = "croupier bench --load 0 --trials 1 --backends adaptive -- ./program";
+    assert!(shell(&folder, race).exits(0).stdout.contains("never waits"));
 }
 
 #[test]
@@ -95,9 +96,10 @@ fn file_capabilities_are_named_exactly_where_the_loader_ignores_the_preload() {
         let cause = if is_ignored {
             "file capabilities"
         } else {
-            "for one thread"
+            "never waits"
         };
-        run("bench -- ./straggler alone").refuses(1, &[cause]);
+        let race = run("bench --load 0 --trials 1 --backends adaptive -- ./straggler alone");
+        assert!(race.exits(0).stdout.contains(cause));
     }
 }
 

@@ -4,10 +4,14 @@
 mod common;
 
 mod c_library;
+mod commands;
 mod exec;
-mod nothing_to_race;
+mod profile;
 mod race;
+mod real_work;
 mod sanitizers;
+mod variants;
+mod yield_guard;
 
 use common::{Ended, Running, command, in_checkout, path_with_croupier};
 use std::path::Path;
@@ -25,4 +29,10 @@ fn script(folder: impl AsRef<Path>, text: &str) -> Command {
 
 fn shell(folder: impl AsRef<Path>, text: &str) -> Ended {
     Running::start(&mut script(folder, text)).finish()
+}
+
+/// Of each of a record's cells.
+fn backends(record: &serde_json::Value) -> Vec<&str> {
+    let cells = record["cells"].as_array().unwrap().iter();
+    Vec::from_iter(cells.map(|cell| cell["backend"].as_str().unwrap()))
 }

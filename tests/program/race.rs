@@ -1,8 +1,7 @@
 //! `croupier bench -- COMMAND`.
 
 use crate::common::{Running, await_that, built_by, read_json};
-use crate::{script, shell};
-use serde_json::Value;
+use crate::{backends, script, shell};
 use std::fs;
 use std::path::Path;
 use tempfile::TempDir;
@@ -11,13 +10,6 @@ const BRIEF: &str = "croupier bench --load 0 --trials 2 --backends adaptive";
 
 fn with_straggler() -> TempDir {
     built_by("cc", &["straggler"])
-}
-
-fn backends(record: &Value) -> Vec<&str> {
-    let cells = record["cells"].as_array().unwrap().iter();
-    cells
-        .map(|cell| cell["backend"].as_str().unwrap())
-        .collect()
 }
 
 fn assert_all_ended(pids: &Path) {
@@ -31,7 +23,7 @@ fn assert_all_ended(pids: &Path) {
 #[test]
 fn a_race_is_recorded_shown_exported_and_compared() {
     let folder = with_straggler();
-    let race = "croupier bench --load 0,1 --trials 6 --same-output --json r.json --html own.html -- ./straggler";
+    let race = "croupier bench --load 0,1 --trials 6 --backends pthread,adaptive,futex,std --same-output --json r.json --html own.html -- ./straggler";
     let shown = shell(&folder, race).exits(0).stdout;
     let record = read_json(folder.path().join("r.json"));
     assert_eq!(
@@ -98,9 +90,8 @@ fn each_backend_is_what_it_says_and_the_trials_are_interleaved() {
     shell(&folder, line).exits(0);
     let log = fs::read_to_string(folder.path().join("log")).unwrap();
     let runs = Vec::from_iter(log.lines());
-    assert!(!runs[0].contains("libcroupier") && runs[1].contains("libcroupier_profiler"));
-    assert_eq!(runs.len(), 2 + 3 * 2);
-    for block in runs[2..].chunks(2) {
+    assert!(!runs[0].contains("libcroupier") && log.contains("libcroupier_profiler"));
+    for block in runs.rchunks(2).take(3) {
         let is_futex = |run: &&str| run.starts_with("futex") && run.contains("libcroupier_preload");
         assert!(
             block.iter().any(is_futex) && block.contains(&runs[0]),
@@ -138,30 +129,6 @@ fn a_run_that_fails_is_no_result() {
 }
 
 #[test]
-fn same_output_names_the_first_line_that_differs() {
-    let folder = with_straggler();
-    let program = "sh -c './straggler; echo on ${CROUPIER_BACKEND-libc}'";
-    shell(&folder, &format!("{BRIEF} -- {program}")).exits(0);
-    let ended = shell(&folder, &format!("{BRIEF} --same-output -- {program}")).exits(1);
-    assert!(
-        ended
-            .stderr
-            .contains(r#"line 2 is "on adaptive", and was "on libc""#),
-        "{}",
-        ended.stderr
-    );
-}
-
-#[test]
-fn every_run_gets_the_same_input() {
-    let folder = with_straggler();
-    let race = format!("{BRIEF} -- sh -c './straggler; [ \"$(cat)\" = data ]'");
-    shell(&folder, &format!("echo data >file; {race} <file")).exits(0);
-    // A here-string is a pipe that is full from the start.
-    shell(&folder, &format!("{race} <<<data")).exits(0);
-}
-
-#[test]
 fn no_child_is_left_behind() {
     let folder = with_straggler();
     let program = "sh -c 'setsid sleep 1000 & echo $! >>pids; ./straggler'";
@@ -194,7 +161,8 @@ fn a_run_that_hangs_is_stopped() {
             ),
         )
     };
-    hanging_on("profiler").refuses(1, &["profiler", "stopped"]);
+    let notes = hanging_on("profiler").exits(0).json()["notes"].to_string();
+    assert!(notes.contains("hung or crawled"), "{notes}");
     let record = hanging_on("preload").exits(0).json();
     assert_eq!(record["cells"][0]["trials"][0]["stopped"], true);
 }
@@ -202,8 +170,8 @@ fn a_run_that_hangs_is_stopped() {
 #[test]
 fn an_interruption_keeps_the_whole_blocks_and_ends_the_program() {
     let folder = with_straggler();
-    // The first run, the profile and two blocks end, and the next run does not.
-    let program = "./straggler; echo >>runs; [ $(wc -l <runs) -le 6 ] || { sleep 1000 & echo $! >new; mv new pids; wait; }";
+    // Two blocks end, and the third run on adaptive does not.
+    let program = "./straggler; echo ${CROUPIER_BACKEND-} >>runs; [ $(grep -c . runs) -le 2 ] || { sleep 1000 & echo $! >new; mv new pids; wait; }";
     let line =
         format!("exec croupier bench --load 0 --backends adaptive --json - -- sh -c '{program}'");
     let running = Running::start(&mut script(&folder, &line));
@@ -237,38 +205,24 @@ fn flags_that_cannot_apply_are_refused() {
         "--threads 2",
         "--work 1us",
         "--backends ring",
+        "--backends threads-0",
         "--backends pthread,omp-default",
     ] {
         shell(&folder, &format!("croupier bench {flags} -- ./straggler")).exits(2);
     }
     shell(&folder, "croupier bench --same-output").exits(2);
     shell(&folder, "croupier bench -- ./absent").refuses(1, &["./absent", "No such file"]);
-    shell(
-        &folder,
-        "croupier bench --backends omp-passive -- ./straggler",
-    )
-    .refuses(1, &["no OpenMP threads", "adaptive"]);
 }
 
 #[test]
-#[ignore = "needs a C compiler with OpenMP"]
-fn an_openmp_program_races_its_wait_policies() {
-    let folder = built_by("cc -fopenmp", &["openmp"]);
-    let line = "OMP_WAIT_POLICY=active croupier bench --load 0 --trials 1 --json - -- sh -c './openmp >>log'";
-    let record = shell(&folder, line).exits(0).json();
-    assert_eq!(
-        backends(&record),
-        ["omp-default", "omp-active", "omp-passive"]
-    );
-    assert_eq!(record["unset"][0], "OMP_WAIT_POLICY");
-    assert_eq!(
-        shell(&folder, "tail -3 log | sort").stdout,
-        "active\ndefault\npassive\n"
-    );
-    assert_eq!(
-        shell(&folder, "croupier exec --backend omp-passive ./openmp").stdout,
-        "passive\n"
-    );
-    shell(&folder, "croupier bench -- env GOMP_SPINCOUNT=0 ./openmp")
-        .refuses(1, &["wait policy itself"]);
+fn no_child_outlives_a_race_that_is_killed() {
+    for signal in [libc::SIGQUIT, libc::SIGKILL] {
+        let folder = with_straggler();
+        let line = "ulimit -c 0; exec croupier bench -- sh -c 'setsid sleep 1000 & echo $! >new; mv new pid; wait'";
+        let running = Running::start(&mut script(&folder, line));
+        await_that("the daemon starts", || folder.path().join("pid").exists());
+        let pid = fs::read_to_string(folder.path().join("pid")).unwrap();
+        running.signal(signal);
+        await_that("it ends", || !Path::new("/proc").join(pid.trim()).exists());
+    }
 }

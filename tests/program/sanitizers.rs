@@ -70,7 +70,11 @@ fn address_sanitizer_under_exec() {
 #[ignore = "needs GCC's sanitizers"]
 fn a_race_names_the_sanitizer_that_keeps_the_real_barrier() {
     let folder = built_by("gcc -fsanitize=thread", &["straggler"]);
-    shell(&folder, "croupier bench -- ./straggler alone").refuses(1, &["ThreadSanitizer"]);
+    let race = shell(
+        &folder,
+        "croupier bench --load 0 --trials 1 --backends adaptive -- ./straggler",
+    );
+    assert!(race.exits(0).stdout.contains("ThreadSanitizer"));
 }
 
 #[test]

@@ -1,16 +1,15 @@
-//! Noting the threads and programs that a program starts, which tell what there is to race, or why
-//! there is nothing. Every call is passed on as it came.
+//! Noting a program's yields, and the threads and programs that it starts, which tell what there is to
+//! race. Every call is passed on as it came.
 
 use super::profile;
-use crate::capi::caller::keeping_errno;
-use crate::capi::profile::OPENMP_SETTINGS;
+use crate::capi::caller::{keeping_errno, yield_for_real};
+use crate::capi::profile::{OPENMP_PROBES, Probe};
 use crate::capi::real::next;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{env, mem};
-
-/// How the file names of GCC's, LLVM's, Intel's and NVIDIA's runtimes begin.
-const OPENMP_RUNTIMES: [&str; 4] = ["libgomp", "libomp", "libiomp", "libnvomp"];
 
 /// Any pointer that is only passed on.
 type Opaque = *const c_void;
@@ -43,28 +42,50 @@ spy! {
     ) => note_program(path);
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn sched_yield() -> c_int {
+    profile().map(|profile| profile.yields.fetch_add(1, Relaxed));
+    yield_for_real();
+    0
+}
+
 fn note_thread(start: Opaque) {
     let Some(profile) = profile() else { return };
-    profile.threads.fetch_add(1, Relaxed);
-    if is_in_openmp_runtime(start) {
-        profile.openmp_threads.fetch_add(1, Relaxed);
-        if (OPENMP_SETTINGS.iter()).any(|name| env::var_os(name).is_some()) {
-            profile.openmp_threads_with_setting.fetch_add(1, Relaxed);
-        }
+    let library = library_of(start);
+    let is_own = |probe: &&Probe| probe.runtimes.iter().any(|it| library.starts_with(it));
+    let probe = OPENMP_PROBES.iter().find(is_own);
+    let is_overruled =
+        |probe: &Probe| env::var_os(probe.variable).is_none_or(|it| it != probe.value);
+    for (count, holds) in [
+        (&profile.threads, true),
+        // NVIDIA's runtime has no variable but OpenMP's own.
+        (
+            &profile.openmp_threads,
+            probe.is_some() || library.starts_with("libnvomp"),
+        ),
+        (
+            &profile.overruled_openmp_threads,
+            probe.is_some_and(is_overruled),
+        ),
+        // Wheels rename it, as in `libscipy_openblas64_`.
+        (&profile.openblas_threads, library.contains("openblas")),
+    ] {
+        count.fetch_add(holds.into(), Relaxed);
     }
 }
 
-fn is_in_openmp_runtime(code: Opaque) -> bool {
+/// The name of the file that holds `code`, with no link left in it. conda's `libgomp.so.1` may be one to LLVM's runtime.
+fn library_of(code: Opaque) -> String {
     // SAFETY: all zeroes is a valid `Dl_info`, and a name that `dladdr` puts there is a C string.
     let path = unsafe {
         let mut info: libc::Dl_info = mem::zeroed();
         if libc::dladdr(code, &mut info) == 0 || info.dli_fname.is_null() {
-            return false;
+            return String::new();
         }
-        CStr::from_ptr(info.dli_fname).to_string_lossy()
+        PathBuf::from(OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()))
     };
-    let name = path.rsplit('/').next().unwrap_or_default();
-    OPENMP_RUNTIMES.iter().any(|start| name.starts_with(start))
+    let path = path.canonicalize().unwrap_or(path);
+    path.file_name().unwrap_or_default().display().to_string()
 }
 
 /// It allocates nothing, since it may run in the child of a `vfork`.

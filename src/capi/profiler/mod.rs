@@ -9,7 +9,7 @@
 
 mod interpose;
 
-use super::caller::unnoticed;
+use super::caller::{cpu_time, unnoticed};
 use super::profile::{Entry, Profile, VARIABLE};
 use super::real;
 use crate::sync::shim::now;
@@ -24,6 +24,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Beyond so many addresses, barriers share an entry with all others of their size.
 const MOST_ADDRESSES: usize = 64;
+
+/// The CPU time that the process's threads have spent inside waits, in nanoseconds.
+static WAITING_CPU: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
     /// What barriers have cost this thread so far, in nanoseconds.
@@ -41,6 +44,7 @@ pub(super) struct Replacement {
     tickets: AtomicU64,
     rounds: [Round; 2],
     counted_until: AtomicU64,
+    counted_work: AtomicU64,
 }
 
 struct Round {
@@ -72,6 +76,7 @@ impl Replacement {
             tickets: AtomicU64::new(0),
             rounds: [round(), round()],
             counted_until: AtomicU64::new(now()),
+            counted_work: AtomicU64::new(work()),
         }
     }
 
@@ -84,13 +89,17 @@ impl Replacement {
         let round = &self.rounds[(ticket / self.threads % 2) as usize];
         let place = ticket % self.threads;
         round.thread_ids[place as usize].store(id, Relaxed);
-        let arrived = now();
+        let (arrived, cpu_before) = (now(), cpu_time(libc::CLOCK_THREAD_CPUTIME_ID));
         let ideal_arrival = arrived - DELAY.get();
         round.ideal_end.fetch_max(ideal_arrival, Relaxed);
 
         // SAFETY: by the contract.
         let leads = Some(unsafe { (real::barrier().wait)(self.real) } != 0);
 
+        WAITING_CPU.fetch_add(
+            cpu_time(libc::CLOCK_THREAD_CPUTIME_ID) - cpu_before,
+            Relaxed,
+        );
         let (left, ideal_end) = (now(), round.ideal_end.load(Relaxed));
         DELAY.set(left.saturating_sub(ideal_end));
         let Some(entry) = entry else { return leads };
@@ -101,6 +110,11 @@ impl Replacement {
         (entry.span_ns).fetch_add(left.saturating_sub(counted_until), Relaxed);
         if place + 1 == self.threads {
             entry.rounds.fetch_add(1, Relaxed);
+            let work = work();
+            let counted_work = self.counted_work.fetch_max(work, Relaxed);
+            entry
+                .work_ns
+                .fetch_add(work.saturating_sub(counted_work), Relaxed);
             // The kernel numbers threads in the order in which they start.
             let older = (round.thread_ids.iter()).filter(|other| other.load(Relaxed) < id);
             if let Some(last) = entry.last.get(older.count()) {
@@ -133,6 +147,11 @@ impl Replacement {
         entry.barriers.fetch_add(1, Relaxed);
         Some(entry)
     }
+}
+
+/// The process's CPU time so far, outside barriers.
+fn work() -> u64 {
+    cpu_time(libc::CLOCK_PROCESS_CPUTIME_ID).saturating_sub(WAITING_CPU.load(Relaxed))
 }
 
 /// None in a process that may not open it.

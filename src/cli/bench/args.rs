@@ -1,12 +1,12 @@
 //! The flags of `croupier bench`.
 
+use super::program::ProgramArgs;
 use crate::cli::args::{List, SeedArg, count, duration, list, margin};
 use crate::cli::backends::BackendsArg;
 use crate::cli::parameters::{ParameterArgs, WorkloadsArg, workload_names};
 use crate::cli::publish::PublishArgs;
 use crate::race::{MAX_TRIALS, Rules};
 use clap::ArgGroup;
-use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -15,13 +15,13 @@ use std::time::Duration;
 /// With no options it races barriers, in under a minute. `--workloads all` adds channels, thread pools,
 /// locks and reader-writer locks, in under four. Ctrl-C shows and saves what has been measured.
 ///
-/// Given a COMMAND, it races that program as it is: its pthread barriers on pthread, adaptive, futex
-/// and std, or its OpenMP runtime on omp-default, omp-active and omp-passive.
+/// Given a COMMAND, it shows where the time of that program's threads goes, and races the variants that
+/// could speed it up with no rebuild. With --command, it races commands of your own against each other.
 #[derive(clap::Args)]
 #[command(
     mut_arg("workloads", |arg| arg.help(format!("Any of {}, or all [default: what the registered or named backends can run, or else barrier and ship]", workload_names()))),
     group = ArgGroup::new("judged").args(["until_decided", "fail_on_regression"]).multiple(true),
-    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench rwlock --reads 80%,99%\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench --same-output -- ./solver input.dat"
+    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench rwlock --reads 80%,99%\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench -- ./solver input.dat\n  croupier bench --command 'old=./old in.txt' --command 'new=./new in.txt'\n  croupier bench --prepare 'rm -f data.xz' --parameter n=1,2,4 -- xz -k -T{n} data"
 )]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
@@ -65,12 +65,8 @@ pub(in crate::cli) struct Args {
     pub(super) seed: SeedArg,
     #[command(flatten)]
     pub(super) publish: PublishArgs,
-    /// Require the same standard output from every run of COMMAND
-    #[arg(long, requires = "command")]
-    pub(super) same_output: bool,
-    /// A program of your own to race, in place of the workloads
-    #[arg(last = true, conflicts_with_all = ["workload", "workloads", "pin", "trial_time"])]
-    pub(super) command: Vec<OsString>,
+    #[command(flatten)]
+    pub(super) program: ProgramArgs,
 }
 
 impl Args {

@@ -1,6 +1,8 @@
 //! `croupier bench`.
 
 mod args;
+mod program;
+mod progress;
 
 pub(super) use args::Args;
 
@@ -8,38 +10,28 @@ use super::args::List;
 use super::backends::Scope;
 use super::overwrite::Inputs;
 use super::publish::Publisher;
-use super::status::{Status, allow_for_hangup, tell_error, usage};
+use super::status::{Status, allow_for_hangup, usage};
 use super::{invocation, output};
 use crate::kinds::{Harness, plan};
-use crate::program::record::Program;
-use crate::program::{self, Backend, Failure, Input};
 use crate::race::judge::gate::{Finding, Verdict};
-use crate::race::{self, Allowance, IMBALANCE, LOAD, Progress, THREADS, WORK};
+use crate::race::{self, Allowance, IMBALANCE, LOAD, THREADS, WORK};
 use crate::record::{Body, Record};
 use crate::signals::Interrupt;
 use crate::sys::affinity;
 use crate::trial::real_time;
 use crate::units;
 use std::ops::RangeInclusive;
-use std::time::Duration;
-
-const STEPS: u64 = 1000;
-/// A race that will take longer than this says so first.
-const LONG: Duration = Duration::from_mins(4);
 
 pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
     if let Some(List(ranges)) = &args.cpu_list {
         confine_to(ranges)?;
     }
     let machine = Allowance::current()?;
-    let (publisher, interrupt, body) = match args.command[..] {
-        [] => race_workloads(args, harness, &machine)?,
-        _ => match race_program(args, machine)? {
-            Ok(raced) => raced,
-            Err(failure) => {
-                tell_failure(&failure);
-                return Ok(Status::Failed);
-            }
+    let (publisher, interrupt, body) = match args.program.is_given() {
+        false => race_workloads(args, harness, &machine)?,
+        true => match program::race(args, &machine)? {
+            Some(raced) => raced,
+            None => return Ok(Status::Failed),
         },
     };
     let results = body.results().expect("it is a race");
@@ -102,96 +94,11 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
     }
     real_time::outrank_workers(most(&THREADS), machine.cpus.len()).map_err(usage)?;
     let (publisher, interrupt) = (
-        args.publish.check(Inputs::among(&args.command))?,
+        args.publish.check(Inputs::among([""; 0]))?,
         Interrupt::listen()?,
     );
-    let results = race::run(&plan, machine, interrupt.latch(), &progress(""));
+    let results = race::run(&plan, machine, interrupt.latch(), &progress::shown(""));
     Ok((publisher, interrupt, Body::Bench(results)))
-}
-
-/// The inner error comes from the runs before the first trial.
-fn race_program(args: &Args, machine: Allowance) -> anyhow::Result<Result<Raced, Failure>> {
-    let parse = |name: &String| name.parse::<Backend>().map_err(usage);
-    let parse_all = |names: &[String]| names.iter().map(parse).collect();
-    let backends: Option<Vec<_>> = args.backends.names().map(parse_all).transpose()?;
-    let untouched = backends.iter().flatten().filter(|it| it.is_untouched());
-    if untouched.count() > 1 {
-        return Err(usage(
-            "pthread and omp-default are both the program as it is; name one of them",
-        ));
-    }
-    let loads = match &args.parameters.0[..] {
-        [] if args.fail_on_regression => vec![0],
-        [] => vec![0, machine.cpus.len()],
-        [(only, loads)] if **only == LOAD => loads.iter().map(|&load| load as usize).collect(),
-        given => {
-            let other = given.iter().find(|it| *it.0 != LOAD);
-            let flag = other.map_or("", |it| it.0.flag);
-            return Err(usage(format!(
-                "--{flag} is for our own workloads, and cannot be used with a COMMAND"
-            )));
-        }
-    };
-    if loads.iter().any(|&load| load > 0) {
-        real_time::admit_busy_threads("give --load 0").map_err(usage)?;
-    }
-    let baseline = args.baseline.as_ref().map(parse).transpose()?;
-    let publisher = args.publish.check(Inputs::among(&args.command))?;
-    let request = program::Request {
-        words: args.command.clone(),
-        backends,
-        baseline,
-        loads,
-        rules: args.rules(),
-        same_output: args.same_output,
-        machine,
-        // Before signals are blocked, so that Ctrl-C ends the wait for a pipe.
-        input: Input::of_this_process()?,
-    };
-    let interrupt = Interrupt::listen()?;
-    let progress = progress("a first run, and a profile");
-    let program = match program::race(&request, interrupt.latch(), &progress) {
-        Ok(program) => program,
-        Err(Failure::Interrupted) => {
-            let mut program = Program::of(&args.command);
-            program.results.cut_short = true;
-            program
-        }
-        Err(failure) => return Ok(Err(failure)),
-    };
-    Ok(Ok((publisher, interrupt, Body::Program(program))))
-}
-
-fn tell_failure(failure: &Failure) {
-    tell_error(&anyhow::anyhow!("{failure}"));
-    for (heading, lines) in failure.last_lines().iter().flat_map(|last| last.streams()) {
-        output::tell(&format!("{heading}:"));
-        for line in lines {
-            output::tell(&format!("  {line}"));
-        }
-    }
-}
-
-/// Shows a bar until it is dropped.
-fn progress(before_trials: &'static str) -> impl Fn(Progress) {
-    let bar = output::progress(STEPS).with_message(before_trials);
-    bar.tick();
-    move |progress| match progress {
-        Progress::Planned(least) => {
-            if least > LONG {
-                let minutes = least.as_secs() / 60;
-                let note = format!(
-                    "this will take some {minutes} minutes or more. Ctrl-C keeps what has been measured"
-                );
-                bar.suspend(|| output::note(&note));
-            }
-            bar.reset_eta();
-        }
-        Progress::Ran(situation, done) => {
-            bar.set_message(situation.to_string());
-            bar.set_position((done * STEPS as f64) as u64);
-        }
-    }
 }
 
 /// Sets the main thread's mask, which every later thread inherits and the barrier reads.

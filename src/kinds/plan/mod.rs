@@ -67,6 +67,7 @@ pub(crate) fn new<'a>(
         races.append(&mut own);
     }
     let mut plan = Plan {
+        interleaves_races: false,
         rules: request.rules.clone(),
         races,
         extra_trials: request.rules.extra_trials(),

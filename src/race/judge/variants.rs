@@ -13,7 +13,7 @@ pub(crate) struct Advice<'a> {
     pub(crate) avoid: Option<Matchup<'a>>,
 }
 
-/// All but the first keep the incumbent, and have the best of the rest.
+/// Those that keep the incumbent have the best of the rest.
 pub(crate) enum Change<'a> {
     /// With the variant against the incumbent in each situation.
     To(Vec<Matchup<'a>>),
@@ -22,6 +22,8 @@ pub(crate) enum Change<'a> {
     Tied(Matchup<'a>),
     Undecided(Matchup<'a>),
     AllSlower,
+    /// Not every run of the incumbent ended, in this cell. That is nothing to keep.
+    IncumbentHangs(&'a Cell),
 }
 
 impl<'a> Advice<'a> {
@@ -32,7 +34,7 @@ impl<'a> Advice<'a> {
         // One that costs nothing anywhere comes before any that gains more somewhere.
         let is_safe = |own: &[Matchup]| !own.iter().any(Matchup::loses);
         let overall = |own: &[Matchup]| own.iter().map(|it| it.speed.mean.ln()).sum::<f64>();
-        let gains = |own: &[Matchup]| own.iter().any(Matchup::gains);
+        let gains = |own: &[Matchup]| own.iter().any(is_worth_a_change);
         let mut variants = grouped_by(matchups.iter().copied(), |it| it.ours.name());
         variants.retain(|own| gains(own) && !own.iter().any(|it| it.ours.was_stopped()));
         let chosen = variants
@@ -57,21 +59,36 @@ pub(crate) fn is_untouched(cell: &Cell) -> bool {
     cell.situation.kind.baselines.contains(&cell.name())
 }
 
+/// A gain that only just shows often fails to show again, so it counts only in a run that looks for one.
+fn is_worth_a_change(matchup: &Matchup) -> bool {
+    let test = matchup.race.test;
+    matchup.speed.low > 1.0 + if test.is_sequential { 0.0 } else { test.margin }
+}
+
 /// Each variant against the incumbent.
 fn matchups<'a>(race: &'a Race<'a>) -> impl Iterator<Item = Matchup<'a>> {
-    let untouched = race.cells.iter().copied().find(|cell| is_untouched(cell));
+    let untouched = race
+        .kind()
+        .baselines
+        .iter()
+        .find_map(|name| race.cell(name));
     let incumbent = untouched.unwrap_or(race.baseline);
-    let others = race.cells.iter().filter(|it| it.name() != incumbent.name());
-    others.filter_map(move |&cell| Matchup::new(race, cell, incumbent))
+    let others = race
+        .candidates()
+        .into_iter()
+        .filter(|it| it.name() != incumbent.name());
+    others.filter_map(move |cell| Matchup::new(race, cell, incumbent))
 }
 
 fn no_change<'a>(matchups: &[Matchup<'a>]) -> Change<'a> {
-    // Two runs that were both stopped only look like a tie.
+    if let Some(hung) = matchups.iter().find(|it| it.theirs.was_stopped()) {
+        return Change::IncumbentHangs(hung.theirs);
+    }
     let is_open = |it: &Matchup| it.gains() || !it.loses() && !it.ours.was_stopped();
     let open = || matchups.iter().copied().filter(is_open);
-    let not_tied = open().filter(|it| it.gains() || !it.is_tie());
+    let not_tied = open().filter(|it| is_worth_a_change(it) || !it.is_tie());
     match not_tied.max_by(Matchup::by_speed) {
-        Some(best) if best.gains() => Change::Unreliable(best),
+        Some(best) if is_worth_a_change(&best) => Change::Unreliable(best),
         Some(best) => Change::Undecided(best),
         None => open()
             .max_by(Matchup::by_speed)

@@ -10,38 +10,66 @@ use crate::report::command::Command;
 use crate::stats::MIN_TRIALS;
 use crate::units::{and_list, speed};
 
-/// The sentences, and the next command after its purpose.
-pub(super) fn of(program: &Program, standings: &Standings) -> (Vec<String>, (String, Command)) {
+/// The sentences, and any next command after its purpose.
+pub(super) fn of(
+    program: &Program,
+    standings: &Standings,
+    has_rivals: bool,
+) -> (Vec<String>, Option<(String, Command)>) {
     let own = Command::of_run(standings.run);
+    let next = |purpose: &str, command| Some((purpose.to_owned(), command));
     if program.results.failure.is_some() {
         let advice = "No advice, since a run failed. If only one backend fails, look for a race in the program.";
-        let next = ("Next, once that is mended:".to_owned(), own);
-        return (vec![advice.to_owned()], next);
+        return (
+            vec![advice.to_owned()],
+            next("Next, once that is mended:", own),
+        );
     }
-    let bench = own.sibling("bench");
     let Some(advice) = Advice::of(standings) else {
-        let advice = format!("No advice from fewer than {MIN_TRIALS} trials of two backends.");
-        let again = bench.with(["--"]).with(&program.program);
-        return (vec![advice], ("Next, to get a verdict:".to_owned(), again));
+        let is_brief = standings
+            .races
+            .iter()
+            .any(|race| race.candidates().len() > 1);
+        let advice =
+            is_brief.then(|| format!("No advice from fewer than {MIN_TRIALS} trials of each."));
+        let next = match program.results.cut_short {
+            true => next("Next, to finish the run:", own),
+            false => next("Next, to get a verdict:", own.without("--trials")).filter(|_| is_brief),
+        };
+        let keep = (has_rivals && !is_brief).then(|| "Keep the program as it is.".to_owned());
+        return (Vec::from_iter(advice.or(keep)), next);
     };
-    let (purpose, command) = match &advice.change {
-        Change::To(matchups) => job_line(program, &own, Some(matchups[0].ours.name())),
-        _ if program.results.margin.is_some() => job_line(program, &own, None),
-        _ => {
-            let mut again = bench.with(["--until-decided"]);
-            for flag in ["--backends", "--load", "--cpu-list"] {
-                again = again.with_flag(flag, own.value_of(flag));
-            }
-            ("Next, to look for a small difference:", again.with(["--"]))
+    let is_lone_job = program.commands.is_empty() && program.parameters.is_empty();
+    let kept = match &advice.change {
+        Change::To(matchups) => matchups[0].ours.name().parse::<Backend>().ok(),
+        _ => advice.incumbent.name().parse().ok(),
+    };
+    let kept = kept.filter(|_| program.commands.is_empty());
+    let next = match &advice.change {
+        Change::Tied(_) | Change::Undecided(_) if program.results.margin.is_none() => next(
+            "Next, to look for a small difference:",
+            own.clone().until_decided(),
+        ),
+        Change::To(_) if is_lone_job => {
+            kept.and_then(|it| next("The line for a job script:", job_line(program, &own, it)))
         }
+        _ => None,
     };
-    let next = (purpose.to_owned(), command.with(&program.program));
+    let words = kept.filter(|_| matches!(advice.change, Change::To(_)));
+    let words = words.and_then(|it| plain_words(program, it));
     let avoid = advice.avoid.map(|worst| {
         let (name, place) = (worst.ours.name(), worst.race.situation);
         let slowness = bounded(worst.speed.mean.recip(), worst.ours);
         format!("Avoid {name}: it takes {slowness} as long {place}.")
     });
-    ([headline(&advice)].into_iter().chain(avoid).collect(), next)
+    (
+        [headline(&advice)]
+            .into_iter()
+            .chain(words)
+            .chain(avoid)
+            .collect(),
+        next,
+    )
 }
 
 fn headline(advice: &Advice) -> String {
@@ -65,8 +93,15 @@ fn headline(advice: &Advice) -> String {
         Change::Tied(best) => format!("A tie, so {}.", rest(best)),
         Change::Undecided(best) => format!("No clear gain, so {}.", rest(best)),
         Change::AllSlower => {
-            format!("Keep {rival}: every other backend is slower, or had to be stopped.")
+            let noun = advice.incumbent.situation.kind.noun;
+            format!("Keep {rival}: every other {noun} is slower, or had to be stopped.")
         }
+        Change::IncumbentHangs(cell) => format!(
+            "No advice: {rival} hung or crawled in {} of {} runs ({}). Find that fault first, since a rival whose runs all ended may only have been lucky.",
+            cell.stopped_trials(),
+            cell.trials.len(),
+            cell.situation
+        ),
     }
 }
 
@@ -96,20 +131,31 @@ fn recommendation(own: &[Matchup], rival: &str) -> String {
     format!("Use {name}{condition}: against {rival}, it is {results}.")
 }
 
-/// Its purpose, and what goes before the program.
-fn job_line(program: &Program, own: &Command, backend: Option<&str>) -> (&'static str, Command) {
-    let known = backend.and_then(|name| name.parse::<Backend>().ok());
-    let policy = known.and_then(Backend::wait_policy);
-    let unset = program.unset.iter().flat_map(|name| ["-u", name]);
-    let setting = policy.map(|it| format!("OMP_WAIT_POLICY={it}"));
-    let mut line = Command::default();
-    if !program.unset.is_empty() || setting.is_some() {
-        line = line.with(["env"]).with(unset).with(setting);
+fn job_line(program: &Program, own: &Command, backend: Backend) -> Command {
+    let name = (backend != Backend::StandIn(StandIn::Adaptive)).then(|| backend.to_string());
+    let exec = own.sibling("exec").with_flag("--backend", name.as_deref());
+    exec.with(["--"]).with(&program.program)
+}
+
+/// What `exec` would do, for a backend that is only variables.
+fn plain_words(program: &Program, backend: Backend) -> Option<String> {
+    let (mut set, mut unset) = (Vec::new(), Vec::new());
+    for (name, value) in backend.variables() {
+        match value {
+            Some(value) => set.push(format!("{name}={value}")),
+            None => unset.extend(program.unset.iter().filter(|it| *it == name)),
+        }
     }
-    if backend.is_some() && policy.is_none() {
-        let named = backend.filter(|_| known != Some(Backend::StandIn(StandIn::Adaptive)));
-        let exec = own.sibling("exec").with_flag("--backend", named);
-        line = line.with(exec.0).with(["--"]);
-    }
-    ("The line for a job script:", line)
+    let steps = [("set", set.join(" ")), ("unset", and_list(&unset))].into_iter();
+    let steps = Vec::from_iter(
+        steps
+            .filter(|it| !it.1.is_empty())
+            .map(|(verb, words)| format!("{verb} {words}")),
+    );
+    (backend.needs_no_library() && !steps.is_empty()).then(|| {
+        format!(
+            "It needs no croupier: {} in the program's environment.",
+            steps.join(" and ")
+        )
+    })
 }

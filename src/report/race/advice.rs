@@ -57,7 +57,7 @@ impl<'a> Advice<'a> {
         }
         Finding {
             subject: noun,
-            grid: grid::of(standings, &races, is_sweeps, &spoken_of),
+            grid: Some(grid::of(standings, &races, is_sweeps, &spoken_of)),
             advice,
         }
     }

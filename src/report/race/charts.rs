@@ -33,7 +33,10 @@ fn section(title: &'static str, charts: impl Iterator<Item = Chart>) -> Vec<Bloc
 }
 
 /// One series to each backend that has any points.
-fn by_backend(races: &[&Race], points: impl Fn(&Race, &Cell) -> Vec<Point>) -> Vec<Series> {
+pub(in crate::report) fn by_backend(
+    races: &[&Race],
+    points: impl Fn(&Race, &Cell) -> Vec<Point>,
+) -> Vec<Series> {
     let cells = (races.iter()).flat_map(|&race| race.cells.iter().map(move |&cell| (race, cell)));
     let series = |own: Vec<(&Race, &Cell)>| {
         let points = own.iter().flat_map(|(race, cell)| points(race, cell));

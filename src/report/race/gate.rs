@@ -38,7 +38,7 @@ pub(in crate::report) fn answer(standings: &Standings, verdict: &Verdict) -> Ans
     let spoken_of = Vec::from_iter(named.iter().map(|check| &check.cell.situation));
     let finding = document::Finding {
         subject: "backend",
-        grid: grid::of(standings, &races, false, &spoken_of),
+        grid: Some(grid::of(standings, &races, false, &spoken_of)),
         advice: [headline].into_iter().chain(sentences).collect(),
     };
     Answer {

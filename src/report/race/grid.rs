@@ -119,8 +119,10 @@ fn terms(rows: &[Row], columns: &[&Cell]) -> Vec<(String, &'static str)> {
         Role::Candidate => None,
         Role::Ring => Some((cell.name(), "is no barrier")),
         Role::Floor => Some((cell.name(), "only spins")),
+        Role::OtherOutput => Some((cell.name(), "changes the output")),
     }));
-    let star = if others.is_empty() {
+    let is_of_barriers = |cell: &&Cell| matches!(cell.backend.role, Role::Ring | Role::Floor);
+    let star = if !columns.iter().any(is_of_barriers) {
         "fastest, or tied"
     } else {
         "fastest barrier, or tied"

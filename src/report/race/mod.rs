@@ -12,7 +12,7 @@ pub(super) mod next;
 pub(super) mod tables;
 #[cfg(test)]
 mod tests;
-mod verdict;
+pub(super) mod verdict;
 pub(super) mod warning;
 
 use super::document::{Answer, Block, Document};

@@ -11,26 +11,37 @@ use crate::units::{MISSING, counted, figure, time, time_range};
 
 /// The races' tables, what it takes to read them, and their verdicts.
 pub(in crate::report) fn section(races: &[&Race]) -> impl Iterator<Item = Block> {
-    let verdicts = Block::List(races.iter().map(|it| verdict::sentence(it)).collect());
+    let contested = races
+        .iter()
+        .filter(|race| race.cells.len() > 1 || has_latency(race.baseline));
+    let verdicts = Vec::from_iter(contested.map(|it| verdict::sentence(it)));
+    let verdicts = (!verdicts.is_empty()).then_some(Block::List(verdicts));
     let tables = races.iter().flat_map(|race| of(race));
-    tables.chain(legend(races)).chain([verdicts])
+    tables.chain(legend(races)).chain(verdicts)
 }
 
-/// Switches and latencies are known only of our own threads.
-fn is_detailed(cell: &Cell) -> bool {
+/// Latencies are known only of our own threads.
+fn has_latency(cell: &Cell) -> bool {
     cell.situation.has(&THREADS)
 }
 
 fn of(race: &Race) -> impl Iterator<Item = Block> {
     let cells = sorted_by(race.cells.clone(), |cell| cell.time());
     let (against, metrics) = (format!("vs {}", race.baseline.name()), race.kind().metrics);
-    let mut header = vec!["backend", "time", "95% interval", &against, "CPU"];
-    let mut lesser = Vec::new();
-    if is_detailed(race.baseline) {
-        header.push("switches");
-        header.extend(metrics.iter().map(|metric| metric.heading));
+    let mut header = vec![
+        race.kind().noun,
+        "time",
+        "95% interval",
+        &against,
+        "CPU",
+        "switches",
+    ];
+    header.extend(metrics.iter().map(|metric| metric.heading));
+    let mut lesser = vec![&*against];
+    if has_latency(race.baseline) {
+        header[0] = "backend";
         header.extend(["p50", "p99", "p99.9", "max"]);
-        lesser.extend(["p99.9", "p50", "max", "switches", "p99"]);
+        lesser = vec!["p99.9", "p50", "max", "switches", "p99"];
         lesser.extend(metrics.first().map(|_| "CPU"));
     }
     let table = Table::new(header, cells.iter().map(|cell| row(race, cell))).with_lesser(lesser);
@@ -58,13 +69,13 @@ fn row(race: &Race, cell: &Cell) -> Vec<String> {
         (race.interval(cell)).map_or(MISSING.into(), |(low, high)| time_range(low, high)),
         bounded_speed(race, cell),
         time(cell.summary.cpu_time),
+        cell.summary.switches.map_or(MISSING.into(), figure),
     ];
-    if is_detailed(cell) {
-        row.push(cell.summary.switches.map_or(MISSING.into(), figure));
-        for metric in race.kind().metrics {
-            let shown = cell.metric(metric).map(|value| metric.unit.shown(value));
-            row.push(shown.unwrap_or(MISSING.into()));
-        }
+    for metric in race.kind().metrics {
+        let shown = cell.metric(metric).map(|value| metric.unit.shown(value));
+        row.push(shown.unwrap_or(MISSING.into()));
+    }
+    if has_latency(cell) {
         row.extend(percentiles(cell).map(latency));
     }
     row
@@ -105,7 +116,7 @@ fn legend(races: &[&Race]) -> Option<Block> {
         ),
     ];
     let cells = || races.iter().flat_map(|race| &race.cells);
-    let applies = |holds: Holds| cells().any(|it| is_detailed(it) && holds(it));
+    let applies = |holds: Holds| cells().any(|it| has_latency(it) && holds(it));
     let wanted = sentences.iter().filter(|it| applies(it.0));
     let metrics = races.iter().flat_map(|race| race.kind().metrics);
     let text = distinct(wanted.map(|it| it.1).chain(metrics.map(|it| it.legend)));

@@ -110,7 +110,7 @@ fn overhead_leaves_out_the_work_and_the_sharing_of_cores() {
         (situation(4, 0, 0), &[("a", 5.0), ("pthread", 10.0)]),
         (situation(4, 0, 10), &[("a", 25.0), ("pthread", 40.0)]),
     ];
-    let rows = finding(races, 20).grid.rows;
+    let rows = finding(races, 20).grid.unwrap().rows;
     let squares = rows.iter().flat_map(|row| row.squares.iter().flatten());
     assert_eq!(
         Vec::from_iter(squares.map(|square| &square.text)),
@@ -128,7 +128,7 @@ fn a_long_run_keeps_its_worst_case_on_the_screen() {
     let times = Vec::from_iter((1..30).map(|lead| [("a", 1.0), ("b", f64::from(lead))]));
     let situations = (1..30).map(|threads| situation(threads, 0, 0));
     let races = Vec::from_iter(situations.zip(times.iter().map(|it| &it[..])));
-    let rows = finding(&races, 20).grid.rows;
+    let rows = finding(&races, 20).grid.unwrap().rows;
     let shown = rows.iter().filter(|row| !row.is_lesser);
     let shown = Vec::from_iter(shown.map(|row| &row.label));
     assert_eq!(shown.len(), 10);
@@ -168,7 +168,9 @@ fn std_s_mutex_is_advised_unless_a_fair_lock_is_well_ahead() {
 fn undecided_has_another_mark_than_tied() {
     let marks = |trials| {
         let times = [("a", 100.0), ("b", 101.0), ("c", 300.0)];
-        let grid = finding(&[(situation(2, 0, 0), &times)], trials).grid;
+        let grid = finding(&[(situation(2, 0, 0), &times)], trials)
+            .grid
+            .unwrap();
         let squares = grid.rows[0].squares.iter().flatten();
         Vec::from_iter(squares.map(|it| &*it.text)).join(" ")
     };

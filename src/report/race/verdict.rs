@@ -5,7 +5,7 @@ use crate::race::judge::Race;
 use crate::stats::MIN_TRIALS;
 use crate::units::{and_list, figure, round_percent};
 
-pub(super) fn sentence(race: &Race) -> String {
+pub(in crate::report) fn sentence(race: &Race) -> String {
     format!("{}: {}.", race.situation, verdict(race))
 }
 

@@ -20,6 +20,7 @@ pub(crate) fn render(documents: &[Document]) -> String {
             Block::Text(text) => Some(escape(text) + "\n"),
             Block::List(items) => Some(list(items)),
             Block::Command(words) => Some(command(words)),
+            Block::Sketch(lines) => Some(lines.iter().map(|it| format!("    {it}\n")).collect()),
             Block::Table(rows) => Some(table(rows)),
             Block::Grid(squares) => Some(grid(squares)),
             Block::Section(_) | Block::LesserSection(_) | Block::Chart(_) => None,
@@ -29,8 +30,14 @@ pub(crate) fn render(documents: &[Document]) -> String {
 }
 
 fn answer(answer: &Answer) -> String {
-    let finding =
-        |it: &Finding| format!("{}\n\n{}\n", escape(&it.advice.join(" ")), grid(&it.grid));
+    let finding = |it: &Finding| {
+        let grid = it.grid.as_ref().map(|it| grid(it) + "\n");
+        format!(
+            "{}\n\n{}",
+            escape(&it.advice.join(" ")),
+            grid.unwrap_or_default()
+        )
+    };
     let next = answer.next.iter();
     let next = next.map(|(purpose, words)| format!("{}\n\n{}", escape(purpose), command(words)));
     answer.findings.iter().map(finding).chain(next).collect()

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 const BAN_UNIT: u64 = 250 * MICROSECOND;
 const MOST_UNITS: u64 = 16;
 
-/// A slow yield is a relapse if yielding had gone on for less than this many times its length. A busy
+/// A slow yield is a relapse if yielding had gone on for less than this many times its length. A
 /// busy thread is back at once, while an idle machine's hiccups must not keep a long ban alive.
 const RELAPSE: u64 = 8;
 const BAN_GROWTH: u64 = 8;
@@ -17,7 +17,7 @@ const BAN_GROWTH: u64 = 8;
 const LIFTED: u64 = 0;
 
 /// A ban on yielding one core, in nanoseconds. Relaxed throughout: a race only changes its length.
-pub(super) struct Ban {
+pub(crate) struct Ban {
     until: Hint,
     length: Hint,
     /// When the first yield after the last ban began.
@@ -36,14 +36,14 @@ impl Ban {
     /// The whole process shares them, so a new barrier need not lose a time slice to learn the same.
     /// They are seldom written, and so need no padding.
     #[inline]
-    pub(super) fn of(cpu: Option<usize>) -> &'static Self {
+    pub(crate) fn of(cpu: Option<usize>) -> &'static Self {
         static BANS: [Ban; 1024] = [const { Ban::new() }; _];
         &BANS[cpu.unwrap_or(0) % BANS.len()]
     }
 
     /// For a thread that is about to yield.
     #[inline]
-    pub(super) fn holds_at(&self, now: u64) -> bool {
+    pub(crate) fn holds_at(&self, now: u64) -> bool {
         let until = self.until.load(Relaxed);
         if until != LIFTED && until <= now {
             self.lift(until, now);
@@ -62,7 +62,7 @@ impl Ban {
 
     /// For a slow yield from `start` to `end`.
     #[cold]
-    pub(super) fn impose(&self, start: u64, end: u64) {
+    pub(crate) fn impose(&self, start: u64, end: u64) {
         // Every waiter on the core sat through the same delay, and only the first may count it.
         let (LIFTED, Some(reprieve)) = (
             self.until.load(Relaxed),

@@ -1,7 +1,7 @@
 //! How every primitive waits: whether to spin, yield or sleep, and how sleepers are woken.
 
 mod backoff;
-mod ban;
+pub(crate) mod ban;
 mod census;
 mod core_sleepers;
 mod deadline;

@@ -34,9 +34,9 @@ impl Activity {
             for id in threads {
                 let thread = Thread { process, id };
                 // The state first, so that the totals of a sleeper have all its waits.
-                if let Some((is_runnable, of_process)) = thread.activity() {
-                    reaped = of_process;
-                    found.runnable.extend(is_runnable.then_some(id));
+                if let Some(activity) = thread.activity() {
+                    reaped = activity.reaped;
+                    found.runnable.extend((activity.state == 'R').then_some(id));
                     found.threads.insert(id, thread.turns().unwrap_or_default());
                 }
             }

@@ -58,6 +58,10 @@ fn article<'a>(document: &'a Document, palette: &mut Palette) -> anyhow::Result<
             Block::Chart(Chart::Plot(plot)) => {
                 add_figure(parts, &plot.title, svg::plot(plot, palette)?);
             }
+            Block::Chart(Chart::Timeline { seconds, steps }) => {
+                let caption = "Threads that were running, and that wanted to";
+                add_figure(parts, caption, svg::timeline(*seconds, steps)?);
+            }
             _ => parts.push(Part::Plain(block)),
         }
     }

@@ -3,7 +3,7 @@
 use super::palette::Palette;
 use crate::report::chart::{Bar, Plot, Point, Scale};
 use crate::report::document::printable;
-use crate::units::{figure, round_time};
+use crate::units::{figure, round_time, time_unit};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -129,6 +129,65 @@ pub(super) fn bars(axis: &str, bars: &[Bar], palette: &Palette) -> anyhow::Resul
             let (x, y) = chart.backend_coord(&(0.0, middle));
             let label = shortened(&bar.label, 16);
             area.draw_text(&label, &text_from(HPos::Right), (x - 8, y))?;
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn timeline(seconds: f64, steps: &[(f64, f64)]) -> anyhow::Result<String> {
+    const HEIGHT: u32 = 220;
+    let most = steps
+        .iter()
+        .map(|it| it.1)
+        .fold(1.0, f64::max)
+        .min(MOST)
+        .ceil();
+    let (scale, unit) = time_unit(1e9 * seconds);
+    let length = 1e9 * seconds / scale;
+    let kinds = [
+        ("waiting for a core", RGBColor(0xe6, 0x9f, 0)),
+        ("running", RGBColor(0, 0x72, 0xb2)),
+    ];
+    canvas(HEIGHT + LINE_HEIGHT, |area| {
+        let (above, legend) = area.split_vertically(HEIGHT);
+        let mut chart = ChartBuilder::on(&above)
+            .margin(8)
+            .margin_right(24)
+            .x_label_area_size(44)
+            .y_label_area_size(56)
+            .build_cartesian_2d(0.0..length, 0.0..most)?;
+        chart
+            .configure_mesh()
+            .max_light_lines(0)
+            .bold_line_style(GRID)
+            .label_style(FONT)
+            .x_labels(6)
+            .y_labels(5)
+            .x_label_formatter(&|&x| (x as f32).to_string())
+            .y_label_formatter(&|&y| (y as f32).to_string())
+            .x_desc(format!("{unit} into the run"))
+            .y_desc("threads")
+            .draw()?;
+        // The running are drawn over the wanting, which leaves those that wait.
+        for (layer, (name, colour)) in kinds.into_iter().enumerate() {
+            let corners = steps
+                .iter()
+                .enumerate()
+                .flat_map(|(index, &(running, wanting))| {
+                    [index, index + 1].map(|it| {
+                        (
+                            length * it as f64 / steps.len() as f64,
+                            [wanting, running][layer],
+                        )
+                    })
+                });
+            let outline = Vec::from_iter(corners.chain([(length, 0.0), (0.0, 0.0)]));
+            chart
+                .plotting_area()
+                .draw(&Polygon::new(outline, colour.filled()))?;
+            let (x, y) = (200 - 130 * layer as i32, LINE_HEIGHT as i32 / 2);
+            marker(&legend, (x, y), colour, 1)?;
+            legend.draw_text(name, &text_from(HPos::Left), (x + 10, y))?;
         }
         Ok(())
     })

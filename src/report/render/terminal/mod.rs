@@ -47,6 +47,7 @@ impl Terminal {
                 Block::Text(text) => self.prose(text),
                 Block::List(items) => self.list(items),
                 Block::Command(command) => self.command(command),
+                Block::Sketch(lines) => lines.join("\n") + "\n",
                 Block::Table(rows) => {
                     let mut layout = table::Layout::of(rows, printable);
                     has_left_out |= !self.verbose && layout.drop_lesser(self.width);
@@ -92,7 +93,8 @@ impl Terminal {
         let mut advice = vec![format!("{BOLD}{}{PLAIN}", printable(headline))];
         advice.extend(rest.iter().map(|sentence| printable(sentence)));
         let advice = self.width.hanging("", &advice.join(" "));
-        format!("\n{}\n{advice}\n", self.grid(grid))
+        let grid = grid.as_ref().map(|it| self.grid(it) + "\n");
+        format!("\n{}{advice}\n", grid.unwrap_or_default())
     }
 
     fn grid(&self, grid: &Grid) -> String {

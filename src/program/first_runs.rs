@@ -1,0 +1,171 @@
+//! The untimed runs that show whether a job can be raced at all, and where its time goes.
+
+use super::output::Output;
+use super::profile::{Profile, Sampler, Thread};
+use super::runner::{Observer, Order, Run, Runner};
+use super::{Backend, Failure, Job, launch};
+use humantime::format_duration;
+use std::time::Duration;
+
+/// A run is stopped once it has taken this many times as long as the first, and at least so long.
+const PATIENCE: u32 = 20;
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+
+/// A job skips its work if this many runs all take a small part of the first one's effort.
+const SKIPPING_RUNS: usize = 6;
+const SKIPPING_FACTOR: u32 = 3;
+/// The kernel counts idle time too coarsely to tell less apart.
+const LEAST_SKIPPED: Duration = Duration::from_millis(40);
+
+/// A job that has run to its end.
+pub(super) struct Known {
+    pub(super) job: Job,
+    /// How long it takes untouched.
+    pub(super) time: Duration,
+    /// Its longest run so far.
+    longest: Duration,
+}
+
+/// What the runs after the first have found.
+pub(super) struct Findings {
+    /// Of those untouched runs whose input was as the trials' will be.
+    pub(super) outputs: Vec<Output>,
+    pub(super) profile: (Profile, Vec<Thread>),
+    /// A run that failed, though the next did not.
+    pub(super) mishap: Option<String>,
+}
+
+impl Known {
+    /// `label` tells it from the race's other jobs, if there are any.
+    pub(super) fn meet(runner: &Runner, job: Job, label: &str) -> Result<(Self, Run), Failure> {
+        runner.input.borrow().admit(&job.words)?;
+        let first = runner.run(Order {
+            job: &job,
+            command: launch::on(Backend::Default, &job)?,
+            how: &format!("in the first run{label}"),
+            limit: None,
+            observer: None,
+        })?;
+        let (name, time) = (job.words[0].display(), first.time());
+        if first.trial.stopped {
+            let what = format!(
+                "{name} had not ended after {}, and was stopped. A race needs a program that ends by itself, \
+                so time a server's client. If it only needs longer, give --timeout",
+                format_duration(time)
+            );
+            return Err(Failure::Run {
+                what,
+                last_lines: first.output.last_lines()?,
+            });
+        }
+        Ok((
+            Self {
+                job,
+                time,
+                longest: time,
+            },
+            first,
+        ))
+    }
+
+    /// Runs it again under the sampler, and makes sure that it does its work again.
+    pub(super) fn study(
+        &mut self,
+        runner: &Runner,
+        first: Run,
+        label: &str,
+    ) -> Result<Findings, Failure> {
+        let how = format!("in a later run{label}");
+        let profiled = |sampler| match self.profile(runner, Backend::Default, &how, sampler)? {
+            (run, _) if run.trial.stopped => {
+                let what = format!("{how}, {} did not end", self.job.words[0].display());
+                Err(Failure::Run {
+                    what,
+                    last_lines: run.output.last_lines()?,
+                })
+            }
+            ended => Ok(ended),
+        };
+        // The sampler's glimpses may be what upset it.
+        let (second, mishap) = match profiled(Sampler::with_glimpses(runner.machine)) {
+            Err(Failure::Run { what, .. }) => (profiled(Sampler::new(runner.machine)), Some(what)),
+            second => (second, None),
+        };
+        let (second, profile) = second.map_err(|failure| match failure {
+            Failure::Run { what, last_lines } => Failure::Run {
+                what: what + ", though the first run succeeded. If that left an output behind or used up an input, \
+                    undo it before each run with --prepare",
+                last_lines,
+            },
+            other => other,
+        })?;
+        self.check_work(runner, &first, &second, &how)?;
+        (self.time, self.longest) = (second.time(), self.longest.max(second.time()));
+        let first = (!first.was_fed).then_some(first.output);
+        let outputs = first.into_iter().chain([second.output]).collect();
+        Ok(Findings {
+            outputs,
+            profile,
+            mishap,
+        })
+    }
+
+    /// The further runs are short, or there are none.
+    fn check_work(
+        &self,
+        runner: &Runner,
+        first: &Run,
+        second: &Run,
+        how: &str,
+    ) -> Result<(), Failure> {
+        let (mut effort, mut later) = (second.effort, second.time());
+        for _ in 0..SKIPPING_RUNS {
+            if first.effort < SKIPPING_FACTOR * effort + LEAST_SKIPPED {
+                return Ok(());
+            }
+            let run = self.run(runner, Backend::Default, how, 0, None)?;
+            (effort, later) = (effort.max(run.effort), later.max(run.time()));
+        }
+        let name = self.job.words[0].display().to_string();
+        Err(Failure::SkipsWork {
+            name,
+            first: first.time(),
+            later,
+        })
+    }
+
+    /// How long a run may take beside `load` busy threads.
+    pub(super) fn limit(&self, runner: &Runner, load: usize) -> Duration {
+        let crowding = load.div_ceil(runner.machine.cores()).max(1) as u32;
+        LEAST_PATIENCE.max(self.longest * PATIENCE * crowding)
+    }
+
+    pub(super) fn run(
+        &self,
+        runner: &Runner,
+        backend: Backend,
+        how: &str,
+        load: usize,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Run, Failure> {
+        runner.run(Order {
+            job: &self.job,
+            command: launch::on(backend, &self.job)?,
+            how,
+            limit: Some(self.limit(runner, load)),
+            observer: observer.map(|it| it as _),
+        })
+    }
+
+    pub(super) fn profile(
+        &self,
+        runner: &Runner,
+        backend: Backend,
+        how: &str,
+        mut sampler: Sampler,
+    ) -> Result<(Run, (Profile, Vec<Thread>)), Failure> {
+        let run = self.run(runner, backend, how, 0, Some(&mut sampler))?;
+        let profile = sampler.finish(&run.trial);
+        Ok((run, profile))
+    }
+}

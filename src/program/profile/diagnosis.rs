@@ -1,0 +1,150 @@
+//! What holds a program back, as typed values. `report/` words them.
+
+use super::{Alone, Profile, Sleep, Thread};
+
+const LEAST_SAMPLES: u64 = 8;
+
+/// A cause is named if it takes at least this share of the time.
+const MUCH: f64 = 0.25;
+/// The same for spinning and yielding, which are pure loss.
+const SOME: f64 = 0.15;
+
+/// In a step with fewer threads than this, one works alone.
+const TWO: f64 = 1.35;
+
+/// Each share is of the run, unless it says otherwise.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Cause<'a> {
+    /// Of the quota's periods.
+    Throttled {
+        share: f64,
+    },
+    /// Of the CPU time, as is the next.
+    Spinning {
+        share: f64,
+    },
+    Yielding {
+        share: f64,
+    },
+    /// With the mean number that want a core, and the share of that time in which they have none.
+    Crowded {
+        threads: f64,
+        waiting: f64,
+    },
+    /// The same, though there are enough cores for them.
+    Displaced {
+        waiting: f64,
+    },
+    SerialPhase {
+        share: f64,
+    },
+    Straggler {
+        name: &'a str,
+        is_main: bool,
+        share: f64,
+    },
+    /// One thread at a time, but not always the same.
+    TakingTurns {
+        share: f64,
+    },
+    Stalled {
+        on: Sleep,
+        share: f64,
+    },
+    OneThread,
+    TooBrief,
+    /// Nothing stands out, and it keeps so many cores busy.
+    Busy {
+        cores: f64,
+    },
+}
+
+/// At least one, the most pressing first.
+pub(crate) fn causes<'a>(profile: &'a Profile, threads: &[Thread], cores: f64) -> Vec<Cause<'a>> {
+    let has_one_thread = profile.has_one_thread();
+    if profile.samples < LEAST_SAMPLES {
+        return vec![if has_one_thread {
+            Cause::OneThread
+        } else {
+            Cause::TooBrief
+        }];
+    }
+    let throttled = Some(profile.throttled_share).filter(|&it| it >= MUCH);
+    let some = |share: Option<f64>| share.filter(|&it| it >= SOME);
+    let causes = [
+        throttled.map(|share| Cause::Throttled { share }),
+        some(profile.spinning_share).map(|share| Cause::Spinning { share }),
+        some(profile.yielding_share).map(|share| Cause::Yielding { share }),
+        stall(profile),
+        loner(profile).filter(|_| !has_one_thread && cores > 1.0),
+        shortage(profile, threads, cores)
+            .filter(|it| throttled.is_none() || matches!(it, Cause::Crowded { .. })),
+        has_one_thread.then_some(Cause::OneThread),
+    ];
+    match Vec::from_iter(causes.into_iter().flatten()) {
+        none if none.is_empty() => vec![Cause::Busy {
+            cores: (profile.cpu_seconds / profile.seconds).min(cores),
+        }],
+        causes => causes,
+    }
+}
+
+fn stall(profile: &Profile) -> Option<Cause<'static>> {
+    let (&on, _) = profile.stalls.iter().max_by(|a, b| a.1.total_cmp(b.1))?;
+    let share = profile.stalls.values().sum();
+    (share >= MUCH).then_some(Cause::Stalled { on, share })
+}
+
+fn shortage(profile: &Profile, threads: &[Thread], cores: f64) -> Option<Cause<'static>> {
+    let waited: f64 = threads
+        .iter()
+        .map(|it| it.runnable_share * it.seconds)
+        .sum();
+    let waiting = waited / (waited + threads.iter().map(Thread::cpu_seconds).sum::<f64>());
+    let cores = cores.ceil() as usize;
+    let crowded = profile.share_above(cores);
+    let crowds = profile.wanting_shares.iter().enumerate().skip(cores + 1);
+    let threads = crowds
+        .map(|(threads, share)| threads as f64 * share)
+        .sum::<f64>()
+        / crowded;
+    if crowded >= MUCH && waiting >= SOME {
+        Some(Cause::Crowded { threads, waiting })
+    } else {
+        (waiting >= MUCH && crowded < SOME && waited >= SOME * profile.seconds)
+            .then_some(Cause::Displaced { waiting })
+    }
+}
+
+/// For a program in which one thread often works while the others sleep.
+fn loner(profile: &Profile) -> Option<Cause<'_>> {
+    let share = *profile.wanting_shares.get(1)?;
+    let Alone {
+        name,
+        is_main,
+        has_peers,
+        share: own,
+    } = profile.most_alone.as_ref()?;
+    let steps = &profile.timeline;
+    let is_serial = |index: &usize| (0.5..TWO).contains(&steps[*index].wanting);
+    let indices = Vec::from_iter(0..steps.len());
+    let phases = indices
+        .chunk_by(|a, b| is_serial(a) == is_serial(b))
+        .filter(|it| is_serial(&it[0]));
+    let phases = Vec::from_iter(phases.filter(|it| 8 * it.len() >= steps.len()));
+    let serial = phases.iter().map(|it| it.len()).sum::<usize>() as f64 / steps.len() as f64;
+    let parallel = steps.iter().filter(|it| it.wanting >= 1.6).count();
+    let stands_out = *own >= MUCH && *own >= 0.6 * share;
+    // A worker that goes on after its peers have finished is no phase of the program.
+    if serial >= MUCH && 10 * parallel >= steps.len() && !(stands_out && *has_peers) {
+        Some(Cause::SerialPhase { share: serial })
+    } else if stands_out {
+        Some(Cause::Straggler {
+            name,
+            is_main: *is_main,
+            share: *own,
+        })
+    } else {
+        (share >= 2.0 * MUCH).then_some(Cause::TakingTurns { share })
+    }
+}

@@ -68,11 +68,31 @@ def arrivals:
 
 def throughput: "\(.turns / .seconds / 1e6 | digits) million turns (\(.rounds / .seconds / 1e6 | digits) million rounds) per second";
 
-# A program's race, a row to each load. The untouched program comes first in its record.
-def program:
-    (.program | map(if test(" ") then @sh else . end) | join(" ")) as $command | .cells | group_by(.load)[]
-    | map(. + {time: (.trials | map(.seconds) | geomean), stopped: any(.trials[]; .stopped)}) | .[0] as $own
-    | ["`\($command)`", if $own.load == 0 then "idle" else "\($own.load) busy" end, ($own.trials | length),
-        (if $own.stopped then "over " else "" end) + ($own.time * 1000 | digits | tostring),
-        (.[1:] | map("`\(.backend)` \($own.time / .time | digits)x" + if .stopped then " (some runs stopped)" else "" end) | join(", "))]
-    | row;
+# The time of the untouched program, which comes first in its record, and the speed of each variant.
+def variants($load):
+    [.cells[] | select(.load == $load) | {backend, time: (.trials | map(.seconds) | geomean), stopped: any(.trials[]; .stopped)}]
+    | .[0] as $own
+    | (if $own.stopped then "over " else "" end) + ($own.time * 1000 | digits | tostring) + " ms" + (.[1:] | map(
+        ", `\(.backend)` " + (if .stopped then "under " else "" end) + "\($own.time / .time | digits)x") | join(""));
+
+# The variant that an answer advises, if any.
+def advised: (capture("^Use (?<name>[a-z0-9-]+)").name) // null;
+
+# An answer without its advice, which the table has.
+def diagnosis: [splits("(?<=\\.) (?=[A-Z]|[a-z0-9-]+ changes)") | select(test("^(Use|Keep|Avoid|A tie|No clear gain|It needs no)") | not)] | join(" ");
+
+# results/programs.md, from each program's two races.
+def programs:
+    def command: .records[0].program | map(if test("[^\\w./=%:+-]") then @sh else . end) | "`\(join(" "))`";
+    def shown: advised | if . then "`\(.)`" else "keep" end;
+    "# Other people's programs\n",
+    (.[0].records[0].host | "From `scripts/race_programs.sh`, on \(.cpus | length) cores of \(.cpu), Linux \(.kernel). The list was fixed before any was raced."),
+    "Each had two races with the default settings. [The manual](../docs/programs.md) has the method.\n",
+    "The first race advised a variant for \(map(select(.answers[0] | advised)) | length) of the \(length). A time is the untouched program's, and each speed is against that.",
+    "A speed near 1x may be a tie.\n",
+    (["command", "from", "race", "idle", "busy", "advice"] | header),
+    (.[] | . as $it | range(2) as $run | .records[$run] | [
+        (if $run == 0 then ($it | command, "\(.source): \(.language)") else "", "" end), $run + 1,
+        variants(0), variants(.cells[-1].load), ($it.answers[$run] | shown)] | row),
+    "\n## Their diagnoses\n\nThese are from the first race.\n",
+    (.[] | "- \(command): \(.answers[0] | diagnosis)");

@@ -99,11 +99,8 @@ impl Lineup {
         }
         let notes = grouped_by(&left_out, |it| &it.1).into_iter().map(|group| {
             let names = Vec::from_iter(group.iter().map(|it| it.0.to_string()));
-            format!(
-                "{} would make no difference, as {}",
-                and_list(&names),
-                group[0].1
-            )
+            let verb = if names.len() == 1 { "is" } else { "are" };
+            format!("{} {verb} left out, as {}", and_list(&names), group[0].1)
         });
         let notes = Vec::from_iter(notes);
 

@@ -99,7 +99,7 @@ fn names_any(path: &Path, symbols: &[&str]) -> bool {
 }
 
 /// As `execvp` would.
-fn find(program: &Path) -> Option<PathBuf> {
+pub(super) fn find(program: &Path) -> Option<PathBuf> {
     let candidates = match program.components().count() {
         1 => Vec::from_iter(env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(program))),
         _ => vec![program.to_owned()],

@@ -3,14 +3,16 @@
 use super::first_runs::Known;
 use super::library::Library;
 use super::lineup::Objection;
-use super::obstacle::Obstacle;
+use super::obstacle::{self, Obstacle};
 use super::record::Barrier;
 use super::runner::{Order, Runner};
 use super::{Backend, Failure, barriers, launch};
 use crate::capi::profile::{self, OPENMP_PROBES, Profile};
+use regex::bytes::Regex;
 use std::ffi::OsString;
+use std::fs;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
@@ -23,7 +25,7 @@ pub(super) struct Survey {
     seconds: Result<f64, String>,
     free_cores: f64,
     /// What kept the library out of the program, or out of one that it started.
-    obstacle: Option<String>,
+    obstacle: Option<(PathBuf, Obstacle)>,
 }
 
 /// Relaxed: every process that could write it has been reaped.
@@ -68,7 +70,7 @@ impl Survey {
         let obstacle = programs.find_map(|path| {
             let obstacle = Obstacle::of(&path)
                 .filter(|it| !has_threads || matches!(it, Obstacle::Sanitized))?;
-            Some(format!("{} {obstacle}", path.display()))
+            Some((path, obstacle))
         });
         Ok(Self {
             profile,
@@ -102,9 +104,15 @@ impl Survey {
         let (profile, blocked) = (self.profile, |cause: &str| {
             Some(Objection::Blocked(cause.to_owned()))
         });
-        let seconds = match &self.seconds {
-            Ok(seconds) => seconds,
-            Err(cause) => return blocked(self.obstacle.as_ref().unwrap_or(cause)),
+        let seconds = match (&self.seconds, &self.obstacle) {
+            (_, Some((path, obstacle)))
+                if !matches!(obstacle, Obstacle::Sanitized) && backend.needs_no_library() =>
+            {
+                let cause = "the program has no such runtime";
+                return (!reads_variable_of(path, backend)).then_some(Objection::Needless(cause));
+            }
+            (Ok(seconds), _) => seconds,
+            (Err(cause), _) => return blocked(&self.obstacle().unwrap_or(cause.clone())),
         };
         let waits = |entry: &profile::Entry| read(&entry.threads) > 1 && read(&entry.rounds) > 0;
         let needless = match backend {
@@ -140,11 +148,24 @@ impl Survey {
                 }
             }
         };
-        match &self.obstacle {
-            Some(obstacle) => blocked(obstacle),
-            None => Some(Objection::Needless(needless)),
-        }
+        Some(
+            self.obstacle()
+                .map_or(Objection::Needless(needless), Objection::Blocked),
+        )
     }
+
+    fn obstacle(&self) -> Option<String> {
+        let (path, obstacle) = self.obstacle.as_ref()?;
+        Some(format!("{} {obstacle}", path.display()))
+    }
+}
+
+/// For a program that takes no preload. A runtime that is linked into it brings its variables' names along.
+fn reads_variable_of(program: &Path, backend: Backend) -> bool {
+    let names = Vec::from_iter(backend.variables().into_iter().map(|(name, _)| name));
+    let bytes = obstacle::find(program).and_then(|path| fs::read(path).ok());
+    let names = Regex::new(&names.join("|")).expect("they are plain words");
+    !backend.variables().is_empty() && names.is_match(&bytes.unwrap_or_default())
 }
 
 /// From the latest.

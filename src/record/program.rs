@@ -128,6 +128,7 @@ const SUMS: Possible = Possible(0.0..=1.001, "share");
 fn validate_profile(profile: &Profile) -> Result<(), String> {
     SECONDS.check("seconds", profile.seconds)?;
     AMOUNTS.check("cpu_seconds", profile.cpu_seconds)?;
+    AMOUNTS.check("crowd", profile.crowd)?;
     let mut threads = profile
         .timeline
         .iter()

@@ -26,6 +26,8 @@ pub(crate) struct Activity {
     pub(crate) state: char,
     /// The CPU time of what its process has reaped.
     pub(crate) reaped: Duration,
+    /// Where it last ran.
+    pub(crate) cpu: usize,
 }
 
 /// Where a thread stands that is asleep or stopped.
@@ -45,12 +47,17 @@ impl Activity {
         let (name, fields) = stat.split_once(" (")?.1.rsplit_once(") ")?;
         let mut fields = fields.split(' ');
         let state = fields.next()?.parse().ok()?;
-        let reaped = fields.skip(12).take(2).map(|it| it.parse::<u64>().ok());
+        let reaped = fields
+            .by_ref()
+            .skip(12)
+            .take(2)
+            .map(|it| it.parse::<u64>().ok());
         let ticks = Duration::from_secs(reaped.sum::<Option<_>>()?);
         Some(Self {
             name: name.to_owned(),
             state,
             reaped: ticks / procfs::ticks_per_second() as u32,
+            cpu: fields.nth(21)?.parse().ok()?,
         })
     }
 }
@@ -68,8 +75,7 @@ impl Turns {
 
 impl Gauge {
     pub(crate) fn read(&self) -> Option<(Activity, Turns)> {
-        // The fields that we need come early.
-        let mut bytes = [0; 512];
+        let mut bytes = [0; 1024];
         let [stat, schedstat] = self.0.each_ref().map(|file| {
             let length = file.read_at(&mut bytes, 0).ok()?;
             Some(String::from_utf8_lossy(&bytes[..length]).into_owned())

@@ -88,7 +88,7 @@ fn a_thread_count_is_raced_only_if_it_takes_effect() {
     let deaf = race("--backends threads-1,threads-3 -- env OMP_NUM_THREADS=6 ./planted pool");
     assert_eq!(backends(&deaf), ["default"]);
     assert!(
-        notes(&deaf).contains("threads-1 and threads-3 would make no difference"),
+        notes(&deaf).contains("threads-1 and threads-3 are left out"),
         "{deaf}"
     );
     let kept = shell(
@@ -177,4 +177,15 @@ fn an_openmp_program_races_its_wait_policies() {
         diff <(tail -2 timed | sort) <(sort kept)"
     );
     shell(&folder, &line).exits(0);
+}
+
+#[test]
+#[ignore = "needs a static OpenMP runtime"]
+fn a_static_openmp_program_races_them_too() {
+    let folder = built_by("cc -static -fopenmp", &["openmp"]);
+    let race = shell(&folder, &format!("{ONCE} --any-output -- ./openmp"));
+    assert_eq!(
+        backends(&race.exits(0).json())[..3],
+        ["omp-default", "omp-active", "omp-passive"]
+    );
 }

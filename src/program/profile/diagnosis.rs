@@ -26,7 +26,7 @@ pub(crate) enum Cause<'a> {
     Yielding {
         share: f64,
     },
-    /// With the mean number that want a core, and the share of that time in which they have none.
+    /// With how many vie for the cores, and the share of the time that they want one in which they have none.
     Crowded {
         threads: f64,
         waiting: f64,
@@ -101,18 +101,11 @@ fn shortage(profile: &Profile, threads: &[Thread], cores: f64) -> Option<Cause<'
         .map(|it| it.runnable_share * it.seconds)
         .sum();
     let waiting = waited / (waited + threads.iter().map(Thread::cpu_seconds).sum::<f64>());
-    let cores = cores.ceil() as usize;
-    let crowded = profile.share_above(cores);
-    let crowds = profile.wanting_shares.iter().enumerate().skip(cores + 1);
-    let threads = crowds
-        .map(|(threads, share)| threads as f64 * share)
-        .sum::<f64>()
-        / crowded;
-    if crowded >= MUCH && waiting >= SOME {
-        Some(Cause::Crowded { threads, waiting })
-    } else {
-        (waiting >= MUCH && crowded < SOME && waited >= SOME * profile.seconds)
-            .then_some(Cause::Displaced { waiting })
+    let threads = profile.crowd;
+    match threads > cores.ceil() + 0.5 {
+        _ if waited < MUCH * profile.seconds => None,
+        true => (waiting >= SOME).then_some(Cause::Crowded { threads, waiting }),
+        false => (waiting >= MUCH).then_some(Cause::Displaced { waiting }),
     }
 }
 
@@ -136,7 +129,7 @@ fn loner(profile: &Profile) -> Option<Cause<'_>> {
     let parallel = steps.iter().filter(|it| it.wanting >= 1.6).count();
     let stands_out = *own >= MUCH && *own >= 0.6 * share;
     // A worker that goes on after its peers have finished is no phase of the program.
-    if serial >= MUCH && 10 * parallel >= steps.len() && !(stands_out && *has_peers) {
+    if serial >= MUCH && 20 * parallel >= steps.len() && !(stands_out && *has_peers) {
         Some(Cause::SerialPhase { share: serial })
     } else if stands_out {
         Some(Cause::Straggler {

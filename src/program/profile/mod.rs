@@ -19,9 +19,11 @@ pub(crate) struct Profile {
     pub(crate) seconds: f64,
     pub(crate) cpu_seconds: f64,
     pub(crate) samples: u64,
-    /// Alive at once.
-    pub(crate) most_threads: u64,
-    /// Those beyond each process's first, going by the samples or by the preloaded profiler.
+    /// The most threads that were alive at once, beyond each process's first.
+    pub(crate) most_workers: u64,
+    /// The mean number of threads that were active when any waited for a core.
+    pub(crate) crowd: f64,
+    /// All beyond each process's first, going by the samples or by the preloaded profiler.
     pub(crate) started_threads: u64,
     /// At equal steps through the run.
     pub(crate) timeline: Vec<Step>,

@@ -11,8 +11,9 @@ use crate::sys::usage::Usage;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-/// The wait after a sample is so many times what the sample cost, and at least so long.
-const REST: u32 = 70;
+/// The run lasts at least so many times what the sampler has cost, beyond what it takes to get started.
+const THRIFT: u32 = 40;
+const START_UP: Duration = Duration::from_micros(800);
 const LEAST_REST: Duration = Duration::from_millis(2);
 /// Nor does a long run need more than about so many samples for each doubling of its length.
 const MOST_SAMPLES: u32 = 1000;
@@ -20,14 +21,16 @@ const MOST_SAMPLES: u32 = 1000;
 /// Each takes two of the 1,024 descriptors that a process usually may have.
 const MOST_GAUGES: usize = 256;
 
-/// A glimpse holds a thread up for some 100 µs.
-const GLIMPSE_REST: Duration = Duration::from_millis(15);
+/// About how long a glimpse holds a thread up.
+const GLIMPSE_COST: Duration = Duration::from_micros(150);
+const GLIMPSE_REST: Duration = Duration::from_millis(12);
 
 pub(in crate::program) struct Sampler<'a> {
     pub(super) machine: &'a Allowance,
     /// The cgroup's periods so far, and those of them that were throttled.
     pub(super) periods_before: [u64; 2],
     started: Instant,
+    cost: Duration,
     /// None if it takes no glimpses.
     next_glimpse: Option<Duration>,
     births: Births,
@@ -36,7 +39,7 @@ pub(in crate::program) struct Sampler<'a> {
     /// By their ids.
     pub(super) alive: BTreeMap<i32, Watched>,
     pub(super) ended: Vec<Watched>,
-    pub(super) most_threads: usize,
+    pub(super) most_workers: usize,
     pub(super) samples: Vec<Sample>,
 }
 
@@ -44,8 +47,10 @@ pub(in crate::program) struct Sampler<'a> {
 pub(super) struct Sample {
     pub(super) at: f64,
     pub(super) seconds: f64,
-    pub(super) wanting: usize,
-    /// What the threads wait for, if none wants a core.
+    /// The mean number of threads that wanted a core, and how many did at all.
+    pub(super) wanting: f64,
+    pub(super) active: usize,
+    /// What the threads wait for, whenever none wants a core.
     pub(super) stall: Option<Sleep>,
     /// The seconds that they have run since, and waited for a core.
     pub(super) ran: f64,
@@ -58,12 +63,13 @@ impl<'a> Sampler<'a> {
             machine,
             periods_before: [0; 2],
             started: Instant::now(),
+            cost: Duration::ZERO,
             next_glimpse: None,
             alive: BTreeMap::new(),
             births: Births::watch(),
             latest_births: [None; 2],
             ended: Vec::new(),
-            most_threads: 0,
+            most_workers: 0,
             samples: Vec::new(),
         }
     }
@@ -110,19 +116,26 @@ impl<'a> Sampler<'a> {
             watched.gauge = None;
             self.ended.push(watched);
         }
-        self.most_threads = self.most_threads.max(self.alive.len());
-
-        let mut wanting = Vec::from_iter(self.alive.values_mut().filter(|it| it.sleep.is_none()));
-        if let [only] = &mut wanting[..] {
-            only.alone += now - before;
+        let threads = || self.alive.values();
+        self.most_workers = threads()
+            .filter(|it| !it.is_main())
+            .count()
+            .max(self.most_workers);
+        let wanting: f64 = threads().map(|it| it.wanting).sum();
+        let is_active = |it: &&Watched| it.wanting > 0.05;
+        let active = threads().filter(is_active).count();
+        // If any is active, its own brief sleeps are the stalls.
+        let stalling = threads().filter(|it| active == 0 || is_active(it));
+        let stall = stalling.filter_map(|it| it.last_sleep).min();
+        for watched in self.alive.values_mut() {
+            let others = wanting - watched.wanting;
+            watched.alone += (watched.wanting - others).max(0.0) * (now - before);
         }
-        let wanting = wanting.len();
-        let sleeps = self.alive.values().filter_map(|it| it.sleep);
-        let stall = sleeps.min().filter(|_| wanting == 0);
         self.samples.push(Sample {
             at: now,
             seconds: now - before,
             wanting,
+            active,
             stall,
             ran,
             waited,
@@ -138,6 +151,7 @@ impl<'a> Sampler<'a> {
             .filter(|it| has_company && it.sleep.is_none());
         if let Some(watched) = wanting.max_by_key(|it| it.turns.ran / (it.glimpses.all + 1)) {
             watched.glimpse();
+            self.cost += GLIMPSE_COST;
             // Its tracer is a thread of ours.
             self.latest_births = self.latest_births.map(|it| Some(it? + 1));
         }
@@ -151,11 +165,14 @@ impl Observer for Sampler<'_> {
         }
         let usage = Usage::of_this_thread();
         self.sample(child);
-        let (cost, now) = (usage.elapsed().cpu, self.started.elapsed());
+        self.cost += usage.elapsed().cpu;
+        let now = self.started.elapsed();
         if self.next_glimpse.is_some_and(|next| next <= now) {
             self.glimpse();
             self.next_glimpse = Some(now + GLIMPSE_REST);
         }
-        (cost * REST).max(now / MOST_SAMPLES).max(LEAST_REST)
+        let earned_by = self.cost.saturating_sub(START_UP) * THRIFT;
+        let rest = earned_by.saturating_sub(self.started.elapsed());
+        rest.max(now / MOST_SAMPLES).max(LEAST_REST)
     }
 }

@@ -20,13 +20,18 @@ impl Sampler<'_> {
 
         let (mut wanting_shares, mut stalls) = (Vec::new(), Sleeps::new());
         for sample in samples {
-            wanting_shares.resize(wanting_shares.len().max(sample.wanting + 1), 0.0);
+            // A mean of 1.2 counts as one thread for most of the time, and two for the rest.
+            let (fewer, part) = (sample.wanting as usize, sample.wanting.fract());
+            wanting_shares.resize(wanting_shares.len().max(fewer + 2), 0.0);
             let share = (sample.seconds / sampled).min(1.0);
-            wanting_shares[sample.wanting] += share;
-            if let Some(stall) = sample.stall {
-                *stalls.entry(stall).or_default() += share;
+            wanting_shares[fewer] += share * (1.0 - part);
+            wanting_shares[fewer + 1] += share * part;
+            if let Some(stall) = sample.stall.filter(|_| fewer == 0) {
+                *stalls.entry(stall).or_default() += share * (1.0 - part);
             }
         }
+        let waited: f64 = samples.iter().map(|it| it.waited).sum();
+        let rivals: f64 = samples.iter().map(|it| it.waited * it.active as f64).sum();
         let most_alone = threads.iter().max_by(|a, b| a.alone.total_cmp(&b.alone));
         let now = self.machine.periods();
         let [periods, throttled] = [0, 1].map(|it| now[it].saturating_sub(self.periods_before[it]));
@@ -34,7 +39,8 @@ impl Sampler<'_> {
             seconds: run.ns as f64 / 1e9,
             cpu_seconds,
             samples: samples.len() as u64,
-            most_threads: self.most_threads as u64,
+            most_workers: self.most_workers as u64,
+            crowd: rivals / waited.max(1e-9),
             started_threads: threads.iter().filter(|it| !it.is_main()).count() as u64,
             timeline: timeline(samples, self.machine.cpus.len()),
             wanting_shares,
@@ -93,7 +99,7 @@ fn timeline(samples: &[Sample], cpus: usize) -> Vec<Step> {
             if overlap <= 0.0 {
                 break;
             }
-            wanting += sample.wanting as f64 * overlap / length;
+            wanting += sample.wanting * overlap / length;
             ran += sample.ran * overlap / sample.seconds;
             waited += sample.waited * overlap / sample.seconds;
         }

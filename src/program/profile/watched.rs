@@ -19,8 +19,12 @@ pub(super) struct Watched {
     pub(super) born: f64,
     pub(super) last_seen: f64,
     pub(super) turns: Turns,
+    cpu: usize,
+    /// The share of the time since the last sample in which it wanted a core.
+    pub(super) wanting: f64,
     /// None while it wants a core.
     pub(super) sleep: Option<Sleep>,
+    pub(super) last_sleep: Option<Sleep>,
     /// In seconds, as is the next.
     pub(super) sleeps: Sleeps,
     /// As the only thread that wanted a core.
@@ -46,7 +50,10 @@ impl Watched {
             born: last_sample,
             last_seen: last_sample,
             turns: Turns::default(),
+            cpu: 0,
+            wanting: 0.0,
             sleep: None,
+            last_sleep: None,
             sleeps: Sleeps::new(),
             alone: 0.0,
             glimpses: Glimpses::default(),
@@ -59,7 +66,12 @@ impl Watched {
 
     /// Returns how long it has run and waited for a core since the last sample. None if it has ended.
     pub(super) fn sample(&mut self, now: f64) -> Option<[f64; 2]> {
-        let (Activity { name, state, .. }, turns) = match &self.gauge {
+        let (
+            Activity {
+                name, state, cpu, ..
+            },
+            turns,
+        ) = match &self.gauge {
             Some(gauge) => gauge.read()?,
             None => self.thread.gauge()?.read()?,
         };
@@ -86,15 +98,22 @@ impl Watched {
             },
         };
         if let Some(sleep) = self.sleep {
+            self.last_sleep = Some(sleep);
             *self.sleeps.entry(sleep).or_default() += now - self.last_seen;
         }
-        (self.name, self.turns, self.last_seen) = (name, turns, now);
+        // The totals lag while a thread keeps its core. But one that often sleeps may be asleep just because
+        // this sample has displaced its teammate, and its totals are fresh.
+        self.wanting = match turns.count.saturating_sub(self.turns.count) {
+            3.. if !self.name.is_empty() => ((ran + waited) / (now - self.last_seen)).min(1.0),
+            _ => self.sleep.map_or(1.0, |_| 0.0),
+        };
+        (self.name, self.turns, self.last_seen, self.cpu) = (name, turns, now, cpu);
         Some([ran, waited])
     }
 
     /// Tells spinning from work, which /proc cannot. A spin either pauses the processor, or changes no register.
     pub(super) fn glimpse(&mut self) {
-        let Some(glimpse) = self.thread.glimpse(GLIMPSE_PATIENCE) else {
+        let Some(glimpse) = self.thread.surprise(self.cpu, GLIMPSE_PATIENCE) else {
             return;
         };
         let seen = &mut self.glimpses;

@@ -21,7 +21,7 @@ impl Width {
         let [ours, theirs] = [self, untouched].map(|it| {
             it.profiles
                 .iter()
-                .map(|it| it.most_threads)
+                .map(|it| it.most_workers)
                 .max()
                 .unwrap_or(0)
         });

@@ -57,7 +57,7 @@ pub(super) fn blocks(program: &Program) -> Vec<Block> {
 fn row(thread: &Thread) -> Vec<String> {
     let Thread { name, process, .. } = thread;
     let chief = thread.sleeps.iter().max_by(|a, b| a.1.total_cmp(b.1));
-    let chief = chief.filter(|it| *it.1 >= 0.02).map(|it| match it.0 {
+    let chief = chief.filter(|it| *it.1 >= 0.05).map(|it| match it.0 {
         Sleep::Io => "I/O",
         Sleep::Timer => "a timer",
         Sleep::Poll => "poll",

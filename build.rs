@@ -36,7 +36,7 @@ fn main() {
     if built.contains(&false) {
         eprintln!(
             "cannot compile the libraries to preload. If the target has no shared libraries, \
-             {OPT_OUT}=1 builds croupier without `exec` and `bench -- COMMAND`."
+             {OPT_OUT}=1 builds croupier without the variants that need them."
         );
         process::exit(1);
     }

@@ -75,6 +75,15 @@ def variants($load):
     | (if $own.stopped then "over " else "" end) + ($own.time * 1000 | digits | tostring) + " ms" + (.[1:] | map(
         ", `\(.backend)` " + (if .stopped then "under " else "" end) + "\($own.time / .time | digits)x") | join(""));
 
+def words: .program | map(if test("[^\\w./=%:+-]") then @sh else . end) | "`\(join(" "))`";
+
+def examples: (["command", "idle", "busy"] | header), (.[] | [words, variants(0), variants(.cells[-1].load)] | row);
+
+def profile_cost:
+    (map(.profile.seconds / .cells[0].seconds.median | log)) as $logs | ($logs | add / length) as $mean
+    | (2.05 * ($logs | map(pow(. - $mean; 2)) | add / (length - 1) / length | sqrt)) as $reach
+    | "- \(.[0] | words): \($mean | exp | digits)x (\($mean - $reach | exp | digits) to \($mean + $reach | exp | digits))";
+
 # The variant that an answer advises, if any.
 def advised: (capture("^Use (?<name>[a-z0-9-]+)").name) // null;
 
@@ -83,7 +92,7 @@ def diagnosis: [splits("(?<=\\.) (?=[A-Z]|[a-z0-9-]+ changes)") | select(test("^
 
 # results/programs.md, from each program's two races.
 def programs:
-    def command: .records[0].program | map(if test("[^\\w./=%:+-]") then @sh else . end) | "`\(join(" "))`";
+    def command: .records[0] | words;
     def shown: advised | if . then "`\(.)`" else "keep" end;
     "# Other people's programs\n",
     (.[0].records[0].host | "From `scripts/race_programs.sh`, on \(.cpus | length) cores of \(.cpu), Linux \(.kernel). The list was fixed before any was raced."),

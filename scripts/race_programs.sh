@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
 # race_programs.sh [FLAG...] prints results/programs.md: each of 19 programs by other people is raced twice,
-# with any FLAGs. It takes some 20 minutes on an idle machine, and shows each report on standard error.
+# with any FLAGs. It takes some 25 minutes on an idle machine, and shows each report on standard error.
 #
 # The PATH needs these, and a python3 with numpy, scikit-learn and polars:
 #   Debian:      jq pigz xz-utils zstd graphicsmagick fontconfig fonts-dejavu-core sox par2 tesseract-ocr x264 ripgrep esbuild golang-go default-jdk-headless
+#                clang libomp-dev
 #   PyPI:        ruff
 #   conda-forge: fd-find
 #   crates.io:   oxipng
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 cd "$root"
-hash jq pigz xz zstd gm sox par2 tesseract x264 rg esbuild go gofmt javac ruff fd oxipng
+hash clang jq pigz xz zstd gm sox par2 tesseract x264 rg esbuild go gofmt javac ruff fd oxipng
 python3 -c 'import numpy, sklearn, polars'
-cargo build --release --locked
-PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$PATH
+cargo build --release --locked --bin croupier --example yielding
+PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$(realpath "${CARGO_TARGET_DIR:-target}")/release/examples:$PATH
 flags=("$@")
 
 scratch=$(mktemp -d)
@@ -83,4 +84,24 @@ race PyPI Rust -- ruff check --no-cache --exit-zero --statistics sklearn_source/
 race conda-forge Rust -- fd --size +10k . go/
 race crates.io Rust -- oxipng --quiet --stdout swirl.png
 
-jq -r -s -L "$root/scripts" 'include "figures"; programs' both
+figures() { jq -r -s -L "$root/scripts" "include \"figures\"; $1"; }
+figures programs <both
+
+cc -O2 -pthread "$root/examples/c/stencil.c" -o stencil
+clang -O2 -fopenmp "$root/examples/c/openmp_loop.c" -o openmp_loop
+example() { croupier bench --timeout 1m --json - "$@" </dev/null; }
+
+printf '\n## The yield guard\n\nThese are our own examples, on crossbeam, LLVM'\''s OpenMP and rayon, with 20 trials each.\n\n'
+for program in 'yielding requests 4000' './openmp_loop 500' 'yielding loops 4000'; do
+    # shellcheck disable=SC2086
+    example --backends default,yield-guard --trials 20 -- $program
+done | figures examples
+
+printf '\n## The barrier\n\nThis is our own example too.\n\n'
+example --backends pthread,adaptive -- ./stencil | figures examples
+
+printf '\n## What the profile costs\n\nEach figure is the time of a profiled run over that of a plain one soon after, as the geometric mean of 30 pairs.\n\n'
+for program in 'pigz -c short' 'sox -R --multi-threaded tone.wav -n rate 96k' 'gofmt -l go/net/http' 'yielding loops 4000'; do
+    # shellcheck disable=SC2086
+    for _ in {1..30}; do example --backends default --load 0 --trials 1 -- $program; done | figures profile_cost
+done

@@ -71,6 +71,8 @@ unsafe extern "C" {
         offset: c_long,
     ) -> *mut c_void;
     pub(crate) fn pthread_barrierattr_getpshared(attr: *const c_void, to: *mut c_int) -> c_int;
+    pub(crate) fn pthread_getcpuclockid(thread: c_ulong, clock: *mut c_int) -> c_int;
+    pub(crate) fn pthread_self() -> c_ulong;
     pub(crate) fn pthread_setcancelstate(state: c_int, old: *mut c_int) -> c_int;
     pub(crate) fn realpath(path: *const c_char, to: *mut c_char) -> *mut c_char;
     pub(crate) fn sched_getaffinity(pid: c_int, bytes: usize, mask: *mut c_void) -> c_int;

@@ -76,16 +76,7 @@ impl Known {
         label: &str,
     ) -> Result<Findings, Failure> {
         let how = format!("in a later run{label}");
-        let profiled = |sampler| match self.profile(runner, Backend::Default, &how, sampler)? {
-            (run, _) if run.trial.stopped => {
-                let what = format!("{how}, {} did not end", self.job.words[0].display());
-                Err(Failure::Run {
-                    what,
-                    last_lines: run.output.last_lines()?,
-                })
-            }
-            ended => Ok(ended),
-        };
+        let profiled = |sampler| self.profile(runner, Backend::Default, &how, sampler);
         // The sampler's glimpses may be what upset it.
         let (second, mishap) = match profiled(Sampler::with_glimpses(runner.machine)) {
             Err(Failure::Run { what, .. }) => (profiled(Sampler::new(runner.machine)), Some(what)),
@@ -157,6 +148,7 @@ impl Known {
         })
     }
 
+    /// A run that has to be stopped is a failure.
     pub(super) fn profile(
         &self,
         runner: &Runner,
@@ -165,6 +157,11 @@ impl Known {
         mut sampler: Sampler,
     ) -> Result<(Run, (Profile, Vec<Thread>)), Failure> {
         let run = self.run(runner, backend, how, 0, Some(&mut sampler))?;
+        if run.trial.stopped {
+            let what = format!("{how}, {} did not end", self.job.words[0].display());
+            let last_lines = run.output.last_lines()?;
+            return Err(Failure::Run { what, last_lines });
+        }
         let profile = sampler.finish(&run.trial);
         Ok((run, profile))
     }

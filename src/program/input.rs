@@ -58,22 +58,33 @@ impl Input {
         let mut all = Vec::new();
         for slot in inherited::take_descriptors()? {
             let file = File::from(slot.try_clone()?);
-            let is_read_only = fcntl_getfl(&file)? & OFlags::RWMODE == OFlags::RDONLY;
-            all.push((slot, file.metadata()?, is_read_only, file));
+            let mode = fcntl_getfl(&file)? & OFlags::RWMODE;
+            all.push((slot, file.metadata()?, mode, file));
         }
         let pipes = || all.iter().filter(|it| it.1.file_type().is_fifo());
         // Whoever holds both ends shares the pipe with others, as make's jobs do.
-        let written = Vec::from_iter(pipes().filter(|it| !it.2).map(|it| it.1.ino()));
+        let written = Vec::from_iter(
+            pipes()
+                .filter(|it| it.2 != OFlags::RDONLY)
+                .map(|it| it.1.ino()),
+        );
         let pipes = pipes().map(|it| it.1.ino()).collect();
         let mut descriptors = Vec::new();
-        for (slot, facts, is_read_only, mut file) in all {
+        let own_outputs =
+            Vec::from_iter(["/dev/stdout", "/dev/stderr"].iter().flat_map(fs::metadata));
+        for (slot, facts, mode, mut file) in all {
+            let is_same = |it: &fs::Metadata| (it.dev(), it.ino()) == (facts.dev(), facts.ino());
+            let is_output =
+                mode == OFlags::WRONLY || mode == OFlags::RDWR && own_outputs.iter().any(is_same);
             let (kind, is_stdin) = (facts.file_type(), slot.as_raw_fd() == 0);
             let source = if is_stdin && file.is_terminal() {
                 // Nobody would type it all again.
                 nothing()?
-            } else if kind.is_socket() || kind.is_fifo() && !written.contains(&facts.ino()) {
+            } else if kind.is_socket() && (is_stdin || !is_output)
+                || kind.is_fifo() && !written.contains(&facts.ino())
+            {
                 Source::Unread(file, None)
-            } else if (kind.is_file() || kind.is_block_device()) && (is_read_only || is_stdin) {
+            } else if (kind.is_file() || kind.is_block_device()) && !is_output {
                 let start = file.stream_position()?;
                 Source::File(file, start)
             } else {

@@ -1,18 +1,18 @@
 //! Which backends a program is raced on: those that make a difference to it.
 
 use super::first_runs::Known;
-use super::profile::{Profile, Sampler, Width};
+use super::profile::{Sampler, Width};
 use super::record::Program;
 use super::runner::Runner;
 use super::survey::Survey;
 use super::{Backend, Failure, Request, Variants};
 use crate::grouping::{distinct, grouped_by};
 use crate::units::and_list;
-use std::time::Duration;
 
-/// A brief program is profiled again until it has run for so long, or so often.
-const ENOUGH_TIME: Duration = Duration::from_millis(400);
-const ENOUGH_RUNS: usize = 8;
+/// A program is profiled again until there are so many samples, or so many runs.
+const ENOUGH_SAMPLES: u64 = 40;
+const ENOUGH_RUNS: usize = 3;
+const CONFIRMATION: u32 = 3;
 
 pub(super) struct Lineup {
     pub(super) backends: Vec<Backend>,
@@ -72,7 +72,7 @@ impl Lineup {
         let mut counts = Counts {
             runner,
             known,
-            untouched: Width::default(),
+            untouched: Width::of(profile.clone()),
             is_deaf: false,
         };
         let (mut backends, mut left_out) = (Vec::<Backend>::new(), Vec::new());
@@ -81,7 +81,7 @@ impl Lineup {
             let objection = match backend {
                 _ if backend.is_untouched() => None,
                 Backend::Threads(_) if counts.is_deaf && !is_named => continue,
-                Backend::Threads(count) => counts.objection(count, profile)?,
+                Backend::Threads(count) => counts.objection(count, is_named)?,
                 _ => survey.objection(backend),
             };
             match objection {
@@ -137,44 +137,62 @@ impl Lineup {
 }
 
 impl Counts<'_> {
-    fn objection(&mut self, count: usize, profile: &Profile) -> Result<Option<Objection>, Failure> {
-        if self.untouched.runs == 0 {
-            self.untouched.add(profile);
-            self.untouched = self
-                .widen(self.untouched.clone(), Backend::Default)?
-                .unwrap_or(self.untouched.clone());
+    fn objection(&mut self, count: usize, is_named: bool) -> Result<Option<Objection>, Failure> {
+        let mut width = Width::default();
+        // What seems an effect must last through more runs, as few samples can mislead.
+        for effort in [1, CONFIRMATION] {
+            let tried =
+                (self
+                    .known
+                    .widen(self.runner, &mut width, Backend::Threads(count), effort))
+                .and_then(|()| {
+                    self.known
+                        .widen(self.runner, &mut self.untouched, Backend::Default, effort)
+                });
+            match tried {
+                // Its trials will show what is wrong.
+                Err(Failure::Run { .. }) if is_named => return Ok(None),
+                Err(Failure::Run { what, .. }) => return Ok(Some(Objection::Blocked(what))),
+                tried => tried?,
+            }
+            if !width.follows(count, &self.untouched) {
+                return Ok(Some(self.no_effect(count)));
+            }
         }
-        let Some(width) = self.widen(Width::default(), Backend::Threads(count))? else {
-            return Ok(Some(Objection::Blocked(
-                "the program fails or hangs with that many threads".to_owned(),
-            )));
-        };
-        if width.follows(count, &self.untouched) {
-            return Ok(None);
-        }
+        Ok(None)
+    }
+
+    fn no_effect(&mut self, count: usize) -> Objection {
         // If the user has set a count, one thread may be what it has now.
         self.is_deaf |= count == 1 && Backend::Threads(1).overrides().is_empty();
-        Ok(Some(match self.is_deaf {
+        match self.is_deaf {
             true => Objection::Blocked(
                 "its threads do not follow OMP_NUM_THREADS or the like. If it has a flag for them, sweep that with --parameter".to_owned(),
             ),
             false => Objection::Needless("the program runs no differently with that thread count"),
-        }))
-    }
-
-    /// Adds profiled runs until there are enough. None if one fails.
-    fn widen(&self, mut width: Width, backend: Backend) -> Result<Option<Width>, Failure> {
-        while width.seconds < ENOUGH_TIME.as_secs_f64() && width.runs < ENOUGH_RUNS {
-            let (how, sampler) = (
-                format!("in a try of {backend}"),
-                Sampler::new(self.runner.machine),
-            );
-            match self.known.profile(self.runner, backend, &how, sampler) {
-                Ok((run, (profile, _))) if !run.trial.stopped => width.add(&profile),
-                Ok(_) | Err(Failure::Run { .. }) => return Ok(None),
-                Err(failure) => return Err(failure),
-            }
         }
-        Ok(Some(width))
+    }
+}
+
+impl Known {
+    /// Adds profiled runs until there are enough, for so many times the usual `effort`.
+    fn widen(
+        &self,
+        runner: &Runner,
+        width: &mut Width,
+        backend: Backend,
+        effort: u32,
+    ) -> Result<(), Failure> {
+        let how = format!("in a try of {backend}");
+        while width.samples() < ENOUGH_SAMPLES * u64::from(effort)
+            && width.runs() < ENOUGH_RUNS * effort as usize
+        {
+            width.add(
+                self.profile(runner, backend, &how, Sampler::new(runner.machine))?
+                    .1
+                    .0,
+            );
+        }
+        Ok(())
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn race(
         outcome => outcome?,
     }
     if runner.found_orphans.get() {
-        let note = "the program left processes running, which were killed; if they do its work, it must wait for them";
+        let note = "the program or its --prepare left processes running, which were killed; if they do its work, it must wait for them";
         notes.push(note.to_owned());
     }
     program.results.notes.extend(notes);

@@ -139,6 +139,7 @@ fn validate_profile(profile: &Profile) -> Result<(), String> {
         profile.spinning_share,
         profile.yielding_share,
         Some(profile.throttled_share),
+        Some(profile.unseen_share),
         alone,
     ];
     let mut shares = (shares.iter().flatten())

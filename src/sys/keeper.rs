@@ -8,7 +8,7 @@ use super::any_signal::AnySignal;
 use super::signal::SignalSet;
 use super::{check, family};
 use libc::{c_int, c_long, c_uint};
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as raw, Pid, Resource, Signal, WaitId, WaitIdOptions, WaitOptions};
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
@@ -60,9 +60,9 @@ impl Keeper {
                 .map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN));
             _ = poll(&mut awaited, None);
             if !awaited[0].revents().is_empty() {
-                return end_all(job);
+                return end_all(job, endings);
             }
-            _ = rustix::io::read(endings, &mut [0; size_of::<libc::signalfd_siginfo>()]);
+            take_one(endings);
             if !has_ended && let Some(status) = wait_status(job) {
                 has_ended = true;
                 _ = tell(&self.news, status);
@@ -111,20 +111,34 @@ fn reap_beside(job: Pid) -> bool {
     }
 }
 
-/// Kills a generation at a time. It cannot kill one that has become another user's.
-fn end_all(job: Pid) {
-    if raw::kill_process(job, Signal::KILL).is_ok() {
-        _ = raw::waitid(WaitId::Pid(job), ONLY_LOOK);
-    }
-    let mut killed = true;
-    while std::mem::take(&mut killed) {
-        // All first, since each needs a core to die on, which the others may be holding.
-        each_orphan(job, |orphan| _ = raw::kill_process(orphan, Signal::KILL));
+/// Kills a generation at a time. It cannot kill one that has become another user's. It never waits for any
+/// one process, whose end may depend on another: a pid namespace's init awaits the rest, and a tracer holds its tracee.
+fn end_all(job: Pid, endings: BorrowedFd<'_>) {
+    const LOOK_AGAIN: Timespec = Timespec {
+        tv_sec: 0,
+        tv_nsec: 10_000_000,
+    };
+    let kill = |pid| raw::kill_process(pid, Signal::KILL).is_ok();
+    loop {
+        let (mut is_dying, mut reaped) = (wait_status(job).is_none() && kill(job), false);
         each_orphan(job, |orphan| {
-            killed |= raw::kill_process(orphan, Signal::KILL).is_ok()
-                && raw::waitpid(Some(orphan), WaitOptions::empty()).is_ok();
+            match raw::waitpid(Some(orphan), WaitOptions::NOHANG) {
+                Ok(Some(_)) => reaped = true,
+                _ => is_dying |= kill(orphan),
+            }
         });
+        if !is_dying && !reaped {
+            return;
+        }
+        let mut awaited = [PollFd::from_borrowed_fd(endings, PollFlags::IN)];
+        if !reaped && poll(&mut awaited, Some(&LOOK_AGAIN)) == Ok(1) {
+            take_one(endings);
+        }
     }
+}
+
+fn take_one(endings: BorrowedFd<'_>) {
+    _ = rustix::io::read(endings, &mut [0; size_of::<libc::signalfd_siginfo>()]);
 }
 
 fn each_orphan(job: Pid, mut visit: impl FnMut(Pid)) {

@@ -151,5 +151,25 @@ fn brief_threads_and_child_processes_are_not_lost() {
         cpu_seconds > 0.25,
         "1,000 threads did 0.3 ms of work each\n{shown}"
     );
+    assert!(
+        shown.contains("only for moments") && !shown.contains("serial"),
+        "{shown}"
+    );
     assert!(shown.contains("sh (main)"), "{shown}");
+}
+
+#[test]
+fn hundreds_of_processes_get_a_diagnosis_and_no_thread_count() {
+    let folder = built_by("cc", &["planted"]);
+    let job = "sh -c 'for i in $(seq 200); do ./planted moment & done; wait'";
+    let shown = shell(
+        &folder,
+        &format!("croupier bench --load 0 --trials 1 -- {job}"),
+    )
+    .exits(0)
+    .stdout;
+    assert!(
+        shown.contains("more threads than cores") && shown.contains("threads-1 is left out"),
+        "{shown}"
+    );
 }

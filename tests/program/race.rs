@@ -226,3 +226,13 @@ fn no_child_outlives_a_race_that_is_killed() {
         await_that("it ends", || !Path::new("/proc").join(pid.trim()).exists());
     }
 }
+
+/// The namespace's first process cannot end until the second has been reaped.
+#[test]
+#[ignore = "needs pid namespaces"]
+fn orphans_whose_ends_depend_on_each_other_are_ended() {
+    let folder = with_straggler();
+    let job = "unshare --pid sh -c 'sleep 1000 & sleep 1000 &'";
+    let shown = shell(&folder, &format!("{BRIEF} -- {job}")).exits(0).stdout;
+    assert!(shown.contains("left processes running"), "{shown}");
+}

@@ -92,6 +92,7 @@ fn every_run_gets_the_same_input() {
         format!("seq 9999 | {}", reads("")),
         format!("(sleep 1; seq 9999) | {}", reads("")),
         format!("seq 9999 >file; {} 3<file", reads("<&3")),
+        format!("seq 9999 >file; {} 3<>file", reads("<&3")),
         format!("{} 3< <(seq 9999)", reads("<&3")),
         format!("{} <(sleep 1; seq 9999)", reads("$0")),
         format!("{BRIEF} -- sh -c '[ $(head -c 5 | wc -c) = 5 ]' </dev/zero"),

@@ -103,6 +103,7 @@ static void reads_slowly(void) {
 int main(int argc, char **argv) {
     const char *cause = argv[1], *pool = getenv("OMP_NUM_THREADS");
     if (!strcmp(cause, "one")) work(150);
+    else if (!strcmp(cause, "moment")) work(10);
     else if (!strcmp(cause, "even")) team(2, even);
     else if (!strcmp(cause, "crowded")) team(4 * cores(), in_steps);
     else if (!strcmp(cause, "serial")) work(300), team(2, even);

@@ -1,24 +1,24 @@
 //! A summary of an output of any length, in bounded memory, from which to tell how two outputs differ.
 //!
-//! A word with a digit in it is a *value*, and the rest of its line is the line's *shape*. Lines of one
-//! shape make a table, with a column for each value. So `sum 42 in 0.31 s` can vary in its time alone.
+//! Like lines make a table, with a column for each value, so that `sum 42 in 0.31 s` can vary in its
+//! time alone. Each line is in two tables, one for each [`View`], and a difference in either counts.
 
+use super::lines::{Line, hash, scan};
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, BufRead};
-use std::mem;
 
-const MOST_SHAPES: usize = 8192;
-/// A table keeps so many values apart, and those of its last row. The rest are summed into one row.
-const MOST_VALUES: usize = 1024;
-/// Longer lines and words are read in pieces.
-const LINE_WORDS: usize = 64;
-const WORD_BYTES: usize = 256;
+const MOST_TABLES: usize = 8192;
+/// When a table has so many values, each two of its rows become one.
+const MOST_VALUES: usize = 2048;
 
-/// After a value, these belong to it, since a program may choose its unit to suit the figure.
-const UNITS: [&str; 12] = [
-    "ns", "us", "µs", "ms", "s", "sec", "secs", "second", "seconds", "m", "min", "minutes",
-];
+/// What makes lines alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum View {
+    /// The same words, and the numbers are the values.
+    Wording,
+    /// The same punctuation, and every word is a value. It sees the rest of a line that has a random name in it.
+    Layout,
+}
 
 /// One way in which two outputs differ, by the indices of the first's tables. The most telling comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,13 +28,15 @@ pub(super) enum Difference {
         column: usize,
         row: usize,
     },
-    /// The number of a table's rows.
-    Rows { table: usize },
-    /// The lines whose shape has no table.
-    Others,
+    /// In a table's last line, which can be checked even if its length varies.
+    Last { table: usize, column: usize },
+    /// The number of a table's lines.
+    Length { table: usize },
+    /// The lines that fit no table.
+    Others(View),
     /// A column has the same values in another order.
     Moved { table: usize, column: usize },
-    /// The same shapes come in another order.
+    /// The same wordings come in another order.
     Order,
     /// Any at all, such as in spaces.
     Bytes,
@@ -43,82 +45,65 @@ pub(super) enum Difference {
 #[derive(Default)]
 pub(super) struct Digest {
     pub(super) tables: Vec<Table>,
-    /// The offset of the first line whose shape has no table.
-    pub(super) first_other: Option<u64>,
-    others: u64,
+    /// For each view, the offset of the first line that fits no table, and a sum of them all.
+    pub(super) others: [Option<(u64, u64)>; 2],
     order: u64,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Table {
     pub(super) lines: u64,
-    /// Where each row begins.
+    /// A row sums two to this power of lines.
+    pub(super) folds: u32,
+    /// Where each row begins, and where the last line does.
     pub(super) offsets: Vec<u64>,
+    pub(super) last_offset: u64,
     /// The first stands for the whole line, so that values cannot change lines unnoticed.
-    pub(super) columns: Vec<Column>,
+    columns: Vec<Column>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Column {
+struct Column {
     rows: Vec<u64>,
+    last: u64,
     sequence: u64,
 }
 
-#[derive(Default)]
-struct Line {
-    offset: u64,
-    shape: u64,
-    values: Vec<u64>,
-    words: usize,
-    follows_value: bool,
-}
-
-fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
-}
-
 impl Digest {
-    /// Of two outputs, both by the shapes of the `first`.
+    /// Of two outputs, both in the tables of the `first`.
     pub(super) fn of_pair(first: impl BufRead, second: impl BufRead) -> io::Result<[Self; 2]> {
-        let (mut shapes, mut ours) = (HashMap::new(), Self::default());
+        let (mut tables, mut ours) = (HashMap::new(), Self::default());
         scan(first, |line| {
-            if shapes.len() < MOST_SHAPES && !shapes.contains_key(&line.shape) {
-                shapes.insert(line.shape, ours.tables.len());
-                ours.tables.push(Table::default());
-            }
-            ours.add(line, shapes.get(&line.shape));
+            ours.add(line, |key| {
+                let count = tables.len();
+                match count < MOST_TABLES {
+                    true => Some(*tables.entry(key).or_insert(count)),
+                    false => tables.get(&key).copied(),
+                }
+            });
         })?;
-        let mut theirs = Self {
-            tables: vec![Table::default(); shapes.len()],
-            ..Self::default()
-        };
-        scan(second, |line| theirs.add(line, shapes.get(&line.shape)))?;
+        let mut theirs = Self::default();
+        scan(second, |line| {
+            theirs.add(line, |key| tables.get(&key).copied())
+        })?;
+        theirs.tables.resize(tables.len(), Table::default());
         Ok([ours, theirs])
     }
 
-    fn add(&mut self, line: &Line, table: Option<&usize>) {
-        let whole = hash((line.shape, &line.values));
-        self.order = hash((self.order, line.shape));
-        let Some(&table) = table else {
-            self.first_other.get_or_insert(line.offset);
-            self.others = self.others.wrapping_add(whole);
-            return;
-        };
-        let (table, width) = (&mut self.tables[table], 1 + line.values.len());
-        let is_full = table.offsets.len() * width > MOST_VALUES;
-        table.lines += 1;
-        table
-            .offsets
-            .truncate(table.offsets.len() - usize::from(is_full));
-        table.offsets.push(line.offset);
-        table.columns.resize_with(width, Column::default);
-        for (column, &value) in
-            (table.columns.iter_mut()).zip([&whole].into_iter().chain(&line.values))
-        {
-            column.sequence = hash((column.sequence, value));
-            match &mut column.rows[..] {
-                [.., rest, last] if is_full => *rest = rest.wrapping_add(mem::replace(last, value)),
-                _ => column.rows.push(value),
+    fn add(&mut self, line: &Line, mut table_of: impl FnMut((View, u64)) -> Option<usize>) {
+        let whole = hash((line.layout, &line.words));
+        self.order = hash((self.order, line.wording));
+        for (view, key, values) in [
+            (View::Wording, line.wording, &line.numbers),
+            (View::Layout, line.layout, &line.words),
+        ] {
+            if let Some(table) = table_of((view, key)) {
+                self.tables
+                    .resize_with(self.tables.len().max(table + 1), Table::default);
+                self.tables[table].add(line.offset, whole, values);
+            } else {
+                let (_, sum) = self.others[view as usize].get_or_insert((line.offset, 0));
+                *sum = sum.wrapping_add(whole);
             }
         }
     }
@@ -126,23 +111,28 @@ impl Digest {
     /// Given that the two are not the same bytes.
     pub(super) fn differences(&self, other: &Self) -> Vec<Difference> {
         let mut found = vec![Difference::Bytes];
-        found.extend((self.others != other.others).then_some(Difference::Others));
+        for view in [View::Wording, View::Layout] {
+            let [ours, theirs] =
+                [self, other].map(|it| it.others[view as usize].map(|(_, sum)| sum));
+            found.extend((ours != theirs).then_some(Difference::Others(view)));
+        }
         for (table, (ours, theirs)) in self.tables.iter().zip(&other.tables).enumerate() {
-            if ours.lines != theirs.lines {
-                found.push(Difference::Rows { table });
-                continue;
-            }
+            let is_as_long = ours.lines == theirs.lines;
+            found.extend((!is_as_long).then_some(Difference::Length { table }));
             for (column, (ours, theirs)) in ours.columns.iter().zip(&theirs.columns).enumerate() {
-                if ours.sum() != theirs.sum() {
+                found.extend(
+                    (ours.last != theirs.last).then_some(Difference::Last { table, column }),
+                );
+                if is_as_long && sum(&ours.rows) != sum(&theirs.rows) {
                     let rows = (0..ours.rows.len()).filter(|&it| ours.rows[it] != theirs.rows[it]);
                     found.extend(rows.map(|row| Difference::Value { table, column, row }));
-                } else if ours.sequence != theirs.sequence {
+                } else if is_as_long && ours.sequence != theirs.sequence {
                     found.push(Difference::Moved { table, column });
                 }
             }
         }
         let has_other_lines =
-            |it: &Difference| matches!(it, Difference::Rows { .. } | Difference::Others);
+            |it: &Difference| matches!(it, Difference::Length { .. } | Difference::Others(_));
         if self.order != other.order && !found.iter().any(has_other_lines) {
             found.push(Difference::Order);
         }
@@ -150,73 +140,34 @@ impl Digest {
     }
 }
 
-impl Column {
-    /// The same in any order.
-    fn sum(&self) -> u64 {
-        self.rows.iter().fold(0, |sum, &it| sum.wrapping_add(it))
-    }
-}
-
-impl Line {
-    /// Takes the word, and the byte that ended it.
-    fn add(&mut self, word: &mut Vec<u8>, end: u8) {
-        let is_unit =
-            |word: &[u8]| word.ends_with(b"/s") || UNITS.iter().any(|it| it.as_bytes() == word);
-        if word.iter().any(u8::is_ascii_digit) {
-            self.values.push(hash(&word));
-            (self.shape, self.follows_value) = (hash(self.shape), true);
-            self.words += 1;
-        } else if let Some(value) = self
-            .values
-            .last_mut()
-            .filter(|_| self.follows_value && is_unit(word))
-        {
-            (*value, self.follows_value) = (hash((*value, &word)), false);
-        } else if !word.is_empty() {
-            (self.shape, self.follows_value) = (hash((self.shape, &word)), false);
-            self.words += 1;
-        }
-        if !end.is_ascii_whitespace() {
-            self.shape = hash((self.shape, end));
-        }
-        word.clear();
-    }
-}
-
-fn scan(mut text: impl BufRead, mut take: impl FnMut(&Line)) -> io::Result<()> {
-    let is_in_word: [bool; 256] = std::array::from_fn(|byte| {
-        let byte = byte as u8;
-        byte.is_ascii_alphanumeric() || !byte.is_ascii() || b".-+_%/".contains(&byte)
-    });
-    let (mut line, mut word, mut offset) = (Line::default(), Vec::new(), 0);
-    while let bytes @ [_, ..] = text.fill_buf()? {
-        let room = &bytes[..bytes.len().min(WORD_BYTES - word.len())];
-        let length = room
-            .iter()
-            .take_while(|&&it| is_in_word[usize::from(it)])
-            .count();
-        word.extend(&room[..length]);
-        let end = room.get(length).copied();
-        let read = length + usize::from(end.is_some());
-        text.consume(read);
-        offset += read as u64;
-        if end.is_some() || word.len() == WORD_BYTES {
-            line.add(&mut word, end.unwrap_or(b' '));
-            if matches!(end, Some(b'\n' | b'\r')) || line.words == LINE_WORDS {
-                take(&line);
-                let mut values = line.values;
-                values.clear();
-                line = Line {
-                    offset,
-                    values,
-                    ..Line::default()
-                };
+impl Table {
+    fn add(&mut self, offset: u64, whole: u64, values: &[u64]) {
+        let (width, rows) = (1 + values.len(), self.offsets.len());
+        self.columns.resize_with(width, Column::default);
+        let starts_row = self.lines.is_multiple_of(1 << self.folds);
+        if starts_row && rows * width >= MOST_VALUES && rows.is_multiple_of(2) {
+            self.folds += 1;
+            self.offsets = self.offsets.iter().copied().step_by(2).collect();
+            for column in &mut self.columns {
+                column.rows = column.rows.chunks(2).map(sum).collect();
             }
         }
+        self.offsets.extend(starts_row.then_some(offset));
+        (self.lines, self.last_offset) = (self.lines + 1, offset);
+        for (column, &value) in self
+            .columns
+            .iter_mut()
+            .zip([&whole].into_iter().chain(values))
+        {
+            (column.sequence, column.last) = (hash((column.sequence, value)), value);
+            column.rows.resize(self.offsets.len(), 0);
+            let row = column.rows.last_mut().expect("it has been started");
+            *row = row.wrapping_add(value);
+        }
     }
-    if offset > line.offset {
-        line.add(&mut word, b'\n');
-        take(&line);
-    }
-    Ok(())
+}
+
+/// The same in any order.
+fn sum(values: &[u64]) -> u64 {
+    values.iter().fold(0, |sum, &it| sum.wrapping_add(it))
 }

@@ -69,26 +69,37 @@ impl Expected {
         let Some(difference) = differences.filter(|&it| !is_excused(it)).min() else {
             return Ok(None);
         };
-        Ok(Some(match (difference, other.first_other) {
-            (Difference::Value { table, row, .. }, _) => {
+        Ok(Some(match difference {
+            Difference::Value { table, row, .. } => {
                 let [was_at, at] = [&first, &other].map(|it| it.tables[table].offsets[row]);
+                match first.tables[table].folds {
+                    0 => output.contrast(at, &self.first, was_at)?,
+                    _ => format!(
+                        "a value differs from the first run's, at or soon after line {}",
+                        output.line_at(at)?.0
+                    ),
+                }
+            }
+            Difference::Last { table, .. } => {
+                let [was_at, at] = [&first, &other].map(|it| it.tables[table].last_offset);
                 output.contrast(at, &self.first, was_at)?
             }
-            (Difference::Rows { table }, _) => {
+            Difference::Length { table } => {
                 let (_, line) = self.first.line_at(first.tables[table].offsets[0])?;
                 let [was, lines] = [&first, &other].map(|it| it.tables[table].lines);
                 format!("the lines like {line} number {lines}, and {was} in the first run")
             }
-            (Difference::Others, Some(at)) if first.first_other.is_none() => {
-                let (number, line) = output.line_at(at)?;
-                format!("line {number} is {line}, which is like none in the first run")
-            }
-            (Difference::Others | Difference::Bytes, _) => {
-                "its lines are not those of the first run".to_owned()
-            }
-            (Difference::Moved { .. } | Difference::Order, _) => {
+            Difference::Others(view) => match [&first, &other].map(|it| it.others[view as usize]) {
+                [None, Some((at, _))] => {
+                    let (number, line) = output.line_at(at)?;
+                    format!("line {number} is {line}, which is like none in the first run")
+                }
+                _ => "its lines are not those of the first run".to_owned(),
+            },
+            Difference::Moved { .. } | Difference::Order => {
                 "its lines come in another order than in any untouched run".to_owned()
             }
+            Difference::Bytes => unreachable!("it comes with all that varies"),
         }))
     }
 
@@ -107,9 +118,9 @@ impl Expected {
             Difference::Moved { table, column } => varying_values(table, column) == 0,
             _ => it == Difference::Order,
         });
-        let comes_and_goes = |table| self.varies.contains(&Difference::Rows { table });
+        let comes_and_goes = |table| self.varies.contains(&Difference::Length { table });
         let any_comes_and_goes =
-            (self.varies.iter()).any(|it| matches!(it, Difference::Rows { .. }));
+            (self.varies.iter()).any(|it| matches!(it, Difference::Length { .. }));
         move |difference| match difference {
             _ if self.varies.contains(&difference) => true,
             Difference::Value { table, column, .. } => {
@@ -119,8 +130,9 @@ impl Expected {
             Difference::Moved { table, column } => {
                 is_shuffled || comes_and_goes(table) || varying_values(table, column) > 0
             }
+            Difference::Last { table, column } => is_shuffled || varying_values(table, column) > 0,
             Difference::Order => is_shuffled || any_comes_and_goes,
-            Difference::Rows { .. } | Difference::Others | Difference::Bytes => false,
+            Difference::Length { .. } | Difference::Others(_) | Difference::Bytes => false,
         }
     }
 }

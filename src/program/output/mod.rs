@@ -2,6 +2,7 @@
 
 mod digest;
 mod expected;
+mod lines;
 #[cfg(test)]
 mod tests;
 

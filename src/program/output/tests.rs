@@ -89,7 +89,7 @@ fn lines_may_move_only_if_they_have_moved_before() {
         &["a\nb\nc\n", "b\na\nc\n"],
         "c\nb\na\n",
         "c\nb\nb\n",
-        r#"like "a" number 0"#,
+        "line",
     );
     check(
         &["t0 5\nt1 7\n", "t1 7\nt0 5\n"],
@@ -98,9 +98,9 @@ fn lines_may_move_only_if_they_have_moved_before() {
         "t0 7",
     );
     check(
-        &["a\nb\nat 1\n", "a\nb\nat 2\n"],
-        "a\nb\nat 3\n",
-        "b\na\nat 3\n",
+        &["a\nb\nc\nat 1\n", "a\nb\nc\nat 2\n"],
+        "a\nb\nc\nat 3\n",
+        "b\na\nc\nat 3\n",
         "another order",
     );
 }
@@ -148,4 +148,69 @@ fn it_knows_how_much_was_checked() {
     assert_eq!(checked(["ok\nat 1\n", "ok\nat 2\n"]), Checked::SteadyLines);
     assert_eq!(checked(["at 1\n", "at 2\n"]), Checked::NoSteadyLine);
     assert_eq!(checked(["abc\n", "xyz\n"]), Checked::NoSteadyLine);
+}
+
+#[test]
+fn the_rest_of_a_line_with_a_random_name_is_checked() {
+    let runs = ["answer 42 in /tmp/aXb\n", "answer 42 in /tmp/q7s\n"];
+    let right = "answer 42 in /tmp/zzZ\n";
+    check(&runs, right, "answer 41 in /tmp/zzZ\n", "answer 41");
+    check(
+        &runs,
+        right,
+        &format!("{right}ERROR: 3 checks failed\n"),
+        "ERROR",
+    );
+}
+
+#[test]
+fn an_answer_is_told_from_lines_like_it() {
+    let progress = ["best 7\nbest 42\n", "best 9\nbest 11\nbest 42\n"];
+    check(&progress, "best 42\n", "best 41\n", "best 41");
+    check(
+        &progress,
+        "best 1\nbest 42\n",
+        "best 7\nbest 41\n",
+        "best 41",
+    );
+    let phases = |time, sum| format!("p1: {time}\np2: {time}\np3: {time}\nsha256: {sum}\n");
+    check(
+        &[&phases(1, 42), &phases(2, 42)],
+        &phases(3, 42),
+        &phases(3, 41),
+        "sha256: 41",
+    );
+    let numbers = |wrong, time| {
+        let line = |it| {
+            format!(
+                "{}\n",
+                if it == 4990 {
+                    time
+                } else {
+                    it + u32::from(it == wrong)
+                }
+            )
+        };
+        String::from_iter((1..5000).map(line))
+    };
+    check(
+        &[&numbers(0, 1), &numbers(0, 2)],
+        &numbers(0, 3),
+        &numbers(4000, 3),
+        "line",
+    );
+}
+
+#[test]
+fn a_rate_may_gain_a_comma_or_a_prefix() {
+    let runs = [
+        "7 at 664 items/s, 900 MFLOPS\n",
+        "7 at 670 items/s, 910 MFLOPS\n",
+    ];
+    check(
+        &runs,
+        "7 at 1,204,000.5 items/s, 1.6 GFLOPS\n",
+        "8 at 664 items/s, 900 MFLOPS\n",
+        "8 at",
+    );
 }

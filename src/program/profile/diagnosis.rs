@@ -2,7 +2,9 @@
 
 use super::{Alone, Profile, Sleep, Thread};
 
+/// Fewer show no course of events, but the threads' totals still hold if the run is not over at once.
 const LEAST_SAMPLES: u64 = 8;
+const LEAST_SECONDS: f64 = 0.05;
 
 /// A cause is named if it takes at least this share of the time.
 const MUCH: f64 = 0.25;
@@ -19,11 +21,15 @@ pub(crate) enum Cause<'a> {
     Throttled {
         share: f64,
     },
-    /// Of the CPU time, as is the next.
+    /// Of the CPU time, as are the next two.
     Spinning {
         share: f64,
     },
     Yielding {
+        share: f64,
+    },
+    /// In threads and processes that start and end between samples.
+    Fleeting {
         share: f64,
     },
     /// With how many vie for the cores, and the share of the time that they want one in which they have none.
@@ -62,7 +68,8 @@ pub(crate) enum Cause<'a> {
 /// At least one, the most pressing first.
 pub(crate) fn causes<'a>(profile: &'a Profile, threads: &[Thread], cores: f64) -> Vec<Cause<'a>> {
     let has_one_thread = profile.has_one_thread();
-    if profile.samples < LEAST_SAMPLES {
+    let is_well_sampled = profile.samples >= LEAST_SAMPLES;
+    if !is_well_sampled && profile.seconds < LEAST_SECONDS {
         return vec![if has_one_thread {
             Cause::OneThread
         } else {
@@ -71,14 +78,21 @@ pub(crate) fn causes<'a>(profile: &'a Profile, threads: &[Thread], cores: f64) -
     }
     let throttled = Some(profile.throttled_share).filter(|&it| it >= MUCH);
     let some = |share: Option<f64>| share.filter(|&it| it >= SOME);
+    let is_much_unseen = profile.cpu_seconds * profile.unseen_share >= SOME * profile.seconds;
+    let is_fleeting = is_much_unseen && profile.unseen_share >= 2.0 * MUCH;
     let causes = [
         throttled.map(|share| Cause::Throttled { share }),
         some(profile.spinning_share).map(|share| Cause::Spinning { share }),
         some(profile.yielding_share).map(|share| Cause::Yielding { share }),
-        stall(profile),
-        loner(profile).filter(|_| !has_one_thread && cores > 1.0),
-        shortage(profile, threads, cores)
-            .filter(|it| throttled.is_none() || matches!(it, Cause::Crowded { .. })),
+        (is_fleeting && is_well_sampled).then_some(Cause::Fleeting {
+            share: profile.unseen_share,
+        }),
+        stall(profile).filter(|_| !is_much_unseen),
+        loner(profile)
+            .filter(|_| is_well_sampled && !is_fleeting && !has_one_thread && cores > 1.0),
+        shortage(profile, threads, cores).filter(|it| {
+            throttled.is_none() && !is_fleeting || matches!(it, Cause::Crowded { .. })
+        }),
         has_one_thread.then_some(Cause::OneThread),
     ];
     match Vec::from_iter(causes.into_iter().flatten()) {

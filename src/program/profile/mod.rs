@@ -25,6 +25,10 @@ pub(crate) struct Profile {
     pub(crate) crowd: f64,
     /// All beyond each process's first, going by the samples or by the preloaded profiler.
     pub(crate) started_threads: u64,
+    /// Whether its processes only follow each other, as a script's commands do.
+    pub(crate) is_sequential: bool,
+    /// Of the CPU time, what no sample saw.
+    pub(crate) unseen_share: f64,
     /// At equal steps through the run.
     pub(crate) timeline: Vec<Step>,
     /// The share of the run in which no thread wanted a core, one did, two did, and so on.
@@ -98,9 +102,8 @@ impl Profile {
         self.wanting_shares.iter().skip(threads + 1).sum()
     }
 
-    /// A script's commands may overlap a little.
     pub(crate) fn has_one_thread(&self) -> bool {
-        self.started_threads == 0 && self.share_above(1) < 0.2
+        self.started_threads == 0 && self.is_sequential
     }
 }
 

@@ -50,6 +50,9 @@ pub(super) struct Sample {
     /// The mean number of threads that wanted a core, and how many did at all.
     pub(super) wanting: f64,
     pub(super) active: usize,
+    pub(super) alive: usize,
+    /// Whether any thread has started since, here or elsewhere.
+    pub(super) has_births: bool,
     /// What the threads wait for, whenever none wants a core.
     pub(super) stall: Option<Sleep>,
     /// The seconds that they have run since, and waited for a core.
@@ -122,10 +125,9 @@ impl<'a> Sampler<'a> {
             .count()
             .max(self.most_workers);
         let wanting: f64 = threads().map(|it| it.wanting).sum();
-        let is_active = |it: &&Watched| it.wanting > 0.05;
-        let active = threads().filter(is_active).count();
+        let active = threads().filter(|it| it.is_active).count();
         // If any is active, its own brief sleeps are the stalls.
-        let stalling = threads().filter(|it| active == 0 || is_active(it));
+        let stalling = threads().filter(|it| active == 0 || it.is_active);
         let stall = stalling.filter_map(|it| it.last_sleep).min();
         for watched in self.alive.values_mut() {
             let others = wanting - watched.wanting;
@@ -136,6 +138,8 @@ impl<'a> Sampler<'a> {
             seconds: now - before,
             wanting,
             active,
+            alive: self.alive.len(),
+            has_births: self.latest_births[0] != self.latest_births[1],
             stall,
             ran,
             waited,

@@ -8,6 +8,8 @@ use crate::trial::Trial;
 use std::collections::HashMap;
 
 const MOST_STEPS: usize = 60;
+/// Scripts that start scripts.
+const MOST_NESTED: usize = 8;
 /// Fewer glimpses of a spin, or of a yield, may be chance.
 const LEAST_GLIMPSES: u32 = 3;
 
@@ -35,14 +37,23 @@ impl Sampler<'_> {
         let most_alone = threads.iter().max_by(|a, b| a.alone.total_cmp(&b.alone));
         let now = self.machine.periods();
         let [periods, throttled] = [0, 1].map(|it| now[it].saturating_sub(self.periods_before[it]));
+        let unseen = (cpu_seconds - threads.iter().map(ran).sum::<f64>()).max(0.0);
+        let is_lasting =
+            |it: &&Watched| it.last_seen - it.born > sampled / 2.0 && ran(it) > cpu_seconds / 10.0;
+        // A shell and its command overlap as that starts and ends.
+        let is_sequential = wanting_shares.iter().skip(2).sum::<f64>() < 0.4
+            && threads.iter().filter(is_lasting).count() < 2
+            && samples.iter().all(|it| it.alive <= MOST_NESTED);
         let profile = Profile {
+            is_sequential,
+            unseen_share: unseen / cpu_seconds.max(1e-9),
             seconds: run.ns as f64 / 1e9,
             cpu_seconds,
             samples: samples.len() as u64,
             most_workers: self.most_workers as u64,
             crowd: rivals / waited.max(1e-9),
             started_threads: threads.iter().filter(|it| !it.is_main()).count() as u64,
-            timeline: timeline(samples, self.machine.cpus.len()),
+            timeline: timeline(samples, unseen, self.machine.cpus.len()),
             wanting_shares,
             stalls,
             most_alone: most_alone.map(|it| Alone {
@@ -55,7 +66,7 @@ impl Sampler<'_> {
             yielding_share: glimpsed_share(&threads, |it| it.yielding),
             throttled_share: throttled as f64 / periods.max(throttled).max(1) as f64,
         };
-        (profile, groups(&threads, cpu_seconds))
+        (profile, groups(&threads, unseen))
     }
 }
 
@@ -88,12 +99,18 @@ fn glimpsed_share(threads: &[Watched], hits: fn(&Glimpses) -> u32) -> Option<f64
     })
 }
 
-fn timeline(samples: &[Sample], cpus: usize) -> Vec<Step> {
+/// The `unseen` CPU time goes to the samples between which threads started.
+fn timeline(samples: &[Sample], unseen: f64, cpus: usize) -> Vec<Step> {
+    let fertile: f64 = samples
+        .iter()
+        .filter(|it| it.has_births)
+        .map(|it| it.seconds)
+        .sum();
     let steps = (samples.len() / 2).min(MOST_STEPS);
     let length = samples.last().map_or(0.0, |it| it.at) / steps as f64;
     let step = |index: usize| {
         let (start, end) = (index as f64 * length, (index + 1) as f64 * length);
-        let (mut wanting, mut ran, mut waited) = (0.0, 0.0, 0.0);
+        let (mut wanting, mut ran, mut waited, mut hidden) = (0.0, 0.0, 0.0, 0.0);
         for sample in &samples[samples.partition_point(|it| it.at <= start)..] {
             let overlap = sample.at.min(end) - start.max(sample.at - sample.seconds);
             if overlap <= 0.0 {
@@ -101,17 +118,25 @@ fn timeline(samples: &[Sample], cpus: usize) -> Vec<Step> {
             }
             wanting += sample.wanting * overlap / length;
             ran += sample.ran * overlap / sample.seconds;
+            if sample.has_births {
+                hidden += unseen * overlap / fertile;
+            }
             waited += sample.waited * overlap / sample.seconds;
         }
-        // The totals miss threads that have ended meanwhile, so they give only the proportion.
-        let running = if waited > 0.0 {
-            wanting * ran / (ran + waited)
-        } else {
-            wanting
+        // The totals lag, so where they can they give only the proportion.
+        let running = match waited > 0.0 {
+            true => wanting * ran / (ran + waited),
+            false => wanting,
         };
+        let with_hidden = if hidden > ran / 4.0 {
+            (ran + hidden) / length
+        } else {
+            0.0
+        };
+        let running = running.max(with_hidden).min(cpus as f64);
         Step {
-            running: running.min(cpus as f64),
-            wanting,
+            running,
+            wanting: wanting.max(running),
         }
     };
     (0..steps).map(step).collect()
@@ -119,8 +144,7 @@ fn timeline(samples: &[Sample], cpus: usize) -> Vec<Step> {
 
 /// The kernel's total has CPU time that no sample saw: all that of the briefest threads, and the last
 /// of the others. Those that were last seen wanting a core are a fair sample of whose it was.
-fn groups(threads: &[Watched], cpu_seconds: f64) -> Vec<Thread> {
-    let unseen = (cpu_seconds - threads.iter().map(ran).sum::<f64>()).max(0.0);
+fn groups(threads: &[Watched], unseen: f64) -> Vec<Thread> {
     let any_wanting = threads.iter().any(|it| it.sleep.is_none());
     let is_heir = |it: &&Watched| it.sleep.is_none() || !any_wanting;
     let each = unseen / threads.iter().filter(is_heir).count().max(1) as f64;

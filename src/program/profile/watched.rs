@@ -22,6 +22,8 @@ pub(super) struct Watched {
     cpu: usize,
     /// The share of the time since the last sample in which it wanted a core.
     pub(super) wanting: f64,
+    /// Whether it vied for a core in that time.
+    pub(super) is_active: bool,
     /// None while it wants a core.
     pub(super) sleep: Option<Sleep>,
     pub(super) last_sleep: Option<Sleep>,
@@ -52,6 +54,7 @@ impl Watched {
             turns: Turns::default(),
             cpu: 0,
             wanting: 0.0,
+            is_active: false,
             sleep: None,
             last_sleep: None,
             sleeps: Sleeps::new(),
@@ -107,6 +110,7 @@ impl Watched {
             3.. if !self.name.is_empty() => ((ran + waited) / (now - self.last_seen)).min(1.0),
             _ => self.sleep.map_or(1.0, |_| 0.0),
         };
+        self.is_active = self.wanting > 0.05 || waited > 1e-3;
         (self.name, self.turns, self.last_seen, self.cpu) = (name, turns, now, cpu);
         Some([ran, waited])
     }

@@ -105,7 +105,8 @@ fn unchecked(program: &Program) -> Option<&'static str> {
         Checked::NoSteadyLine => Some(
             "Every line that it prints varies by itself, so little or nothing could be checked.",
         ),
-        Checked::NotAsked | Checked::SteadyLines | Checked::All => None,
+        Checked::SteadyLines => Some("Part of its output varies by itself, and was not checked."),
+        Checked::NotAsked | Checked::All => None,
     }
 }
 

@@ -133,6 +133,10 @@ fn sentence(cause: &Cause, cores: f64) -> String {
         Cause::Yielding { share } => {
             format!("About {} of its CPU time goes on yielding.", percent(share))
         }
+        Cause::Fleeting { share } => format!(
+            "About {} of its CPU time is in threads or processes that live only for moments.",
+            percent(share)
+        ),
         Cause::Crowded { threads, waiting } => format!(
             "It has more threads than cores: about {threads:.0} share {its_cores}, and wait for one {} of the time.",
             percent(waiting)

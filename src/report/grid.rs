@@ -1,6 +1,7 @@
 //! Speeds by situation and backend: a small table on a terminal, and a heat map on a page.
 
 use super::table::Table;
+use crate::grouping::sorted_by;
 
 #[derive(Debug)]
 pub(crate) struct Grid {
@@ -34,6 +35,17 @@ impl Grid {
     /// With no row left out on a terminal.
     pub(crate) fn whole(mut self) -> Self {
         self.rows.iter_mut().for_each(|row| row.is_lesser = false);
+        self
+    }
+
+    /// With its columns as in `order`.
+    pub(crate) fn in_order(mut self, order: &[&str]) -> Self {
+        let place = |name: &String| order.iter().take_while(|it| *it != name).count() as f64;
+        for row in &mut self.rows {
+            let squares = sorted_by(row.squares.drain(..).zip(&self.backends), |it| place(it.1));
+            row.squares = squares.into_iter().map(|it| it.0).collect();
+        }
+        self.backends = sorted_by(self.backends, place);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use crate::cli::output;
 use crate::race::Progress;
-use crate::units::{percent, time};
+use crate::units::{counted, percent, time};
 use humantime::format_duration;
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -37,11 +37,11 @@ pub(super) fn shown(before_trials: &'static str) -> impl Fn(Progress) {
             note(done.unwrap_or_default() + &text);
             silence.set(MOST_SILENCE.min(2 * silence.get()));
         };
-        let minutes = |time: Duration| time.as_secs().div_ceil(60);
+        let minutes = |time: Duration| counted(time.as_secs().div_ceil(60), "minute");
         match progress {
             Progress::Guessed { one, all } if one > LONG_RUN && !has_guessed.replace(true) => {
                 note(format!(
-                    "one run takes {}, so with any rival the race will take some {} minutes or more. Ctrl-C keeps what has been measured",
+                    "one run takes {}, so with any rival the race will take some {} or more. Ctrl-C keeps what has been measured",
                     time(one.as_nanos() as f64),
                     minutes(all)
                 ))
@@ -58,18 +58,18 @@ pub(super) fn shown(before_trials: &'static str) -> impl Fn(Progress) {
                     format_duration(elapsed),
                     format_duration(limit)
                 );
-                if is_due && (elapsed >= FIRST_NOTE || has_guessed.get()) {
+                if is_due && elapsed >= FIRST_NOTE {
                     remind(text);
                 } else if elapsed >= LONG_RUN {
                     bar.set_message(text);
                 }
             }
             Progress::Planned(least) => {
-                is_long.set(least > LONG);
+                is_long.set(least > LONG || has_guessed.get());
                 if is_long.get() {
                     note(format!(
-                        "this will take some {} minutes or more. Ctrl-C keeps what has been measured",
-                        least.as_secs() / 60
+                        "this will take some {} or more. Ctrl-C keeps what has been measured",
+                        minutes(least)
                     ));
                 }
                 bar.reset_eta();

@@ -13,6 +13,7 @@ use super::race::{self, charts, grid, tables};
 use super::render::csv::Row;
 use crate::host::Run;
 use crate::program::record::{Checked, OtherOutput, PEAK_MEMORY, Program};
+use crate::program::sweep::Swept;
 use crate::race::judge::Standings;
 use crate::race::{Cell, LOAD};
 use crate::units::and_list;
@@ -20,6 +21,8 @@ use crate::units::and_list;
 pub(super) fn document(program: &Program, run: &Run) -> Document {
     let standings = Standings::new(&program.results, run);
     let races = Vec::from_iter(&standings.races);
+    let by_setting = scaling::by_setting(program);
+    let by_setting = Standings::new(&by_setting, run);
     let mut blocks = threads::blocks(program);
     blocks.extend(barriers::blocks(program));
     let names = Vec::from_iter(program.commands.iter().map(|it| &*it.name));
@@ -37,8 +40,14 @@ pub(super) fn document(program: &Program, run: &Run) -> Document {
     if !races.is_empty() {
         blocks.push(Block::Section("Times and verdicts"));
         let contested = races.iter().filter(|race| race.cells.len() > 1);
-        let charts = contested.map(|race| charts::time_bars(race, "run"));
-        blocks.extend(charts.map(Block::Chart).chain(tables::section(&races)));
+        blocks.extend(contested.map(|race| Block::Chart(charts::time_bars(race, "run"))));
+        let is_plain_sweep = !by_setting.races.is_empty() && races[0].cells.len() == 1;
+        let tabled = if is_plain_sweep {
+            &by_setting
+        } else {
+            &standings
+        };
+        blocks.extend(tables::section(&Vec::from_iter(&tabled.races)));
     }
     blocks.extend(program.last_lines.iter().flat_map(Block::last_lines));
 
@@ -54,7 +63,7 @@ pub(super) fn document(program: &Program, run: &Run) -> Document {
         [] => format!("Program race: {}", words_of(program, "")),
         _ => format!("Command race: {}", and_list(&names)),
     };
-    let answer = || answer(program, &standings);
+    let answer = || answer(program, &standings, &by_setting);
     let mut document = race::frame(&standings, title, ("timed run", method), blocks, answer);
     if races.is_empty() && program.profile.is_some() {
         document.answer = Some(answer()).filter(|it| !it.findings.is_empty());
@@ -62,7 +71,7 @@ pub(super) fn document(program: &Program, run: &Run) -> Document {
     document
 }
 
-fn answer(program: &Program, standings: &Standings) -> Answer {
+fn answer(program: &Program, standings: &Standings, by_setting: &Standings) -> Answer {
     let races = Vec::from_iter(&standings.races);
     let has_rivals = races.iter().any(|race| race.cells.len() > 1);
     let (mut advice, next) = advice::of(program, standings, has_rivals);
@@ -74,6 +83,13 @@ fn answer(program: &Program, standings: &Standings) -> Answer {
             format!("{backend} changes the output, and so is not advised: {difference}.")
         },
     ));
+    let last = |it: &Swept| Some(format!("{}={}", it.name, it.values.last()?));
+    if let (Some(_), last @ [_, ..]) = (
+        &program.profile,
+        &Vec::from_iter(program.parameters.iter().filter_map(last))[..],
+    ) {
+        advice.push(format!("The profile is of {}.", and_list(last)));
+    }
     advice.extend(threads::diagnosis(program, standings.run.cores()));
     advice.extend(barriers::sentence(program));
     if has_rivals {
@@ -85,8 +101,7 @@ fn answer(program: &Program, standings: &Standings) -> Answer {
     }
     advice.extend(race::advice::caveat(standings));
 
-    let is_sweep = !program.parameters.is_empty() && !races.is_empty();
-    let mut findings = Vec::from_iter(is_sweep.then(|| scaling::finding(program, standings)));
+    let mut findings = Vec::from_iter(scaling::finding(by_setting));
     match findings.first_mut() {
         Some(sweep) if !has_rivals => sweep.advice.extend(advice),
         _ if advice.is_empty() => {}

@@ -1,42 +1,62 @@
 //! How a program's time changes with the values of `--parameter`.
 
 use crate::grouping::{distinct, grouped_by};
-use crate::program::record::{COMMANDS, Program, situation};
+use crate::program::record::{PEAK_MEMORY, Program, situation};
 use crate::race::judge::{Race, Standings};
-use crate::race::{Cell, Identity, LOAD, Results};
+use crate::race::{Cell, Identity, Kind, LOAD, Results};
 use crate::report::chart::{Chart, Plot, Point, Scale};
 use crate::report::document::Finding;
 use crate::report::race::{charts, grid, verdict};
 use crate::units::and_list;
 
+static SETTINGS: Kind = Kind {
+    baselines: &[],
+    metrics: &[&PEAK_MEMORY],
+    ..Kind::new("program", "setting")
+};
+
 /// More would push the grid off the screen.
 const MOST_VERDICTS: usize = 4;
 
-/// The settings took turns too, so they are judged as contenders are. There must be a race.
-pub(super) fn finding(program: &Program, standings: &Standings) -> Finding {
+/// The settings took turns too, so these results have them as the contenders.
+pub(super) fn by_setting(program: &Program) -> Results {
     let cells = || program.results.cells.iter();
     let has_rivals = distinct(cells().map(Cell::name)).len() > 1;
     let transposed = |cell: &Cell| {
         let name = if has_rivals { cell.name() } else { "" };
         Cell {
             backend: Identity::named(&cell.situation.workload),
-            situation: situation(&COMMANDS, name, cell.situation.count(&LOAD)),
+            situation: situation(&SETTINGS, name, cell.situation.count(&LOAD)),
             ..cell.clone()
         }
     };
-    let results = Results {
-        cells: cells().map(transposed).collect(),
+    Results {
+        cells: cells()
+            .filter(|_| !program.parameters.is_empty())
+            .map(transposed)
+            .collect(),
         margin: program.results.margin,
         ..Results::default()
-    };
-    let by_setting = Standings::new(&results, standings.run);
-    let races = Vec::from_iter(&by_setting.races);
-    let verdict = |race: &&Race| format!("For {}", verdict::sentence(race));
-    Finding {
-        subject: "setting",
-        grid: Some(grid::of(&by_setting, &races, false, &[])),
-        advice: races.iter().take(MOST_VERDICTS).map(verdict).collect(),
     }
+}
+
+/// None unless there was a sweep.
+pub(super) fn finding(by_setting: &Standings) -> Option<Finding> {
+    let races = Vec::from_iter(&by_setting.races);
+    let order = Vec::from_iter(races.first()?.cells.iter().map(|it| it.name()));
+    let verdict = |race: &&Race| {
+        let label = if race.situation.workload.is_empty() {
+            "When"
+        } else {
+            "For"
+        };
+        format!("{label} {}", verdict::sentence(race))
+    };
+    Some(Finding {
+        subject: SETTINGS.noun,
+        grid: Some(grid::of(by_setting, &races, false, &[]).in_order(&order)),
+        advice: races.iter().take(MOST_VERDICTS).map(verdict).collect(),
+    })
 }
 
 /// One to each load.

@@ -9,6 +9,8 @@ use crate::report::document::{Block, Table};
 use crate::stats::{Percentiles, two_speeds};
 use crate::units::{MISSING, counted, figure, time, time_range};
 
+const SPEED_COLUMN: usize = 3;
+
 /// The races' tables, what it takes to read them, and their verdicts.
 pub(in crate::report) fn section(races: &[&Race]) -> impl Iterator<Item = Block> {
     let contested = races
@@ -44,7 +46,13 @@ fn of(race: &Race) -> impl Iterator<Item = Block> {
         lesser = vec!["p99.9", "p50", "max", "switches", "p99"];
         lesser.extend(metrics.first().map(|_| "CPU"));
     }
-    let table = Table::new(header, cells.iter().map(|cell| row(race, cell))).with_lesser(lesser);
+    let mut table =
+        Table::new(header, cells.iter().map(|cell| row(race, cell))).with_lesser(lesser);
+    if cells.len() == 1 && !has_latency(race.baseline) {
+        for row in [&mut table.header].into_iter().chain(&mut table.rows) {
+            row.remove(SPEED_COLUMN);
+        }
+    }
     let notes = cells.into_iter().filter_map(two_speeds_note);
     let heading = Block::Heading(race.situation.to_string());
     let blocks = [heading, Block::Table(table)];

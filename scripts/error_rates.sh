@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # error_rates.sh [RUNS] measures how often `bench` and `compare` are right on this machine, for the
-# tables in docs/statistics.md. With the default of 20 it takes some 40 minutes; keep the machine idle.
+# tables in docs/statistics.md. With the default of 20 it takes some 40 minutes; keep the machine idle. It needs jq.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 runs=${1:-20}
@@ -53,9 +53,9 @@ same_build() {
         done
     done | tally "compare between $1 runs of one build"
 }
-for ((run = 0; run <= (runs + 3) / 4; run++)); do
+for ((run = 0; run <= (runs + 4) / 5; run++)); do
     "$croupier" bench --backends std,pthread,futex,adaptive,ring --json "$scratch/default-$run.json" >/dev/null
-    "$croupier" bench --backends std,pthread,futex,adaptive,ring --load 0 --json "$scratch/idle-$run.json" >/dev/null
+    jq '.cells |= map(select(.load == 0))' "$scratch/default-$run.json" >"$scratch/idle-$run.json"
     "$croupier" bench --load 0 --backends default --json "$scratch/program-$run.json" -- "${croupier%/*}/yielding" loops >/dev/null
 done
 for kind in default idle program; do same_build $kind; done

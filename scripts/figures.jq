@@ -93,12 +93,17 @@ def diagnosis: [splits("(?<=\\.) (?=[A-Z]|[a-z0-9-]+ changes)") | select(test("^
 # results/programs.md, from each program's two races.
 def programs:
     def command: .records[0] | words;
+    def speed($name; $load): [.cells[] | select(.load == $load) | {backend, time: (.trials | map(.seconds) | geomean)}]
+        | .[0].time / ((.[] | select(.backend == $name).time) // infinite);
+    def held: (.answers[0] | advised) as $name | .records as [$first, $second]
+        | ([$first.cells[].load] | max_by(. as $load | $first | speed($name; $load))) as $load | ($second | speed($name; $load)) > 1.05;
     def shown: advised | if . then "`\(.)`" else "keep" end;
     "# Other people's programs\n",
     (.[0].records[0].host | "From `scripts/race_programs.sh`, on \(.cpus | length) cores of \(.cpu), Linux \(.kernel). The list was fixed before any was raced."),
     "Each had two races with the default settings. [The manual](../docs/programs.md) has the method.\n",
-    "The first race advised a variant for \(map(select(.answers[0] | advised)) | length) of the \(length). A time is the untouched program's, and each speed is against that.",
-    "A speed near 1x may be a tie.\n",
+    (map(select(.answers[0] | advised)) | "The first race advised a variant for \(length) of them. For \(map(select(held)) | length) of those it was again over 5% faster in the second race, at the same load. " +
+        "For \(map(select(.answers | map(advised) | .[0] == .[1])) | length) the second race also advised the same one."),
+    "A time is the untouched program's, and each speed is against that. One near 1x may be a tie.\n",
     (["command", "from", "race", "idle", "busy", "advice"] | header),
     (.[] | . as $it | range(2) as $run | .records[$run] | [
         (if $run == 0 then ($it | command, "\(.source): \(.language)") else "", "" end), $run + 1,

@@ -128,7 +128,11 @@ fn heat(
                 .flat_map(|it| [it.0, it.1]),
         );
         let (mut known, first) = Known::meet(runner, setting.applied_to(job), &label)?;
-        let one = first.effort;
+        let one = if first.was_fed {
+            first.effort
+        } else {
+            first.time()
+        };
         (runner.progress)(Progress::Guessed {
             one,
             all: request.least_time(one),

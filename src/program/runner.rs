@@ -54,7 +54,7 @@ pub(super) trait Observer {
 pub(super) struct Run {
     pub(super) trial: Trial,
     pub(super) output: Output,
-    /// Its time, without what it certainly spent waiting for its input, the disk or a core.
+    /// Its time, without what may have gone on its input, the disk or waiting for a core.
     pub(super) effort: Duration,
     /// How many cores it could have used: those that it did, and those that were idle.
     pub(super) free_cores: f64,
@@ -154,8 +154,12 @@ impl Runner<'_> {
                 ..Trial::default()
             },
             output,
-            // While it waits for a core, none is idle.
-            effort: time.min(cost.usage.cpu + idle * u32::from(cost.blocks_read == 0)),
+            effort: time.min(match cost.blocks_read {
+                // While it waits for a core, none is idle.
+                0 => cost.usage.cpu + idle,
+                // Filling the page cache takes the kernel's CPU time too.
+                _ => cost.user_cpu,
+            }),
             free_cores: (cost.usage.cpu + idle)
                 .div_duration_f64(time)
                 .min(self.machine.cores() as f64),

@@ -55,6 +55,8 @@ pub(crate) fn process_cpu_time() -> Duration {
 #[derive(Clone, Copy)]
 pub(crate) struct Children {
     pub(crate) usage: Usage,
+    /// The part of the CPU time that was outside the kernel.
+    pub(crate) user_cpu: Duration,
     /// From a disk.
     pub(crate) blocks_read: u64,
 }
@@ -69,6 +71,7 @@ impl Children {
                 cpu: time(usage.ru_utime) + time(usage.ru_stime),
                 switches: (usage.ru_nvcsw + usage.ru_nivcsw) as u64,
             },
+            user_cpu: time(usage.ru_utime),
             blocks_read: usage.ru_inblock as u64,
         }
     }
@@ -78,6 +81,7 @@ impl Children {
         let now = Self::so_far();
         Self {
             usage: now.usage - self.usage,
+            user_cpu: now.user_cpu - self.user_cpu,
             blocks_read: now.blocks_read - self.blocks_read,
         }
     }

@@ -12,9 +12,9 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 /// The run lasts at least so many times what the sampler has cost, beyond what it takes to get started.
-const THRIFT: u32 = 70;
+const THRIFT: u32 = 40;
 const START_UP: Duration = Duration::from_micros(800);
-const LEAST_REST: Duration = Duration::from_millis(4);
+const LEAST_REST: Duration = Duration::from_millis(2);
 /// Nor does a long run need more than about so many samples for each doubling of its length.
 const MOST_SAMPLES: u32 = 1000;
 
@@ -23,7 +23,7 @@ const MOST_GAUGES: usize = 256;
 
 /// About how long a glimpse holds a thread up.
 const GLIMPSE_COST: Duration = Duration::from_micros(150);
-const GLIMPSE_REST: Duration = Duration::from_millis(18);
+const GLIMPSE_REST: Duration = Duration::from_millis(12);
 
 pub(in crate::program) struct Sampler<'a> {
     pub(super) machine: &'a Allowance,

@@ -142,8 +142,13 @@ fn loner(profile: &Profile) -> Option<Cause<'_>> {
     let serial = phases.iter().map(|it| it.len()).sum::<usize>() as f64 / steps.len() as f64;
     let parallel = steps.iter().filter(|it| it.wanting >= 1.6).count();
     let stands_out = *own >= MUCH && *own >= 0.6 * share;
-    // A worker that goes on after its peers have finished is no phase of the program.
-    if serial >= MUCH && 20 * parallel >= steps.len() && !(stands_out && *has_peers) {
+    // A worker that goes on after its peers have finished is no phase of the program. Nor is a relay,
+    // whose handovers can make a step or two look parallel.
+    let has_phases = match stands_out {
+        true => !has_peers && 20 * parallel >= steps.len(),
+        false => 4 * parallel >= steps.len(),
+    };
+    if serial >= MUCH && has_phases {
         Some(Cause::SerialPhase { share: serial })
     } else if stands_out {
         Some(Cause::Straggler {

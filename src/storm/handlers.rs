@@ -17,6 +17,8 @@ const FRAME: u64 = 512;
 const SLACK: u64 = 256;
 /// A thread that runs this long without sleeping is stopped to be looked at.
 const BUSY: Duration = Duration::from_millis(10);
+/// Signal 32 in a mask. Only the C library blocks it, with all others, while it starts a thread.
+const LIBC_SIGNAL: u64 = 1 << 31;
 
 /// Stack pointers, by thread.
 type Stacks = HashMap<Pid, u64>;
@@ -25,20 +27,20 @@ pub(super) struct Handlers<'a> {
     process: Pid,
     plan: &'a Plan<'a>,
     waiter: &'a Waiter<'a>,
-    /// The threads that did not block the signal at first.
+    /// The threads that did not block the signal at first, or were only just starting.
     open: HashSet<Pid>,
 }
 
 impl<'a> Handlers<'a> {
     pub(super) fn before_storm(process: Pid, plan: &'a Plan<'a>, waiter: &'a Waiter<'a>) -> Self {
-        let mut handlers = Self {
+        let may_take = |mask| !plan.settings.signal().is_in(mask) || mask & LIBC_SIGNAL != 0;
+        let is_open = |&id: &Pid| Thread { process, id }.blocked().is_none_or(may_take);
+        Self {
             process,
             plan,
             waiter,
-            open: HashSet::new(),
-        };
-        handlers.open = HashSet::from_iter(handlers.open_threads());
-        handlers
+            open: HashSet::from_iter(family::threads(process).into_iter().filter(is_open)),
+        }
     }
 
     /// Calls `deliver` for the storm's last signal, and for up to two more if a handler seems stuck.

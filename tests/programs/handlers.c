@@ -4,6 +4,7 @@
  *   once                only its first call sticks
  *   slow                it sleeps for a while
  *   threads             other threads can take the signal too
+ *   starting            until the first signal, every thread blocks all of them, as one that has not yet run does
  *   busy                the main thread never sleeps
  *   retire              the main thread blocks the signal for good, after taking one
  *   descend             after each signal, the main thread waits deeper in its stack than before */
@@ -12,12 +13,13 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int calls;
-static int deadlock, spin, once, slow;
+static int deadlock, spin, once, slow, starting;
 
 static void handle(int signal) {
     (void)signal;
@@ -27,7 +29,15 @@ static void handle(int signal) {
     for (struct timespec left = {.tv_nsec = 20000000}; slow && nanosleep(&left, &left) != 0;) {}
 }
 
+/* The C library's own call would leave out the signals that it keeps for itself. */
+static void set_mask(unsigned long long mask) { syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask); }
+
 static void *idle(void *unused) {
+    if (starting) {
+        set_mask(-1);
+        for (sigset_t pending; !calls && !(sigpending(&pending) == 0 && sigismember(&pending, SIGUSR1));) usleep(100);
+        set_mask(0);
+    }
     for (;;) pause();
     return unused;
 }
@@ -56,6 +66,7 @@ int main(int argc, char **argv) {
     sigaction(SIGUSR1, &action, NULL);
     sigaction(SIGRTMIN, &action, NULL);
     pthread_mutex_lock(&lock);
+    if ((starting = has(argv, "starting"))) set_mask(-1);
     for (int n = 0; has(argv, "threads") && n < 3; n++) pthread_create(&thread, NULL, idle, NULL);
     puts("ready");
     fflush(stdout);

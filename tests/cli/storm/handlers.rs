@@ -32,6 +32,7 @@ fn a_handler_that_never_returns_fails() {
         "--bursts 1 --burst-size 1 : nodefer deadlock",
         "--bursts 1 --burst-size 1 : deadlock",
         "--bursts 3 : deadlock once threads",
+        "--bursts 3 : deadlock once threads starting",
     ];
     storm_each(&cases, 1, |target| {
         assert_failure(target, &["handler for SIG", "did not return"]);
@@ -49,6 +50,7 @@ fn a_sound_handler_is_not_accused() {
         "--bursts 2 --burst-size 9 --queued : nodefer slow altstack",
         "--bursts 3 : slow threads",
         "--bursts 3 : retire threads",
+        "--bursts 3 : threads starting",
         "--bursts 3 : descend",
     ];
     storm_each(&cases, 0, |target| assert_eq!(target["survived"], true));

@@ -53,6 +53,8 @@ pub(crate) struct ExtraTrials {
     pub(crate) most_trials: usize,
     /// For the whole run.
     pub(crate) time: Duration,
+    /// Whatever the time, a race may have this many to confirm what seems a large gain.
+    pub(crate) to_confirm: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,8 +68,11 @@ impl Rules {
     /// Those of `--until-decided`.
     pub(crate) fn extra_trials(&self) -> Option<ExtraTrials> {
         let most_trials = self.trials.unwrap_or(MAX_TRIALS);
-        self.until_decided
-            .map(|time| ExtraTrials { most_trials, time })
+        self.until_decided.map(|time| ExtraTrials {
+            most_trials,
+            time,
+            to_confirm: 0,
+        })
     }
 
     /// A race's own trials: the `usual` number, or `before_looking` whether it is decided.

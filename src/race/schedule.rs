@@ -1,6 +1,6 @@
 //! Running a plan, block by block.
 
-use super::judge::{self, gate::Gate};
+use super::judge::{self, gate::Gate, variants};
 use super::plan::Block;
 use super::tally::Tally;
 use super::{Cell, Contender, ExtraTrials, Failure, Faulty, LOAD, Plan, Results, Situation, Turn};
@@ -102,8 +102,18 @@ impl Schedule<'_> {
                 }
             }
         }
-        let extra = self.plan.extra_trials;
-        extra.map_or(Ok(()), |extra| self.run_extra_trials(extra))
+        let Some(extra) = self.plan.extra_trials else {
+            return Ok(());
+        };
+        self.run_extra_trials(extra)?;
+        for index in 0..self.tallies.len() {
+            self.run_race(index, |it| {
+                let cells = &it.tallies[index].cells;
+                let has_room = cells.first()?.trials.len() < extra.to_confirm;
+                (has_room && variants::is_promising(cells, it.test())).then_some(Block::Timed)
+            })?;
+        }
+        Ok(())
     }
 
     /// Gives each undecided race an equal share of the time that is left, again and again.
@@ -132,13 +142,20 @@ impl Schedule<'_> {
     }
 
     fn is_decided(&self, tally: &Tally) -> bool {
-        let sizes = || self.tallies.iter().map(|tally| tally.cells.len());
         let cells = Vec::from_iter(&tally.cells);
-        match (self.results.margin, Gate::of(&self.results, sizes())) {
+        match (self.results.margin, Gate::of(&self.results, self.sizes())) {
             (None, _) => false,
             (_, Some(gate)) => gate.is_decided(&cells),
-            (margin, None) => judge::is_decided(&cells, Test::of_run(sizes(), margin)),
+            (_, None) => judge::is_decided(&cells, self.test()),
         }
+    }
+
+    fn test(&self) -> Test {
+        Test::of_run(self.sizes(), self.results.margin)
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = usize> {
+        self.tallies.iter().map(|tally| tally.cells.len())
     }
 
     /// Runs blocks for as long as `next` gives them.

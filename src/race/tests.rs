@@ -9,7 +9,10 @@ use crate::trial::{Measurement, Trial};
 use std::cell::RefCell;
 use std::time::Duration;
 
-static KIND: Kind = Kind::new("mock", "mock");
+static KIND: Kind = Kind {
+    baselines: &["a"],
+    ..Kind::new("mock", "mock")
+};
 const TRIAL: Duration = Duration::from_secs(1);
 
 /// Each trial so far: who ran it, at which load and with which seed.
@@ -85,6 +88,7 @@ struct Setup {
     suspended: std::ops::Range<usize>,
     rules: Rules,
     deadline: Option<Duration>,
+    extra_trials: Option<ExtraTrials>,
 }
 
 impl Setup {
@@ -127,7 +131,7 @@ impl Setup {
         };
         let plan = &Plan {
             races: vec![race(0.0), race(1.0)],
-            extra_trials: self.rules.extra_trials(),
+            extra_trials: self.rules.extra_trials().or(self.extra_trials),
             rules: self.rules,
             deadline: self.deadline,
             ..Plan::default()
@@ -211,6 +215,23 @@ fn until_decided_stops_at_a_winner_a_tie_or_the_limit() {
     assert!((40..2000).contains(&trials(&[1.0, 1.0], 10_000)));
     let (results, _) = Setup::of(&[1.0, 1.0]).until_decided(40).run();
     assert_eq!(shape(&results), "a10 b10 a10 b10");
+}
+
+#[test]
+fn what_seems_a_large_gain_gets_the_trials_to_show_it_though_the_time_is_up() {
+    let trials = |time, seed| {
+        let mut setup = Setup::of(&[1.0, time]);
+        setup.rules.seed = seed;
+        setup.extra_trials = Some(ExtraTrials {
+            most_trials: 30,
+            time: Duration::ZERO,
+            to_confirm: 18,
+        });
+        setup.run().0.cells[0].trials.len()
+    };
+    let prolonged = |time| (0..100).filter(|&seed| trials(time, seed) > 6).count();
+    assert_eq!([1.0, 2.0, 0.5].map(prolonged), [0; 3]);
+    assert!(prolonged(0.85) > 10 && (0..100).all(|seed| trials(0.85, seed) <= 18));
 }
 
 #[test]

@@ -4,6 +4,10 @@ use super::avoid::SLOW;
 use super::{Matchup, Race, Standings};
 use crate::grouping::grouped_by;
 use crate::race::Cell;
+use crate::stats::{Mean, Test};
+
+/// A variant that seems this many times as fast is worth the trials that would show it.
+const PROMISING: f64 = 1.15;
 
 pub(crate) struct Advice<'a> {
     /// The program as it is, or the baseline if that did not run.
@@ -59,10 +63,29 @@ pub(crate) fn is_untouched(cell: &Cell) -> bool {
     cell.situation.kind.baselines.contains(&cell.name())
 }
 
-/// A gain that only just shows often fails to show again, so it counts only in a run that looks for one.
+/// Whether the fastest variant of one race seems well ahead of the untouched program, but would not yet be advised.
+pub(in crate::race) fn is_promising(cells: &[Cell], test: Test) -> bool {
+    let speed = |it: &Cell| {
+        test.speed(
+            it.times(),
+            cells.iter().find(|it| is_untouched(it))?.times(),
+        )
+    };
+    let speeds = cells
+        .iter()
+        .filter(|it| !it.was_stopped())
+        .filter_map(speed);
+    let best = speeds.max_by(|a, b| a.mean.total_cmp(&b.mean));
+    best.is_some_and(|speed| speed.mean >= PROMISING && !is_sure_gain(speed, test))
+}
+
 fn is_worth_a_change(matchup: &Matchup) -> bool {
-    let test = matchup.race.test;
-    matchup.speed.low > 1.0 + if test.is_sequential { 0.0 } else { test.margin }
+    is_sure_gain(matchup.speed, matchup.race.test)
+}
+
+/// A gain that only just shows often fails to show again, so it counts only in a run that looks for one.
+fn is_sure_gain(speed: Mean, test: Test) -> bool {
+    speed.low > 1.0 + if test.is_sequential { 0.0 } else { test.margin }
 }
 
 /// Each variant against the incumbent.

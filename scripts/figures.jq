@@ -79,10 +79,14 @@ def words: .program | map(if test("[^\\w./=%:+-]") then @sh else . end) | "`\(jo
 
 def examples: (["command", "idle", "busy"] | header), (.[] | [words, variants(0), variants(.cells[-1].load)] | row);
 
+def mean_ratio:
+    map(log) as $logs | ($logs | add / length) as $mean
+    | (2 * ($logs | map(pow(. - $mean; 2)) | add / (length - 1) / length | sqrt)) as $reach
+    | "\($mean | exp | digits)x (\($mean - $reach | exp | digits) to \($mean + $reach | exp | digits))";
+
 def profile_cost:
-    (map(.profile.seconds / .cells[0].seconds.median | log)) as $logs | ($logs | add / length) as $mean
-    | (2.05 * ($logs | map(pow(. - $mean; 2)) | add / (length - 1) / length | sqrt)) as $reach
-    | "- \(.[0] | words): \($mean | exp | digits)x (\($mean - $reach | exp | digits) to \($mean + $reach | exp | digits))";
+    def cost(seconds): map(seconds / .cells[0].seconds.median) | mean_ratio;
+    "| \(.[0] | words) | \(cost(.profile.seconds)) | \(cost(.profile.glimpsed_seconds)) |";
 
 # The variant that an answer advises, if any.
 def advised: (capture("^Use (?<name>[a-z0-9-]+)").name) // null;

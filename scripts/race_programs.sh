@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # race_programs.sh [FLAG...] prints results/programs.md: each of 19 programs by other people is raced twice,
-# with any FLAGs. It takes some 25 minutes on an idle machine, and shows each report on standard error.
+# with any FLAGs. It takes some 35 minutes on an idle machine, and shows each report on standard error.
 #
 # The PATH needs these, and a python3 with numpy, scikit-learn and polars:
 #   Debian:      jq pigz xz-utils zstd graphicsmagick fontconfig fonts-dejavu-core sox par2 tesseract-ocr x264 ripgrep esbuild golang-go default-jdk-headless
@@ -100,8 +100,9 @@ done | figures examples
 printf '\n## The barrier\n\nThis is our own example too.\n\n'
 example --backends pthread,adaptive -- ./stencil | figures examples
 
-printf '\n## What the profile costs\n\nEach figure is the time of a profiled run over that of a plain one soon after, as the geometric mean of 30 pairs.\n\n'
+printf '\n## What the profile costs\n\nEach figure is the time of a profiled run over that of a plain one soon after, as the geometric mean of 60 pairs.\n\n'
+printf '| command | the profile | the run that looks for spins |\n| --- | --- | --- |\n'
 for program in 'pigz -c short' 'sox -R --multi-threaded tone.wav -n rate 96k' 'gofmt -l go/net/http' 'yielding loops 4000'; do
     # shellcheck disable=SC2086
-    for _ in {1..30}; do example --backends default --load 0 --trials 1 -- $program; done | figures profile_cost
+    for _ in {1..60}; do example --backends default --load 0 --trials 1 -- $program; done | figures profile_cost
 done

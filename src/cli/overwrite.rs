@@ -1,8 +1,9 @@
 //! Which existing files an output may replace.
 
-use super::destination::{Destination, is_same_file};
+use super::destination::Destination;
 use super::status::usage;
 use crate::record;
+use crate::sys::inherited::is_same_file;
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};

@@ -1,6 +1,7 @@
 //! Why a program's race has no result, or no more.
 
 use super::library;
+use super::output::Output;
 use crate::last_lines::LastLines;
 use crate::units::time;
 use humantime::format_duration;
@@ -48,5 +49,14 @@ impl Failure {
             Self::Run { last_lines, .. } | Self::Preparation { last_lines, .. } => Some(last_lines),
             _ => None,
         }
+    }
+}
+
+impl Failure {
+    /// With the end of what the run printed.
+    pub(super) fn of_run(what: String, output: &Output) -> Self {
+        output
+            .last_lines()
+            .map_or_else(Self::from, |last_lines| Self::Run { what, last_lines })
     }
 }

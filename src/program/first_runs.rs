@@ -31,8 +31,6 @@ pub(super) struct Findings {
     /// Of those untouched runs whose input was as the trials' will be.
     pub(super) outputs: Vec<Output>,
     pub(super) profile: (Profile, Vec<Thread>),
-    /// A run that failed, though the next did not.
-    pub(super) mishap: Option<String>,
 }
 
 impl Known {
@@ -53,10 +51,7 @@ impl Known {
                 so time a server's client. If it only needs longer, give --timeout",
                 format_duration(time)
             );
-            return Err(Failure::Run {
-                what,
-                last_lines: first.output.last_lines()?,
-            });
+            return Err(Failure::of_run(what, &first.output));
         }
         Ok((
             Self {
@@ -76,12 +71,7 @@ impl Known {
         label: &str,
     ) -> Result<Findings, Failure> {
         let how = format!("in a later run{label}");
-        let profiled = |sampler| self.profile(runner, Backend::Default, &how, sampler);
-        // The sampler's glimpses may be what upset it.
-        let (second, mishap) = match profiled(Sampler::with_glimpses(runner.machine)) {
-            Err(Failure::Run { what, .. }) => (profiled(Sampler::new(runner.machine)), Some(what)),
-            second => (second, None),
-        };
+        let second = self.profile(runner, Backend::Default, &how, Sampler::new(runner.machine));
         let (second, profile) = second.map_err(|failure| match failure {
             Failure::Run { what, last_lines } => Failure::Run {
                 what: what + ", though the first run succeeded. If that left an output behind or used up an input, \
@@ -94,11 +84,31 @@ impl Known {
         (self.time, self.longest) = (second.time(), self.longest.max(second.time()));
         let first = (!first.was_fed).then_some(first.output);
         let outputs = first.into_iter().chain([second.output]).collect();
-        Ok(Findings {
-            outputs,
-            profile,
-            mishap,
-        })
+        Ok(Findings { outputs, profile })
+    }
+
+    /// Adds what only glimpses can tell. They upset where the scheduler has put the threads, so they get
+    /// a run of their own. Returns a note if they made it fail.
+    pub(super) fn find_spins(
+        &self,
+        runner: &Runner,
+        profile: &mut Profile,
+    ) -> Result<Option<String>, Failure> {
+        if profile.has_one_thread() {
+            return Ok(None);
+        }
+        let how = "in a run that stopped its threads to look at them";
+        let sampler = Sampler::with_glimpses(runner.machine);
+        match self.profile(runner, Backend::Default, how, sampler) {
+            Ok((_, (seen, _))) => {
+                profile.spinning_share = seen.spinning_share;
+                profile.yielding_share = seen.yielding_share;
+                profile.glimpsed_seconds = Some(seen.seconds);
+                Ok(None)
+            }
+            Err(Failure::Run { what, .. }) => Ok(Some(what + ", so no spin could be seen")),
+            Err(failure) => Err(failure),
+        }
     }
 
     /// The further runs are short, or there are none.
@@ -159,8 +169,7 @@ impl Known {
         let run = self.run(runner, backend, how, 0, Some(&mut sampler))?;
         if run.trial.stopped {
             let what = format!("{how}, {} did not end", self.job.words[0].display());
-            let last_lines = run.output.last_lines()?;
-            return Err(Failure::Run { what, last_lines });
+            return Err(Failure::of_run(what, &run.output));
         }
         let profile = sampler.finish(&run.trial);
         Ok((run, profile))

@@ -7,6 +7,7 @@
 use super::Failure;
 use super::output::MOST_BYTES;
 use crate::sys::inherited;
+use crate::sys::inherited::is_same_file;
 use crate::sys::limits::spawn_named;
 use crossbeam::channel::{self, Receiver};
 use rustix::event::{PollFd, PollFlags, poll};
@@ -73,7 +74,7 @@ impl Input {
         let own_outputs =
             Vec::from_iter(["/dev/stdout", "/dev/stderr"].iter().flat_map(fs::metadata));
         for (slot, facts, mode, mut file) in all {
-            let is_same = |it: &fs::Metadata| (it.dev(), it.ino()) == (facts.dev(), facts.ino());
+            let is_same = |it: &fs::Metadata| is_same_file(it, &facts);
             let is_output =
                 mode == OFlags::WRONLY || mode == OFlags::RDWR && own_outputs.iter().any(is_same);
             let (kind, is_stdin) = (facts.file_type(), slot.as_raw_fd() == 0);

@@ -49,7 +49,7 @@ fn fill(
 ) -> Result<(), Failure> {
     let mut heats = Vec::new();
     for setting in &request.settings {
-        heats.push(heat(program, notes, request, runner, setting)?);
+        heats.push(heat(program, request, runner, setting)?);
     }
     let (entrants, baseline): (Vec<_>, _) = match &request.field {
         Field::Commands(commands) => {
@@ -63,6 +63,8 @@ fn fill(
         }
         Field::Variants(variants) => {
             let known = &heats.last().expect("there is a setting").jobs[0];
+            let profile = program.profile.as_mut().expect("it has been studied");
+            notes.extend(known.find_spins(runner, profile)?);
             let lineup = Lineup::choose(program, request, variants, runner, known)?;
             notes.extend(lineup.notes);
             let entrants = lineup.backends.iter().map(|&it| (it.to_string(), 0, it));
@@ -113,7 +115,6 @@ fn fill(
 /// Gives each job its first runs. The record keeps the profile of a lone job, at its last setting.
 fn heat(
     program: &mut Program,
-    notes: &mut Vec<String>,
     request: &Request,
     runner: &Runner,
     setting: &Setting,
@@ -138,11 +139,6 @@ fn heat(
             all: request.least_time(one),
         });
         let findings = known.study(runner, first, &label)?;
-        notes.extend(
-            findings
-                .mishap
-                .map(|it| it + ", but not when that was repeated"),
-        );
         if let Field::Variants(_) = request.field {
             (program.profile, program.threads) = (Some(findings.profile.0), findings.profile.1);
         }

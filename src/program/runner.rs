@@ -139,8 +139,7 @@ impl Runner<'_> {
             }
         };
         if let Some(fault) = fault {
-            let (what, last_lines) = (format!("{how}, {name} {fault}"), output.last_lines()?);
-            return Err(Failure::Run { what, last_lines });
+            return Err(Failure::of_run(format!("{how}, {name} {fault}"), &output));
         }
         let idle = idle_time().saturating_sub(idle_before);
         Ok(Run {

@@ -144,7 +144,7 @@ impl Variant<'_> {
 pub(super) fn other_output(how: &str, known: &Known, difference: &str, output: &Output) -> Failure {
     let name = known.job.words[0].display();
     let what = format!("{how}, {name} printed other output: {difference}");
-    (output.last_lines()).map_or_else(Failure::Io, |last_lines| Failure::Run { what, last_lines })
+    Failure::of_run(what, output)
 }
 
 /// Suspends a run now and then. A printed time may be too coarse to vary, until a variant changes it.

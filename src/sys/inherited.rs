@@ -2,6 +2,7 @@
 
 use super::any_signal::AnySignal;
 use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
@@ -68,4 +69,8 @@ pub(crate) fn take_descriptors() -> io::Result<Vec<&'static mut OwnedFd>> {
         }
     }
     Ok(taken)
+}
+
+pub(crate) fn is_same_file(a: &fs::Metadata, b: &fs::Metadata) -> bool {
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
 }

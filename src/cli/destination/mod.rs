@@ -4,8 +4,6 @@ mod file;
 mod place;
 mod stream;
 
-pub(super) use place::is_same_file;
-
 use super::output::is_closed_pipe;
 use super::status::usage;
 use crate::sys::writing;

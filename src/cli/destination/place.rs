@@ -1,14 +1,15 @@
 //! What a path leads to, which need not exist.
 
 use super::{file, stream};
+use crate::sys::inherited::is_same_file;
 use crate::sys::writing::duplicate_for_writing;
 use libc::{STDERR_FILENO, STDOUT_FILENO};
 use std::ffi::OsStr;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::RawFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::FileTypeExt;
 use std::path::{self, Path, PathBuf};
 
 /// The kernel's own limit.
@@ -72,10 +73,6 @@ impl Place {
         }
         Ok(self)
     }
-}
-
-pub(crate) fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
 }
 
 /// One link at a time, since `canonicalize` refuses a dangling one and sees through a descriptor.

@@ -21,8 +21,6 @@ const MOST_SAMPLES: u32 = 1000;
 /// Each takes two of the 1,024 descriptors that a process usually may have.
 const MOST_GAUGES: usize = 256;
 
-/// About how long a glimpse holds a thread up.
-const GLIMPSE_COST: Duration = Duration::from_micros(150);
 const GLIMPSE_REST: Duration = Duration::from_millis(12);
 
 pub(in crate::program) struct Sampler<'a> {
@@ -155,7 +153,6 @@ impl<'a> Sampler<'a> {
             .filter(|it| has_company && it.sleep.is_none());
         if let Some(watched) = wanting.max_by_key(|it| it.turns.ran / (it.glimpses.all + 1)) {
             watched.glimpse();
-            self.cost += GLIMPSE_COST;
             // Its tracer is a thread of ours.
             self.latest_births = self.latest_births.map(|it| Some(it? + 1));
         }

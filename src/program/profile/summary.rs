@@ -38,8 +38,10 @@ impl Sampler<'_> {
         let now = self.machine.periods();
         let [periods, throttled] = [0, 1].map(|it| now[it].saturating_sub(self.periods_before[it]));
         let unseen = (cpu_seconds - threads.iter().map(ran).sum::<f64>()).max(0.0);
+        // In a run that mostly sleeps, merely starting takes a good part of the CPU time.
+        let real_work = (cpu_seconds / 10.0).max(sampled / 50.0);
         let is_lasting =
-            |it: &&Watched| it.last_seen - it.born > sampled / 2.0 && ran(it) > cpu_seconds / 10.0;
+            |it: &&Watched| it.last_seen - it.born > sampled / 2.0 && ran(it) > real_work;
         // A shell and its command overlap as that starts and ends.
         let is_sequential = wanting_shares.iter().skip(2).sum::<f64>() < 0.4
             && threads.iter().filter(is_lasting).count() < 2
@@ -64,6 +66,7 @@ impl Sampler<'_> {
             }),
             spinning_share: glimpsed_share(&threads, |it| it.spinning),
             yielding_share: glimpsed_share(&threads, |it| it.yielding),
+            glimpsed_seconds: None,
             throttled_share: throttled as f64 / periods.max(throttled).max(1) as f64,
         };
         (profile, groups(&threads, unseen))

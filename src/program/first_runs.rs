@@ -17,6 +17,9 @@ const SKIPPING_FACTOR: u32 = 3;
 /// The kernel counts idle time too coarsely to tell less apart.
 const LEAST_SKIPPED: Duration = Duration::from_millis(40);
 
+/// One short run gives too few glimpses.
+const MOST_GLIMPSED_RUNS: usize = 6;
+
 /// A job that has run to its end.
 pub(super) struct Known {
     pub(super) job: Job,
@@ -71,7 +74,7 @@ impl Known {
         label: &str,
     ) -> Result<Findings, Failure> {
         let how = format!("in a later run{label}");
-        let second = self.profile(runner, Backend::Default, &how, Sampler::new(runner.machine));
+        let second = self.profile(runner, Backend::Default, &how);
         let (second, profile) = second.map_err(|failure| match failure {
             Failure::Run { what, last_lines } => Failure::Run {
                 what: what + ", though the first run succeeded. If that left an output behind or used up an input, \
@@ -88,7 +91,7 @@ impl Known {
     }
 
     /// Adds what only glimpses can tell. They upset where the scheduler has put the threads, so they get
-    /// a run of their own. Returns a note if they made it fail.
+    /// runs of their own. Returns a note if they made it fail.
     pub(super) fn find_spins(
         &self,
         runner: &Runner,
@@ -98,17 +101,21 @@ impl Known {
             return Ok(None);
         }
         let how = "in a run that stopped its threads to look at them";
-        let sampler = Sampler::with_glimpses(runner.machine);
-        match self.profile(runner, Backend::Default, how, sampler) {
-            Ok((_, (seen, _))) => {
-                profile.spinning_share = seen.spinning_share;
-                profile.yielding_share = seen.yielding_share;
-                profile.glimpsed_seconds = Some(seen.seconds);
-                Ok(None)
+        let mut sampler = Sampler::with_glimpses(runner.machine);
+        for _ in 0..MOST_GLIMPSED_RUNS {
+            match self.run_to_its_end(runner, Backend::Default, how, &mut sampler) {
+                Ok(run) => profile.glimpsed_seconds = Some(run.time().as_secs_f64()),
+                Err(Failure::Run { what, .. }) => {
+                    return Ok(Some(what + ", so no spin could be seen"));
+                }
+                Err(failure) => return Err(failure),
             }
-            Err(Failure::Run { what, .. }) => Ok(Some(what + ", so no spin could be seen")),
-            Err(failure) => Err(failure),
+            if sampler.has_glimpsed_enough() {
+                break;
+            }
         }
+        [profile.spinning_share, profile.yielding_share] = sampler.spinning_and_yielding();
+        Ok(None)
     }
 
     /// The further runs are short, or there are none.
@@ -158,20 +165,31 @@ impl Known {
         })
     }
 
-    /// A run that has to be stopped is a failure.
     pub(super) fn profile(
         &self,
         runner: &Runner,
         backend: Backend,
         how: &str,
-        mut sampler: Sampler,
     ) -> Result<(Run, (Profile, Vec<Thread>)), Failure> {
-        let run = self.run(runner, backend, how, 0, Some(&mut sampler))?;
+        let mut sampler = Sampler::new(runner.machine);
+        let run = self.run_to_its_end(runner, backend, how, &mut sampler)?;
+        let profile = sampler.finish(&run.trial);
+        Ok((run, profile))
+    }
+
+    /// A run that has to be stopped is a failure.
+    fn run_to_its_end(
+        &self,
+        runner: &Runner,
+        backend: Backend,
+        how: &str,
+        sampler: &mut Sampler,
+    ) -> Result<Run, Failure> {
+        let run = self.run(runner, backend, how, 0, Some(sampler))?;
         if run.trial.stopped {
             let what = format!("{how}, {} did not end", self.job.words[0].display());
             return Err(Failure::of_run(what, &run.output));
         }
-        let profile = sampler.finish(&run.trial);
-        Ok((run, profile))
+        Ok(run)
     }
 }

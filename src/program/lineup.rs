@@ -1,7 +1,7 @@
 //! Which backends a program is raced on: those that make a difference to it.
 
 use super::first_runs::Known;
-use super::profile::{Sampler, Width};
+use super::profile::Width;
 use super::record::Program;
 use super::runner::Runner;
 use super::survey::Survey;
@@ -187,11 +187,7 @@ impl Known {
         while width.samples() < ENOUGH_SAMPLES * u64::from(effort)
             && width.runs() < ENOUGH_RUNS * effort as usize
         {
-            width.add(
-                self.profile(runner, backend, &how, Sampler::new(runner.machine))?
-                    .1
-                    .0,
-            );
+            width.add(self.profile(runner, backend, &how)?.1.0);
         }
         Ok(())
     }

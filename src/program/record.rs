@@ -13,7 +13,7 @@ pub(crate) static PEAK_MEMORY: Metric = Metric {
     heading: "memory",
     legend: "Memory is the peak of the largest process, and switches are context switches. Both are medians.",
     unit: Unit::Bytes,
-    is_latency: false,
+    is_untimed: false,
 };
 
 /// Its baselines are the names of the program as it is.

@@ -230,7 +230,7 @@ fn what_seems_a_large_gain_gets_the_trials_to_show_it_though_the_time_is_up() {
         setup.run().0.cells[0].trials.len()
     };
     let prolonged = |time| (0..100).filter(|&seed| trials(time, seed) > 6).count();
-    assert_eq!([1.0, 2.0, 0.5].map(prolonged), [0; 3]);
+    assert!([2.0, 0.5].map(prolonged) == [0; 2] && prolonged(1.0) < 5);
     assert!(prolonged(0.85) > 10 && (0..100).all(|seed| trials(0.85, seed) <= 18));
 }
 

@@ -39,7 +39,7 @@ pub(crate) struct Profile {
     /// Of the CPU time. None if no thread could be glimpsed.
     pub(crate) spinning_share: Option<f64>,
     pub(crate) yielding_share: Option<f64>,
-    /// Those two come from another run, which took this long.
+    /// Those two come from other runs, the last of which took this long.
     pub(crate) glimpsed_seconds: Option<f64>,
     /// Of the cgroup's periods, those in which it ran out of quota.
     pub(crate) throttled_share: f64,

@@ -22,6 +22,8 @@ const MOST_SAMPLES: u32 = 1000;
 const MOST_GAUGES: usize = 256;
 
 const GLIMPSE_REST: Duration = Duration::from_millis(12);
+/// So many tell a quarter of the time from a tenth.
+const ENOUGH_GLIMPSES: u32 = 60;
 
 pub(in crate::program) struct Sampler<'a> {
     pub(super) machine: &'a Allowance,
@@ -31,6 +33,7 @@ pub(in crate::program) struct Sampler<'a> {
     cost: Duration,
     /// None if it takes no glimpses.
     next_glimpse: Option<Duration>,
+    tried_glimpses: u32,
     births: Births,
     /// At the last two samples, as a thread has its id before it can be listed.
     latest_births: [Option<u32>; 2],
@@ -66,6 +69,7 @@ impl<'a> Sampler<'a> {
             started: Instant::now(),
             cost: Duration::ZERO,
             next_glimpse: None,
+            tried_glimpses: 0,
             alive: BTreeMap::new(),
             births: Births::watch(),
             latest_births: [None; 2],
@@ -80,6 +84,10 @@ impl<'a> Sampler<'a> {
             next_glimpse: Some(GLIMPSE_REST / 2),
             ..Self::new(machine)
         }
+    }
+
+    pub(in crate::program) fn has_glimpsed_enough(&self) -> bool {
+        self.tried_glimpses >= ENOUGH_GLIMPSES
     }
 
     /// Listing costs more than all else, so it is done only if something has started.
@@ -170,6 +178,7 @@ impl Observer for Sampler<'_> {
         let now = self.started.elapsed();
         if self.next_glimpse.is_some_and(|next| next <= now) {
             self.glimpse();
+            self.tried_glimpses += 1;
             self.next_glimpse = Some(now + GLIMPSE_REST);
         }
         let earned_by = self.cost.saturating_sub(START_UP) * THRIFT;

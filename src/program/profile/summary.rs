@@ -64,12 +64,19 @@ impl Sampler<'_> {
                 has_peers: threads.iter().any(|other| is_peer(it, other)),
                 share: it.alone / sampled,
             }),
-            spinning_share: glimpsed_share(&threads, |it| it.spinning),
-            yielding_share: glimpsed_share(&threads, |it| it.yielding),
-            glimpsed_seconds: None,
             throttled_share: throttled as f64 / periods.max(throttled).max(1) as f64,
+            ..Profile::default()
         };
         (profile, groups(&threads, unseen))
+    }
+
+    /// As shares of the CPU time, over all the runs that it has watched.
+    pub(in crate::program) fn spinning_and_yielding(mut self) -> [Option<f64>; 2] {
+        self.ended.extend(self.alive.into_values());
+        [
+            glimpsed_share(&self.ended, |it| it.spinning),
+            glimpsed_share(&self.ended, |it| it.yielding),
+        ]
     }
 }
 

@@ -6,8 +6,8 @@ use crate::grouping::grouped_by;
 use crate::race::Cell;
 use crate::stats::{Mean, Test};
 
-/// A variant that seems this many times as fast is worth the trials that would show it.
-const PROMISING: f64 = 1.15;
+/// A variant that may be this many times as fast is worth the trials that would show it.
+const PROMISING: f64 = 1.25;
 
 pub(crate) struct Advice<'a> {
     /// The program as it is, or the baseline if that did not run.
@@ -63,7 +63,7 @@ pub(crate) fn is_untouched(cell: &Cell) -> bool {
     cell.situation.kind.baselines.contains(&cell.name())
 }
 
-/// Whether the fastest variant of one race seems well ahead of the untouched program, but would not yet be advised.
+/// Whether the fastest variant of one race is ahead of the untouched program, and may be far ahead, but would not yet be advised.
 pub(in crate::race) fn is_promising(cells: &[Cell], test: Test) -> bool {
     let speed = |it: &Cell| {
         test.speed(
@@ -76,7 +76,9 @@ pub(in crate::race) fn is_promising(cells: &[Cell], test: Test) -> bool {
         .filter(|it| !it.was_stopped())
         .filter_map(speed);
     let best = speeds.max_by(|a, b| a.mean.total_cmp(&b.mean));
-    best.is_some_and(|speed| speed.mean >= PROMISING && !is_sure_gain(speed, test))
+    best.is_some_and(|speed| {
+        speed.mean > 1.0 + test.margin && speed.high >= PROMISING && !is_sure_gain(speed, test)
+    })
 }
 
 fn is_worth_a_change(matchup: &Matchup) -> bool {

@@ -33,6 +33,10 @@ fn main() {
         ("lock", 7, cores),
         ("rwlock", 2, 0),
         ("rwlock", 7, cores),
+        ("queue", 2, 0),
+        ("queue", 7, cores),
+        ("map", 2, 0),
+        ("map", 7, cores),
     ];
     for (workload, threads, load) in situations {
         let mut group =

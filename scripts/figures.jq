@@ -114,3 +114,16 @@ def programs:
         variants(0), variants(.cells[-1].load), ($it.answers[$run] | shown)] | row),
     "\n## Their diagnoses\n\nThese are from the first race.\n",
     (.[] | "- \(command): \(.answers[0] | diagnosis)");
+
+# results/structures.md: a row to each backend of one workload, from its race, its freezes and how stress ended.
+def three_answers($workload; $freezes; $stress):
+    def mix: "\(.threads) threads, \(if .load == 0 then "idle" else "busy" end)\(if .reads then ", \(.reads * 100)% reads" else "" end)";
+    def frozen: if .failure then "wrong" elif .blocked + .refused > 0 then "no: \(.blocked) of \(.freezes) block" else "no block in \(.freezes)" end
+        + if .blocked_in_allocator > 0 then ", \(.blocked_in_allocator) in the allocator" else "" end
+        + if .bytes_per_operation > 0 then "; \(.bytes_per_operation | digits) bytes an operation pile up" else "" end;
+    [.cells[] | select(.workload == $workload) | {backend, mix: mix, time: (.trials | map(.ns / .rounds) | geomean)}] as $cells
+    | ($cells | map(select(.backend == "std").mix)) as $mixes
+    | (["backend", "linearizable", "lock-free"] + $mixes | header),
+        ([$freezes.cells[] | select(.workload == $workload)] + [{backend: "empty"}] | .[] | .backend as $name
+        | ["`\($name)`", $stress["\($name) on \($workload)"] // "", if .workload then frozen else "" end]
+            + [$mixes[] as $mix | first(($cells[] | select(.backend == $name and .mix == $mix).time | digits), "")] | row);

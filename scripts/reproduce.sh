@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Regenerates results/: the records, the page, the chart and the summary. It takes about 40 minutes,
+# Regenerates results/: the records, the page, the chart and the summary. It takes about two hours,
 # during which the machine should be idle, and needs jq, and what the scripts that it calls need.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
@@ -19,6 +19,7 @@ trap 'rm -rf "$scratch"; ((${#hogs[@]} == 0)) || kill "${hogs[@]}"' EXIT
 cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
 mkdir "$scratch/results"
 scripts/race_programs.sh >"$scratch/results/programs.md"
+scripts/race_structures.sh >"$scratch/results/structures.md"
 scripts/race_primitives.sh "$scratch/results"
 bench=(cargo bench --locked --quiet --bench)
 "${bench[@]}" recovery >"$scratch/recovery"
@@ -128,7 +129,7 @@ within a row. Beside busy threads even those vary severalfold with where unpinne
 
 Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
 [The method](../docs/measuring.md) has the rest. Channels, thread pools and locks are in [primitives.md](primitives.md),
-and reader-writer locks in [tables.md](tables.md).
+reader-writer locks in [tables.md](tables.md), and queues and maps in [structures.md](structures.md).
 
 ## Against the system's barriers
 

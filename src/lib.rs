@@ -3,7 +3,7 @@
 //!
 //! With `default-features = false` the crate is those three alone, on any platform. The default
 //! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a
-//! program can add its own barrier, channel, thread pool, lock or Duo strategy.
+//! program can add its own barrier, channel, thread pool, lock, queue, map or Duo strategy.
 
 // The loom build leaves out the commands, which use the rest. Modules with code that only it compiles warn again.
 #![cfg_attr(croupier_loom, allow(dead_code, unused_imports))]
@@ -41,7 +41,11 @@ mod cli;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 pub mod duo;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
+mod freeze;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
 mod grouping;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
+mod history;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 mod host;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
@@ -64,7 +68,7 @@ mod stress;
 mod tournament;
 
 #[cfg(all(feature = "harness", not(croupier_loom)))]
-pub use kinds::*;
+pub use {cli::CheckFailed, kinds::*};
 
 /// The part that has loom models.
 #[cfg(all(feature = "harness", test, croupier_loom))]
@@ -92,5 +96,6 @@ mod testing;
 #[doc = include_str!("../docs/channel.md")]
 #[doc = include_str!("../docs/duo.md")]
 #[doc = include_str!("../docs/strategies.md")]
+#[doc = include_str!("../docs/structures.md")]
 #[doc = include_str!("../docs/team.md")]
 struct Manual;

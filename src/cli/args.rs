@@ -23,11 +23,14 @@ pub(super) struct SeedArg {
 }
 
 impl SeedArg {
-    /// A drawn seed has at most 11 digits, which a spreadsheet shows and saves in full.
     pub(super) fn or_drawn(&self) -> u64 {
-        self.seed
-            .unwrap_or_else(|| RandomState::new().hash_one(()) % 10u64.pow(11))
+        self.seed.unwrap_or_else(drawn_seed)
     }
+}
+
+/// It has at most 11 digits, which a spreadsheet shows and saves in full.
+pub(super) fn drawn_seed() -> u64 {
+    RandomState::new().hash_one(()) % 10u64.pow(11)
 }
 
 /// A clap value parser.
@@ -107,6 +110,22 @@ pub(super) fn percent(most: f64) -> impl Parse<f64> {
     }
 }
 
+pub(super) fn number(range: RangeInclusive<f64>) -> impl Parse<f64> {
+    move |text: &str| {
+        let number = text
+            .trim()
+            .parse::<f64>()
+            .ok()
+            .filter(|it| range.contains(it));
+        // Adding 0 takes the sign off a zero.
+        number.map(|it| it + 0.0).ok_or(format!(
+            "expected a number from {} to {}",
+            range.start(),
+            range.end()
+        ))
+    }
+}
+
 /// The `--margin` of an `--until-decided`.
 pub(super) fn margin(text: &str) -> Result<f64, String> {
     match percent(100.0)(text)? {
@@ -141,6 +160,11 @@ pub(super) fn selection<T: PartialEq>(item: impl Parse<T>) -> impl Parse<Selecti
     let is_all = |word: &str| word.eq_ignore_ascii_case("all");
     let items = list(move |word: &str| (!is_all(word)).then(|| item(word)).transpose());
     move |text: &str| Ok(Selection(items(text)?.0.into_iter().collect()))
+}
+
+/// In any letter case.
+pub(super) fn names() -> impl Parse<Selection<String>> {
+    selection(|name: &str| Ok(name.to_lowercase()))
 }
 
 #[cfg(test)]

@@ -1,12 +1,12 @@
 //! Backends as people name them.
 
-use super::args::{Selection, selection};
+use super::args::{Selection, names};
 use super::status::usage;
 use crate::grouping::distinct;
-use crate::kinds::{self, Entry, Harness};
+use crate::kinds::{Entry, Harness};
 
 /// The backends that only the peers' script has, which a test checks against it.
-const PEERS: [&str; 7] = [
+const PEERS: [&str; 11] = [
     "hurdles",
     "spin",
     "libstdc++",
@@ -14,6 +14,10 @@ const PEERS: [&str; 7] = [
     "libomp",
     "flume",
     "kanal",
+    "concurrent-queue",
+    "scc",
+    "skiplist-entry",
+    "crossbeam-skiplist",
 ];
 
 /// Which of the backends a command can use.
@@ -56,7 +60,7 @@ impl Scope {
             name if PEERS.contains(&name) => {
                 ". scripts/compare_peers.sh races it, if it is installed".to_owned()
             }
-            name if kinds::workloads().any(|it| it.name == name) => {
+            name if harness.workloads().iter().any(|it| it.name == name) => {
                 format!(". For the workload, give --workloads {name}")
             }
             _ => String::new(),
@@ -70,7 +74,7 @@ impl Scope {
 #[derive(clap::Args)]
 pub(super) struct BackendsArg {
     #[arg(help = help(Scope::All))]
-    #[arg(long, value_name = "LIST", value_parser = selection(|name: &str| Ok(name.to_lowercase())))]
+    #[arg(long, value_name = "LIST", value_parser = names())]
     backends: Option<Selection<String>>,
 }
 

@@ -8,6 +8,8 @@ mod completions;
 mod destination;
 mod duo;
 mod exec;
+mod freeze;
+mod in_tests;
 mod input;
 mod invocation;
 mod output;
@@ -20,14 +22,17 @@ mod ship;
 mod status;
 mod storm;
 mod stress;
+mod targets;
 mod timing;
+
+pub use in_tests::CheckFailed;
 
 use crate::kinds::Harness;
 use clap::Parser;
 use status::Status;
 use std::process::ExitCode;
 
-/// Races barriers, channels, thread pools and locks, and plays card games whose results can be checked.
+/// Races barriers, channels, thread pools, locks, queues and maps, and plays card games whose results can be checked.
 #[derive(Parser)]
 #[command(
     name = "croupier",
@@ -40,6 +45,7 @@ enum Command {
     Ship(ship::Args),
     Storm(storm::Args),
     Stress(stress::Args),
+    Freeze(freeze::Args),
     #[command(flatten)]
     Duo(duo::Command),
     Report(report::Args),
@@ -67,6 +73,7 @@ impl Harness {
             Command::Ship(args) => ship::run(&args, self),
             Command::Storm(args) => storm::run(&args, self),
             Command::Stress(args) => stress::run(&args, self),
+            Command::Freeze(args) => freeze::run(&args, self),
             Command::Report(args) => report::run(&args),
             Command::Compare(args) => compare::run(&args),
             Command::Completions(args) => completions::run(&args),

@@ -1,9 +1,11 @@
 //! The flags that follow from what the workloads declare.
 
-use super::args::{List, Parse, Selection, count, duration, list, percent, selection};
+use super::args::{List, Parse, Selection, count, duration, list, names, number, percent};
+use super::status::usage;
+use crate::grouping::distinct;
 use crate::kinds::{self, Harness};
 use crate::race::{self, Workload};
-use crate::trial::{Parameter, Unit};
+use crate::trial::{Choices, Parameter, Unit};
 use clap::{Arg, ArgMatches, Command};
 use std::time::Duration;
 
@@ -12,39 +14,61 @@ use std::time::Duration;
 #[group(multiple = false)]
 pub(super) struct WorkloadsArg {
     /// The same as --workloads
-    #[arg(value_name = "WORKLOAD", value_parser = selection(workload))]
-    workload: Vec<Selection<&'static Workload>>,
+    #[arg(value_name = "WORKLOAD", value_parser = names())]
+    workload: Vec<Selection<String>>,
 
-    #[arg(long, value_name = "LIST", value_parser = selection(workload))]
-    workloads: Option<Selection<&'static Workload>>,
+    #[arg(long, value_name = "LIST", value_parser = names())]
+    workloads: Option<Selection<String>>,
 }
 
 impl WorkloadsArg {
-    pub(super) fn named(&self) -> Option<Vec<&'static Workload>> {
-        let lists = self.workloads.iter().chain(&self.workload);
-        let all = || kinds::workloads().collect();
-        let named = lists.flat_map(|list| list.0.clone().unwrap_or_else(all));
-        Some(crate::grouping::distinct(named)).filter(|named| !named.is_empty())
+    pub(super) fn is_given(&self) -> bool {
+        self.workloads.is_some() || !self.workload.is_empty()
+    }
+
+    pub(super) fn named(
+        &self,
+        harness: &Harness,
+    ) -> anyhow::Result<Option<Vec<&'static Workload>>> {
+        let mut named = Vec::new();
+        for Selection(names) in self.workloads.iter().chain(&self.workload) {
+            match names {
+                None => named.extend(harness.workloads()),
+                Some(names) => names
+                    .iter()
+                    .try_for_each(|it| workload(harness, it).map(|it| named.push(it)))?,
+            }
+        }
+        Ok(self.is_given().then(|| distinct(named)))
     }
 }
 
+/// For the help of a flag that names workloads.
 pub(super) fn workload_names() -> String {
-    Vec::from_iter(kinds::workloads().map(|it| it.name)).join(", ")
+    String::from_iter(kinds::workloads().map(|it| format!("{}, ", it.name)))
+        + "those that were registered"
 }
 
-fn workload(name: &str) -> Result<&'static Workload, String> {
-    let found = kinds::workloads().find(|it| it.name.eq_ignore_ascii_case(name));
-    found.ok_or_else(|| {
-        let hint = match Harness::new().find(name).is_empty() {
-            true => "a backend goes after --backends, and a program after --".to_owned(),
-            false => format!("for the backend, give --backends {name}"),
-        };
-        format!("expected one of {}; {hint}", workload_names())
-    })
+fn workload(harness: &Harness, name: &str) -> anyhow::Result<&'static Workload> {
+    let known = harness.workloads();
+    known
+        .iter()
+        .copied()
+        .find(|it| it.name == name)
+        .ok_or_else(|| {
+            let hint = match harness.find(name).is_empty() {
+                true => "a backend goes after --backends, and a program after --".to_owned(),
+                false => format!("for the backend, give --backends {name}"),
+            };
+            let known = Vec::from_iter(known.iter().map(|it| it.name)).join(", ");
+            usage(format!(
+                "unknown workload {name:?}; expected one of {known}; {hint}"
+            ))
+        })
 }
 
 /// A flag for each parameter that only some workloads take, and with `ALL` for the rest too.
-pub(super) struct ParameterArgs<const ALL: bool>(pub(super) Vec<(&'static Parameter, Vec<f64>)>);
+pub(super) struct ParameterArgs<const ALL: bool>(pub(super) Choices);
 
 impl<const ALL: bool> ParameterArgs<ALL> {
     fn parameters() -> Vec<&'static Parameter> {
@@ -85,6 +109,7 @@ fn value(parameter: &'static Parameter) -> impl Parse<f64> {
         Unit::Count | Unit::Bytes => {
             count(least as u64..=most as u64)(text).map(|count| count as f64)
         }
+        Unit::Number => number(least..=most)(text),
         Unit::Share => percent(100.0 * most)(text),
         Unit::Nanoseconds => {
             let range = Duration::from_nanos(least as u64)..=Duration::from_nanos(most as u64);

@@ -1,22 +1,34 @@
 //! One backend, with each workload's loop compiled for its type.
 
-use crate::race::{self, Contender, Identity, Kind, LOAD, THREADS, Turn, Workload};
+use crate::freeze::Freezer;
+use crate::race::{
+    self, Contender, Identity, Kind, LOAD, Role, Situation, THREADS, Turn, Workload,
+};
 use crate::ship::Seater;
 use crate::signals::Latch;
-use crate::stress::Check;
-use crate::trial::{Bystanders, Conditions, Failure, Measurement, Runner};
+use crate::stress::{Check, Episode};
+use crate::trial::operator::{self, Operator};
+use crate::trial::{Bystanders, Conditions, Failure, Measurement, Parameter, Runner, Values};
 
 pub(crate) struct Entry {
     pub(crate) kind: &'static Kind,
     pub(crate) identity: Identity,
     /// Another name that people type for it.
     pub(super) alias: Option<&'static str>,
-    pub(super) is_built_in: bool,
+    pub(crate) is_built_in: bool,
     /// Whether it runs only if backends or workloads are named.
     pub(super) is_on_request: bool,
-    pub(super) runners: Vec<(&'static Workload, Runner)>,
+    pub(crate) runners: Vec<(&'static Workload, Runner)>,
     /// What `stress` tries on it.
     pub(crate) checks: Vec<(&'static Workload, Check)>,
+    /// What those have checked, if its workloads cannot say.
+    pub(crate) checked: Option<String>,
+    /// What it promises less than its rivals, for a note in their race.
+    pub(super) caveat: Option<&'static str>,
+    /// It runs only where these parameters have these values.
+    pub(super) demands: Values<Parameter>,
+    /// If `freeze` can take it, on its first workload.
+    pub(crate) freezer: Option<Freezer>,
     /// If it can play the ship.
     pub(crate) seater: Option<Seater>,
 }
@@ -34,8 +46,56 @@ impl Entry {
             is_on_request: false,
             runners: Vec::new(),
             checks: Vec::new(),
+            checked: None,
+            caveat: None,
+            demands: Vec::new(),
+            freezer: None,
             seater: None,
         }
+    }
+
+    /// For a kind with one workload, which `O` runs.
+    pub(super) fn structure<O: Operator>(
+        kind: &'static Kind,
+        name: &str,
+        name_in_code: Option<&str>,
+    ) -> Self {
+        let entry = Self::new(kind, name, name_in_code);
+        entry
+            .runs(kind.workloads[0], operator::trial::<O>)
+            .frozen_as::<O>()
+    }
+
+    /// What the harness costs with nothing under it.
+    pub(super) fn floor<O: Operator>(kind: &'static Kind) -> Self {
+        let mut entry = Self::new(kind, "empty", None);
+        entry.identity.role = Role::Floor;
+        entry
+            .runners
+            .push((kind.workloads[0], operator::unchecked::<O>));
+        entry
+    }
+
+    pub(super) fn frozen_as<O: Operator>(mut self) -> Self {
+        self.freezer = Some(Freezer::of::<O>());
+        self
+    }
+
+    /// For a [`structure`](Self::structure).
+    pub(super) fn with_histories(mut self, episode: Episode) -> Self {
+        let (workload, runner) = self.runners[0];
+        self.checks = vec![(workload, Check::Histories(episode, runner))];
+        self
+    }
+
+    /// `takes only --consumers 1`, if the situation has anything else.
+    pub(super) fn objection(&self, situation: &Situation) -> Option<String> {
+        let (parameter, value) = self.demands.iter().find(|it| situation.get(it.0) != it.1)?;
+        Some(format!(
+            "takes only --{} {}",
+            parameter.flag,
+            parameter.unit.typed(*value)
+        ))
     }
 
     /// `bench` times the loop, and `stress` runs it under its delays.
@@ -89,10 +149,8 @@ impl Contender for Entry {
         let bystanders = Bystanders::now();
         runner(&conditions, interrupt).map_err(|failure| match failure {
             Failure::Interrupted => race::Failure::Interrupted,
-            Failure::Spawn(_) | Failure::Pin(_) => {
-                race::Failure::Fatal(format!("{situation}: {failure}"))
-            }
-            Failure::Fault { .. } => {
+            _ if !failure.is_fault() => race::Failure::Fatal(format!("{situation}: {failure}")),
+            _ => {
                 let what = format!("backend {} failed on {situation}: {failure}", self.name());
                 match bystanders.halt_the_rest() {
                     true => race::Failure::Fault(what),

@@ -2,6 +2,8 @@
 
 use super::Entry;
 use crate::duo::Roster;
+use crate::grouping::distinct;
+use crate::race::{Kind, Workload};
 
 /// The whole `croupier` command line, to which a program can add its own backends and strategies.
 #[must_use]
@@ -26,16 +28,11 @@ impl Harness {
         harness
     }
 
-    /// A built-in backend gives way, so that one which a later release adds breaks no program.
+    /// A built-in backend or workload gives way, so that one which a later release adds breaks no program.
     #[track_caller]
     pub(super) fn with(mut self, entry: Entry) -> Self {
         let (name, noun) = (entry.name(), entry.kind.noun);
-        let is_word = name.starts_with(|first| first != '-')
-            && !name.contains(|c: char| c == ',' || c.is_whitespace() || c.is_control());
-        assert!(
-            is_word,
-            "the backend name {name:?} must be one word, with no comma or leading hyphen"
-        );
+        assert_is_word("backend", name);
         let is_namesake = |old: &Entry| old.kind == entry.kind && old.is_named(name);
         self.entries
             .retain(|old| !(old.is_built_in && is_namesake(old)));
@@ -43,8 +40,34 @@ impl Harness {
             !self.entries.iter().any(is_namesake),
             "the backend name {name:?} is taken by another {noun}"
         );
+        let is_kept = |it: &Workload| entry.kind.workload(it.name).is_none();
+        for old in self.entries.iter_mut().filter(|it| it.kind != entry.kind) {
+            old.runners.retain(|it| is_kept(it.0));
+            old.checks.retain(|it| is_kept(it.0));
+        }
         self.entries.push(entry);
         self
+    }
+
+    /// The built-in ones, and then those of the user's own workloads.
+    pub(super) fn kinds(&self) -> Vec<&'static Kind> {
+        distinct(
+            super::ALL
+                .iter()
+                .copied()
+                .chain(self.entries.iter().map(|it| it.kind)),
+        )
+    }
+
+    pub(crate) fn workloads(&self) -> Vec<&'static Workload> {
+        let runners = || self.entries.iter().flat_map(|it| &it.runners);
+        let all = self
+            .kinds()
+            .into_iter()
+            .flat_map(|it| it.workloads)
+            .copied();
+        all.filter(|&workload| runners().any(|it| it.0 == workload))
+            .collect()
     }
 
     /// The backends that can run `workload`. Public for this package's benchmarks; no part of the API.
@@ -64,4 +87,14 @@ impl Harness {
             |it: &&Entry| it.is_named(name) || it.alias.is_some_and(is_alias) && !has_own(it.kind);
         self.entries.iter().filter(is_meant).collect()
     }
+}
+
+#[track_caller]
+pub(super) fn assert_is_word(what: &str, name: &str) {
+    let is_word = name.starts_with(|first| first != '-')
+        && !name.contains(|c: char| c == ',' || c.is_whitespace() || c.is_control());
+    assert!(
+        is_word,
+        "the {what} name {name:?} must be one word, with no comma or leading hyphen"
+    );
 }

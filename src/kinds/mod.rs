@@ -4,18 +4,24 @@ pub(crate) mod barrier;
 pub(crate) mod channel;
 mod fork_join;
 mod lock;
+mod map;
+pub(crate) mod own;
+mod queue;
 mod rwlock;
 
 mod entry;
 mod harness;
 pub(crate) mod plan;
+mod target;
 
 pub(crate) use entry::Entry;
 pub use harness::Harness;
+pub use own::Workload;
+pub(crate) use target::Target;
 
 use crate::grouping::distinct;
-use crate::race::{Kind, Workload};
-use crate::trial::{Metric, Parameter, Runner};
+use crate::race::{self, Kind};
+use crate::trial::{Metric, Parameter};
 
 /// Each folder has a `KIND`, a public trait, and a `built_in` that registers its contenders.
 macro_rules! registry {
@@ -39,9 +45,12 @@ registry! {
     fork_join: ForkJoinBackend,
     lock: LockBackend,
     rwlock: RwLockBackend,
+    queue: QueueBackend,
+    map: MapBackend,
 }
 
-pub(crate) fn workloads() -> impl Iterator<Item = &'static Workload> {
+/// The built-in ones.
+pub(crate) fn workloads() -> impl Iterator<Item = &'static race::Workload> {
     ALL.iter().flat_map(|kind| kind.workloads).copied()
 }
 

@@ -29,7 +29,7 @@ pub(crate) enum Role {
     Candidate,
     /// It plays the ship without a barrier, so it is ranked but never advised.
     Ring,
-    /// It only spins: a bound to measure against, and no choice for a program.
+    /// It only spins, or does nothing: a bound to measure against, and no choice for a program.
     Floor,
     /// A program's variant that prints something else, so it is shown but never ranked.
     OtherOutput,

@@ -114,7 +114,7 @@ impl Cell {
         };
         let cpu_time = |trial: &Trial, least| trial.per_round(trial.cpu_ns.max(least));
         let cpu_times = |least| self.trials.iter().map(move |it| cpu_time(it, least));
-        let metric = |&metric: &&'static Metric| match metric.is_latency {
+        let metric = |&metric: &&'static Metric| match metric.is_untimed {
             true => Some((metric, self.metric(metric)?)),
             false => Some((metric, median(&|it| value_of(&it.metrics, metric))?)),
         };

@@ -1,6 +1,7 @@
 //! Where contenders meet: a workload, and a value for each of its parameters.
 
-use crate::trial::{Delay, Metric, Parameter, Unit, Values, equal_by_address, value_of};
+use crate::trial::operator::PEAK_MEMORY;
+use crate::trial::{Delay, FAIRNESS, Metric, Parameter, Unit, Values, equal_by_address, value_of};
 use crate::units::{counted, round_percent, round_time};
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -20,6 +21,8 @@ pub(crate) struct Kind {
     pub(crate) baselines: &'static [&'static str],
     /// What it is called, if croupier ships none. std's is then advised unless another is well ahead.
     pub(crate) left_to_std: Option<&'static str>,
+    /// Whether threads operate on it, where otherwise they wait on it. Which is best then depends on the mix.
+    pub(crate) is_structure: bool,
     /// How many times its work a round would take on so many cores, if waiting cost nothing.
     pub(crate) least_round: fn(&Situation, f64) -> f64,
 }
@@ -31,6 +34,12 @@ pub(crate) struct Workload {
     pub(crate) threads: RangeInclusive<usize>,
     /// Those that it takes beside the ones that all take.
     pub(crate) parameters: &'static [&'static Parameter],
+    /// The thread counts that those leave it, if they are fewer.
+    pub(crate) narrowed: fn(&Situation) -> Option<RangeInclusive<usize>>,
+    /// Values that bring faults out better than the usual ones. The first is the most like them.
+    pub(crate) hunted: &'static [(&'static Parameter, &'static [f64])],
+    /// What a pass of `stress` has checked, as the object of that verb.
+    pub(crate) checked: &'static str,
 }
 
 equal_by_address!(Kind, Workload);
@@ -65,7 +74,7 @@ pub(crate) static LOAD: Parameter = Parameter {
 
 pub(crate) static WORK: Parameter = Parameter {
     flag: "work",
-    help: "Computation by each thread between waits. Several give speed against work, in one situation unless you name more [default: none]",
+    help: "Computation by each thread between waits or operations. Several give speed against work, in one situation unless you name more [default: none]",
     field: "work_ns",
     unit: Unit::Nanoseconds,
     range: 0.0..=1e9,
@@ -96,12 +105,32 @@ impl Kind {
             metrics: &[],
             baselines: &["std", "pthread"],
             left_to_std: None,
+            is_structure: false,
             // The longest of the threads' draws, or what their share of the cores takes.
             least_round: |situation, cores| {
                 let threads = situation.get(&THREADS);
                 let longest = 1.0 + situation.get(&IMBALANCE) * (threads - 1.0) / (threads + 1.0);
                 situation.crowding(cores).max(longest)
             },
+        }
+    }
+
+    /// One whose round is an operation by any thread.
+    pub(crate) const fn structure(name: &'static str) -> Self {
+        static METRICS: [&Metric; 2] = [&FAIRNESS, &PEAK_MEMORY];
+        Self {
+            metrics: &METRICS,
+            is_structure: true,
+            least_round: |situation, cores| situation.crowding(cores) / situation.get(&THREADS),
+            ..Self::new(name, name)
+        }
+    }
+
+    /// Why its floor is no choice for a program.
+    pub(crate) fn floor(&self) -> &'static str {
+        match self.is_structure {
+            true => "is the harness alone",
+            false => "only spins",
         }
     }
 
@@ -112,20 +141,32 @@ impl Kind {
 
 impl Workload {
     /// One with no parameter of its own.
-    pub(crate) const fn new(name: &'static str, threads: RangeInclusive<usize>) -> Self {
+    pub(crate) const fn new(
+        name: &'static str,
+        threads: RangeInclusive<usize>,
+        checked: &'static str,
+    ) -> Self {
         Self {
             name,
             threads,
             parameters: &[],
+            narrowed: |_| None,
+            hunted: &[],
+            checked,
         }
     }
 
-    /// `takes 4 to 7 threads`.
-    pub(crate) fn takes(&self) -> String {
-        match (self.threads.start(), self.threads.end()) {
+    pub(crate) fn threads_in(&self, situation: &Situation) -> RangeInclusive<usize> {
+        (self.narrowed)(situation).unwrap_or(self.threads.clone())
+    }
+
+    /// `takes 4 to 7 threads`, if the situation has another number.
+    pub(crate) fn objection(&self, situation: &Situation) -> Option<String> {
+        let range = self.threads_in(situation);
+        (!range.contains(&situation.count(&THREADS))).then(|| match range.into_inner() {
             (least, most) if least == most => format!("takes {most} threads"),
             (least, most) => format!("takes {least} to {most} threads"),
-        }
+        })
     }
 }
 
@@ -189,7 +230,7 @@ impl Situation {
     /// One parameter in words. The work's include the imbalance.
     pub(crate) fn label(&self, parameter: &Parameter) -> Option<String> {
         let value = value_of(&self.values, parameter).filter(|_| *parameter != IMBALANCE)?;
-        let label = (parameter.label)(value);
+        let label = Some((parameter.label)(value)).filter(|it| !it.is_empty())?;
         Some(match self.get(&IMBALANCE) {
             swing if *parameter == WORK && value * swing > 0.0 => {
                 format!("{label} {}", (IMBALANCE.label)(swing))

@@ -16,7 +16,7 @@ type Declared = Map<String, Value>;
 pub(super) struct SavedCell {
     backend: String,
     name_in_code: Option<String>,
-    /// The name of its kind, or one of the two [`ROLES`].
+    /// The name of its kind, or [`OWN`], or one of the two [`ROLES`].
     role: Option<String>,
     workload: String,
     #[serde(flatten)]
@@ -42,7 +42,9 @@ struct SavedTrial {
     declared: Declared,
 }
 
-/// Both belong to the barriers' races.
+/// For the kind of a user's own workload.
+const OWN: &str = "own";
+
 const ROLES: [(&str, Role); 2] = [("ring", Role::Ring), ("floor", Role::Floor)];
 
 pub(super) fn save<S: Serializer>(rest: &Results, serializer: S) -> Result<S::Ok, S::Error> {
@@ -68,12 +70,17 @@ impl SavedCell {
             declared: trial.metrics.iter().map(metric).collect(),
         };
         let role = ROLES.iter().find(|(_, role)| *role == backend.role);
+        let kind = if kinds::ALL.contains(&situation.kind) {
+            situation.kind.name
+        } else {
+            OWN
+        };
         let parameters = situation.values.iter().map(parameter);
         let metrics = summary.metrics.iter().map(metric);
         Self {
             backend: backend.name.clone(),
             name_in_code: backend.name_in_code.clone(),
-            role: Some(role.map_or(situation.kind.name, |it| it.0).to_owned()),
+            role: Some(role.map_or(kind, |it| it.0).to_owned()),
             workload: situation.workload.clone(),
             declared: parameters.chain(metrics).collect(),
             ns_per_round: summary.median,
@@ -120,7 +127,12 @@ impl SavedCell {
     fn role(&self) -> Result<(&'static Kind, Role), String> {
         let name = self.role.as_deref().unwrap_or(barrier::KIND.name);
         if let Some(&(_, role)) = ROLES.iter().find(|it| it.0 == name) {
-            return Ok((&barrier::KIND, role));
+            let owner = kinds::ALL
+                .iter()
+                .find(|it| it.workload(&self.workload).is_some());
+            return Ok((owner.unwrap_or(&&barrier::KIND), role));
+        } else if name == OWN {
+            return Ok((kinds::own::kind(&self.workload), Role::Candidate));
         }
         let kind = kinds::ALL.iter().find(|kind| kind.name == name);
         let kind = kind.ok_or_else(|| format!("role {name:?} is not known to this croupier"))?;
@@ -174,6 +186,7 @@ fn number(declared: &Declared, field: &str, unit: Unit, least: f64) -> Result<Op
         return Ok(None);
     };
     let value = match unit {
+        Unit::Number => saved.as_f64(),
         Unit::Share => saved.as_f64().filter(|&share| share <= 1.0),
         Unit::Count | Unit::Nanoseconds | Unit::Bytes => saved.as_u64().map(|whole| whole as f64),
     };

@@ -33,7 +33,7 @@ pub(crate) enum Cause {
     #[error("format {0} is newer than this croupier, which reads format {FORMAT}; upgrade it")]
     Newer(u64),
     #[error(
-        "unknown kind of record {0:?}; this croupier reads bench, program, storm and duo-tournament"
+        "unknown kind of record {0:?}; this croupier reads bench, program, freeze, storm and duo-tournament"
     )]
     UnknownKind(String),
     #[error("the record is damaged: {0}")]
@@ -75,6 +75,7 @@ fn parse(text: &str) -> Result<Record, Cause> {
             results: part(text)?,
             ..part(text)?
         }),
+        "freeze" => Body::Freeze(part(text)?),
         "storm" => Body::Storm(part(text)?),
         "duo-tournament" => Body::DuoTournament(part(text)?),
         _ => return Err(Cause::UnknownKind(kind)),
@@ -82,6 +83,7 @@ fn parse(text: &str) -> Result<Record, Cause> {
     match &mut body {
         Body::Bench(results) => bench::open(results, part::<WithCells<(), _>>(text)?.cells),
         Body::Program(body) => program::open(body, part::<WithCells<(), _>>(text)?.cells),
+        Body::Freeze(freeze) => freeze.validate(),
         Body::Storm(storm) => storm.validate(),
         Body::DuoTournament(tournament) => tournament.validate(),
     }

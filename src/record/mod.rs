@@ -9,6 +9,7 @@ mod validate;
 
 pub(crate) use load::{load, resembles};
 
+use crate::freeze::record::Freeze;
 use crate::host::{Host, Run};
 use crate::program::record::Program;
 use crate::race::Results;
@@ -36,6 +37,7 @@ pub(crate) struct Record {
 pub(crate) enum Body {
     Bench(#[serde(serialize_with = "bench::save")] Results),
     Program(#[serde(serialize_with = "program::save")] Program),
+    Freeze(Freeze),
     Storm(Storm),
     DuoTournament(Tournament),
 }
@@ -45,14 +47,14 @@ impl Body {
     pub(crate) fn results(&self) -> Option<&Results> {
         match self {
             Self::Bench(results) | Self::Program(Program { results, .. }) => Some(results),
-            Self::Storm(_) | Self::DuoTournament(_) => None,
+            Self::Freeze(_) | Self::Storm(_) | Self::DuoTournament(_) => None,
         }
     }
 
     pub(crate) fn results_mut(&mut self) -> Option<&mut Results> {
         match self {
             Self::Bench(results) | Self::Program(Program { results, .. }) => Some(results),
-            Self::Storm(_) | Self::DuoTournament(_) => None,
+            Self::Freeze(_) | Self::Storm(_) | Self::DuoTournament(_) => None,
         }
     }
 
@@ -61,6 +63,7 @@ impl Body {
         match self {
             Self::Bench(_) => "bench",
             Self::Program(_) => "program",
+            Self::Freeze(_) => "freeze",
             Self::Storm(_) => "storm",
             Self::DuoTournament(_) => "duo-tournament",
         }
@@ -75,6 +78,7 @@ impl Record {
             Body::Bench(results) | Body::Program(Program { results, .. }) => {
                 results.cells.is_empty() && results.faulty.is_empty()
             }
+            Body::Freeze(freeze) => freeze.cells.is_empty(),
             Body::Storm(storm) => storm.targets.iter().all(|it| it.interrupted),
             Body::DuoTournament(it) => it.is_empty(),
         }

@@ -11,6 +11,8 @@ pub(crate) mod platform;
 #[cfg(target_os = "linux")]
 pub(crate) mod affinity;
 #[cfg(feature = "harness")]
+pub(crate) mod alarm;
+#[cfg(feature = "harness")]
 pub(crate) mod any_signal;
 #[cfg(target_os = "linux")]
 pub(crate) mod cgroup;
@@ -28,6 +30,8 @@ mod keeper;
 pub(crate) mod limits;
 mod machine;
 #[cfg(feature = "harness")]
+pub(crate) mod memory;
+#[cfg(feature = "harness")]
 pub(crate) mod process;
 #[cfg(feature = "harness")]
 pub(crate) mod scheduling;
@@ -35,6 +39,8 @@ pub(crate) mod scheduling;
 mod session;
 #[cfg(feature = "harness")]
 pub(crate) mod signal;
+#[cfg(feature = "harness")]
+pub(crate) mod stack;
 #[cfg(feature = "harness")]
 pub(crate) mod terminal;
 #[cfg(feature = "harness")]

@@ -1,9 +1,9 @@
 //! What a thread of another process is doing. Each reading is None if it has gone, or is hidden from us.
 
 use rustix::process::Pid;
-use std::fs;
 use std::os::unix::fs::FileExt;
 use std::time::Duration;
+use std::{fs, io};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Thread {
@@ -74,6 +74,26 @@ impl Turns {
 }
 
 impl Gauge {
+    pub(crate) fn of_this_thread() -> io::Result<Self> {
+        let open = |file| fs::File::open(format!("/proc/thread-self/{file}"));
+        Ok(Self([open("stat")?, open("schedstat")?]))
+    }
+
+    /// Whether it sleeps until something wakes it, and its turns. Unlike `read`, it does not allocate.
+    pub(crate) fn glance(&self) -> Option<(bool, Turns)> {
+        let mut bytes = [0; 1024];
+        let length = self.0[0].read_at(&mut bytes, 0).ok()?;
+        let is_asleep = bytes[..length]
+            .rsplit(|&it| it == b')')
+            .next()?
+            .starts_with(b" S");
+        let length = self.0[1].read_at(&mut bytes, 0).ok()?;
+        Some((
+            is_asleep,
+            Turns::parse(str::from_utf8(&bytes[..length]).ok()?)?,
+        ))
+    }
+
     pub(crate) fn read(&self) -> Option<(Activity, Turns)> {
         let mut bytes = [0; 1024];
         let [stat, schedstat] = self.0.each_ref().map(|file| {

@@ -19,6 +19,8 @@ pub(crate) struct Conditions {
     pub(crate) records_latency: bool,
     /// Where a workload finds its own parameters.
     pub(crate) parameters: Values<Parameter>,
+    /// About how many operations it takes to set the trial up and to check it.
+    pub(crate) chores: u64,
 }
 
 impl Conditions {
@@ -34,6 +36,14 @@ impl Conditions {
             pins: Vec::new(),
             records_latency: false,
             parameters: Vec::new(),
+            chores: 0,
+        }
+    }
+
+    pub(crate) fn with_chores(&self, chores: u64) -> Self {
+        Self {
+            chores,
+            ..self.clone()
         }
     }
 
@@ -49,6 +59,8 @@ impl Conditions {
             Delay::None | Delay::Chaos => Duration::ZERO,
         };
         let slices = real_time::time_slice().map_or(Duration::from_millis(50), |slice| 16 * slice);
-        Duration::from_secs(3) + (slices + 32 * work) * (self.threads + self.load) as u32
+        Duration::from_secs(3)
+            + Duration::from_micros(20 * self.chores)
+            + (slices + 32 * work) * (self.threads + self.load) as u32
     }
 }

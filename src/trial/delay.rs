@@ -54,6 +54,11 @@ impl Delayer {
         }
     }
 
+    pub(crate) fn calmer(mut self, times: usize) -> Self {
+        self.calm *= times;
+        self
+    }
+
     #[inline]
     pub(crate) fn delay(&mut self) {
         match self.delay {

@@ -13,18 +13,37 @@ pub(crate) struct Fault(pub(crate) &'static str);
 pub(crate) enum Failure {
     #[error("{fault}{}", round.map(|round| format!(", in round {round}")).unwrap_or_default())]
     Fault { fault: Fault, round: Option<u64> },
+    /// A fault that has its own words, and lines that prove it.
+    #[error("{what}")]
+    Wrong { what: String, proof: Vec<String> },
     #[error(transparent)]
     Spawn(#[from] CannotStartThread),
-    #[error("cannot pin a thread: {0}")]
-    Pin(io::Error),
+    /// With what it would not do.
+    #[error("cannot {0}: {1}")]
+    Machine(&'static str, io::Error),
     #[error("interrupted")]
     Interrupted,
+}
+
+impl Failure {
+    pub(crate) fn machine(wanted: &'static str) -> impl Fn(io::Error) -> Self {
+        move |error| Self::Machine(wanted, error)
+    }
+
+    pub(crate) fn of_pinning(error: io::Error) -> Self {
+        Self::Machine("pin a thread", error)
+    }
+
+    /// The machine's limits are no fault of the backend's.
+    pub(crate) fn is_fault(&self) -> bool {
+        matches!(self, Self::Fault { .. } | Self::Wrong { .. })
+    }
 }
 
 impl Fault {
     pub(super) const HANG: Self = Self("hang: its threads did not finish");
     pub(super) const PANIC: Self = Self("panic");
-    pub(super) const TEAM: Self = Self("wrong team: it must make one handle for each thread");
+    pub(crate) const TEAM: Self = Self("wrong team: it must make one handle for each thread");
 
     pub(crate) fn in_round(self, round: u64) -> Failure {
         Failure::Fault {

@@ -39,7 +39,7 @@ impl Load {
             load.threads.push(thread.map_err(CannotStartThread)?);
         }
         for outcome in outcomes.iter().take(load.threads.len()) {
-            outcome.map_err(Failure::Pin)?;
+            outcome.map_err(Failure::of_pinning)?;
         }
         load.unpark();
         Ok(load)

@@ -4,6 +4,7 @@ mod conditions;
 mod delay;
 mod ending;
 mod failure;
+mod jolts;
 mod launch;
 mod load;
 mod lobby;
@@ -12,6 +13,7 @@ mod lobby;
 mod loom_tests;
 mod measurement;
 mod meter;
+pub(crate) mod operator;
 mod quantity;
 pub(crate) mod real_time;
 mod strays;
@@ -21,13 +23,15 @@ pub(crate) use conditions::Conditions;
 pub(crate) use delay::{Delay, Delayer, compute};
 pub(crate) use ending::{End, Ending};
 pub(crate) use failure::{Failure, Fault};
+pub(crate) use jolts::jolted;
 pub(crate) use launch::{Launch, launch_threads};
 pub(crate) use load::Load;
 pub(crate) use lobby::Lobby;
 pub(crate) use measurement::{Measurement, Runner, Trial};
 pub(crate) use meter::{Meter, Reading};
 pub(crate) use quantity::{
-    FAIRNESS, LONGEST_WAIT, Metric, Parameter, Unit, Values, equal_by_address, value_of,
+    Choices, FAIRNESS, LONGEST_WAIT, Metric, Parameter, Unit, Values, combinations, drawn,
+    equal_by_address, value_of,
 };
 pub(crate) use strays::Bystanders;
 pub(crate) use watchdog::Control;

@@ -1,5 +1,6 @@
 //! What a workload declares: the parameters that it takes, and the metrics that it gives.
 
+use crate::random::Stream;
 use crate::units;
 use std::ops::RangeInclusive;
 use std::ptr;
@@ -12,6 +13,8 @@ pub(crate) enum Unit {
     Bytes,
     /// From 0 to 1.
     Share,
+    /// Not always a whole one.
+    Number,
 }
 
 /// Something that is set for a trial. Its flag takes a list, and each value makes a situation.
@@ -25,6 +28,7 @@ pub(crate) struct Parameter {
     pub(crate) range: RangeInclusive<f64>,
     /// The values of a run that names none.
     pub(crate) usual: &'static [f64],
+    /// Empty for a value that goes without saying.
     pub(crate) label: fn(f64) -> String,
 }
 
@@ -36,9 +40,9 @@ pub(crate) struct Metric {
     pub(crate) heading: &'static str,
     pub(crate) legend: &'static str,
     pub(crate) unit: Unit,
-    /// Such a metric takes a clock in the loop. A cell has its highest value in the blocks that record
+    /// Such a metric would slow a timed trial. A cell has its highest value in the blocks that record
     /// latency, where of any other it has the median of the timed trials.
-    pub(crate) is_latency: bool,
+    pub(crate) is_untimed: bool,
 }
 
 pub(crate) static FAIRNESS: Metric = Metric {
@@ -46,7 +50,7 @@ pub(crate) static FAIRNESS: Metric = Metric {
     heading: "fairness",
     legend: "Fairness is the turns of the thread that had the fewest, over an even share.",
     unit: Unit::Share,
-    is_latency: false,
+    is_untimed: false,
 };
 
 pub(crate) static LONGEST_WAIT: Metric = Metric {
@@ -54,7 +58,7 @@ pub(crate) static LONGEST_WAIT: Metric = Metric {
     heading: "longest wait",
     legend: "The longest wait runs from asking for the lock to holding it.",
     unit: Unit::Nanoseconds,
-    is_latency: true,
+    is_untimed: true,
 };
 
 /// A declaration is a `static`, and equal only to itself.
@@ -78,6 +82,27 @@ pub(crate) fn value_of<T>(values: &Values<T>, wanted: &T) -> Option<f64> {
     found.map(|&(_, value)| value)
 }
 
+/// The values that each of some parameters may take.
+pub(crate) type Choices = Vec<(&'static Parameter, Vec<f64>)>;
+
+/// The last parameter changes fastest.
+pub(crate) fn combinations(choices: &Choices) -> Vec<Values<Parameter>> {
+    choices
+        .iter()
+        .fold(vec![Vec::new()], |all, (parameter, values)| {
+            let longer = |start: &Vec<_>| {
+                let with = |&value: &f64| [&start[..], &[(*parameter, value)]].concat();
+                Vec::from_iter(values.iter().map(with))
+            };
+            all.iter().flat_map(longer).collect()
+        })
+}
+
+pub(crate) fn drawn(choices: &Choices, random: &mut Stream) -> Values<Parameter> {
+    let draw = |(own, values): &(_, Vec<f64>)| (*own, values[random.below(values.len())]);
+    choices.iter().map(draw).collect()
+}
+
 impl Unit {
     /// A value that was measured.
     pub(crate) fn shown(self, value: f64) -> String {
@@ -86,13 +111,14 @@ impl Unit {
             Self::Nanoseconds => units::time(value),
             Self::Bytes => format!("{} MB", units::figure(value / 1e6)),
             Self::Share => units::percent(value),
+            Self::Number => units::figure(value),
         }
     }
 
     /// A value as a flag takes it.
     pub(crate) fn typed(self, value: f64) -> String {
         match self {
-            Self::Count | Self::Bytes => value.to_string(),
+            Self::Count | Self::Bytes | Self::Number => value.to_string(),
             Self::Nanoseconds => units::round_time(value).replace(' ', "").replace('µ', "u"),
             Self::Share => units::round_percent(value),
         }
@@ -101,7 +127,7 @@ impl Unit {
     pub(crate) fn saved(self, value: f64) -> serde_json::Value {
         match self {
             Self::Count | Self::Nanoseconds | Self::Bytes => (value as u64).into(),
-            Self::Share => value.into(),
+            Self::Share | Self::Number => value.into(),
         }
     }
 }

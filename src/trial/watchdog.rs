@@ -43,13 +43,38 @@ impl Control {
         self.over.load(Relaxed)
     }
 
+    /// Before the time is up.
+    pub(crate) fn end(&self) {
+        self.over.store(true, Relaxed);
+    }
+
+    /// On the supervisor: gives each handle to a thread that runs `work`, and returns their results in order.
+    pub(crate) fn run_team<H: Send, T: Send>(
+        &self,
+        conditions: &Conditions,
+        handles: Vec<H>,
+        launch: Launch,
+        work: impl Fn(usize, H) -> Result<T, Failure> + Sync,
+    ) -> Result<Vec<T>, Failure> {
+        if handles.len() != conditions.threads {
+            return Err(Fault::TEAM.into());
+        }
+        let results = supervise(handles, launch, self, |index, handle| {
+            if let Some(&cpu) = conditions.pins.iter().cycle().nth(index) {
+                affinity::confine_to(&[cpu]).map_err(Failure::of_pinning)?;
+            }
+            work(index, handle)
+        });
+        Ok(results.ok_or(Fault::TEAM)?)
+    }
+
     fn tell(&self, news: News) {
         // After a first failure nobody listens.
         _ = self.news.send(news);
     }
 }
 
-/// Gives each handle to a thread that runs `work`, and returns their results in order.
+/// Makes a team, and [runs](Control::run_team) it.
 pub(crate) fn run<H: Send + 'static, T: Send + 'static>(
     conditions: &Conditions,
     interrupt: &Latch,
@@ -57,22 +82,15 @@ pub(crate) fn run<H: Send + 'static, T: Send + 'static>(
     work: impl Fn(usize, H, &Control) -> Result<T, Failure> + Send + Sync + 'static,
 ) -> Result<Vec<T>, Failure> {
     let handles = caught(|| Ok(team(conditions.threads)))?;
-    if handles.len() != conditions.threads {
-        return Err(Fault::TEAM.into());
-    }
-    let pins = conditions.pins.clone();
+    let own = conditions.clone();
     run_alone(conditions, interrupt, move |control| {
-        let results = supervise(handles, launch, control, |index, handle| {
-            if let Some(&cpu) = pins.iter().cycle().nth(index) {
-                affinity::confine_to(&[cpu]).map_err(Failure::Pin)?;
-            }
+        control.run_team(&own, handles, launch, |index, handle| {
             work(index, handle, control)
-        });
-        Ok(results.ok_or(Fault::TEAM)?)
+        })
     })
 }
 
-/// Runs `work` on the supervisor itself, for a contender that starts its own threads.
+/// Runs `work` on the supervisor itself, for a contender that starts its own threads, or has chores that could hang.
 pub(crate) fn run_alone<T: Send + 'static>(
     conditions: &Conditions,
     interrupt: &Latch,
@@ -93,7 +111,7 @@ pub(crate) fn run_alone<T: Send + 'static>(
     let builder = thread::Builder::new().name("supervisor".into());
     let supervisor = builder.spawn(run).map_err(CannotStartThread)?;
     let watched = watch(conditions, &control, &heard, interrupt);
-    control.over.store(true, Relaxed);
+    control.end();
     watched?;
     supervisor.join().map_err(|_| Fault::PANIC)?
 }
@@ -145,7 +163,7 @@ fn watch(
                 News::Finished => return Ok(()),
             },
             default(timeout) => if running {
-                control.over.store(true, Relaxed);
+                control.end();
                 (running, timeout, waited) = (false, TICK, Clock::ticking(TICK));
             } else if waited.elapsed() > conditions.patience() {
                 return Err(Fault::HANG.into());

@@ -9,6 +9,7 @@ mod compare;
 mod cut_short;
 mod docs;
 mod faults;
+mod freeze;
 mod gate;
 mod primitives;
 mod real_time;
@@ -17,6 +18,7 @@ mod saving;
 mod screen;
 mod ship;
 mod storm;
+mod structures;
 mod table;
 
 use common::{example, read_json};

@@ -20,7 +20,9 @@ fn fields_of(bench: Ended) -> Vec<String> {
     let record = bench.exits(0).json();
     let workloads = items(&record, "cells").chunk_by(|a, b| a["workload"] == b["workload"]);
     let field = |cells: &[Value]| {
-        let names = BTreeSet::from_iter(cells.iter().map(|cell| cell["backend"].as_str().unwrap()));
+        // The floor runs only with a core for each thread.
+        let rivals = cells.iter().filter(|cell| cell["role"] != "floor");
+        let names = BTreeSet::from_iter(rivals.map(|cell| cell["backend"].as_str().unwrap()));
         let (workload, names) = (
             cells[0]["workload"].as_str().unwrap(),
             Vec::from_iter(names),
@@ -48,6 +50,8 @@ fn the_default_run_keeps_its_cells_and_all_names_the_rest() {
             "fork-join: croupier rayon std",
             "lock: parking_lot pthread spin std",
             "rwlock: parking_lot pthread std",
+            "queue: crossbeam michael-scott seg-queue std",
+            "map: dashmap papaya std",
         ]
     );
 }
@@ -149,6 +153,11 @@ fn stress_passes_the_sound_of_each_kind() {
         .exits(0)
         .stdout;
     assert_eq!(stdout.matches("no fault in").count(), 21, "{stdout}");
+    assert_eq!(
+        stdout.matches("only one sender and one receiver").count(),
+        8,
+        "{stdout}"
+    );
 }
 
 #[test]
@@ -199,7 +208,10 @@ fn a_registered_backend_is_raced_by_default() {
 #[test]
 fn natural_slips_work_or_say_what_to_type() {
     assert_eq!(fields("lock"), fields("--workloads lock"));
-    assert_eq!(fields("--reads 80%"), ["rwlock: parking_lot pthread std"]);
+    assert_eq!(
+        fields("--reads 80%"),
+        ["rwlock: parking_lot pthread std", "map: dashmap papaya std"]
+    );
     for args in [
         "barrier --backends croupier,pthread",
         "--backends pthread,Croupier --threads 2",
@@ -234,10 +246,7 @@ fn a_workload_s_own_parameter_reaches_labels_records_exports_and_comparisons() {
         0.995
     );
     let csv = shown("report both --csv -");
-    assert!(
-        csv.contains(",reads\n") && csv.ends_with(",0.995\n"),
-        "{csv}"
-    );
+    assert!(csv.contains(",reads,") && csv.contains(",0.995,"), "{csv}");
     shown(&format!("{race} --reads 99.5% --json one"));
     assert!(shown("compare both one").contains("3 cells were not compared"));
 }

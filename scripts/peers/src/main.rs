@@ -5,6 +5,7 @@ mod driver;
 mod openmp;
 mod spin;
 mod std_barrier;
+mod structures;
 
 use croupier::{Backend, Harness};
 use openmp::{GNU, LLVM};
@@ -30,7 +31,12 @@ fn main() -> ExitCode {
         .backend::<Hurdles>("hurdles")
         .backend::<spin::Spin>("spin")
         .channel::<channels::Flume>("flume")
-        .channel::<channels::Kanal>("kanal");
+        .channel::<channels::Kanal>("kanal")
+        .queue::<structures::Concurrent>("concurrent-queue")
+        .queue::<structures::SccQueue>("scc")
+        .map::<structures::SccMap>("scc")
+        .map::<structures::Skiplist<true>>("skiplist-entry")
+        .map::<structures::Skiplist<false>>("crossbeam-skiplist");
     if driver::is_built(std_barrier::NAME) {
         harness = harness.backend::<std_barrier::StdBarrier>(std_barrier::NAME);
     }

@@ -13,7 +13,7 @@ use std::time::Duration;
 /// Race the backends, and say which to use and up to how much work it matters
 ///
 /// With no options it races barriers, in under a minute. `--workloads all` adds channels, thread pools,
-/// locks and reader-writer locks, in under four. Ctrl-C shows and saves what has been measured.
+/// locks, queues and maps, in under four. Ctrl-C shows and saves what has been measured.
 ///
 /// Given a COMMAND, it shows where the time of that program's threads goes, and races the variants that
 /// could speed it up with no rebuild. With --command, it races commands of your own against each other.
@@ -21,7 +21,7 @@ use std::time::Duration;
 #[command(
     mut_arg("workloads", |arg| arg.help(format!("Any of {}, or all [default: what the registered or named backends can run, or else barrier and ship]", workload_names()))),
     group = ArgGroup::new("judged").args(["until_decided", "fail_on_regression"]).multiple(true),
-    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench rwlock --reads 80%,99%\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench -- ./solver input.dat\n  croupier bench --command 'old=./old in.txt' --command 'new=./new in.txt'\n  croupier bench --prepare 'rm -f data.xz' --parameter n=1,2,4 -- xz -k -T{n} data"
+    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench rwlock --reads 80%,99%\n  croupier bench map --keys 1e5 --zipf 0,0.99\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench -- ./solver input.dat\n  croupier bench --command 'old=./old in.txt' --command 'new=./new in.txt'\n  croupier bench --prepare 'rm -f data.xz' --parameter n=1,2,4 -- xz -k -T{n} data"
 )]
 pub(in crate::cli) struct Args {
     #[command(flatten)]

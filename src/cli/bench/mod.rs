@@ -65,7 +65,7 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
         rules: args.rules(),
         backends: names.map(<[_]>::to_vec),
         wants_all_backends: args.backends.is_given(),
-        workloads: args.workloads.named(),
+        workloads: args.workloads.named(harness)?,
         values: args.parameters.0.clone(),
         trial_time: args.trial_time,
     };

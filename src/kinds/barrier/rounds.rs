@@ -10,7 +10,11 @@ use std::num::Wrapping;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(super) static WORKLOAD: Workload = Workload::new("barrier", 1..=MAX_THREADS);
+pub(super) static WORKLOAD: Workload = Workload::new(
+    "barrier",
+    1..=MAX_THREADS,
+    "that each round has one leader, and that nobody leaves early or sees stale data",
+);
 
 /// What the workers of one trial share.
 struct Team {

@@ -7,7 +7,8 @@ use crate::signals::Latch;
 use crate::trial::{Conditions, Control, Ending, Failure, Measurement, Meter, watchdog};
 use crossbeam::utils::CachePadded;
 
-pub(super) static WORKLOAD: Workload = Workload::new("ship", PLAYERS);
+pub(super) static WORKLOAD: Workload =
+    Workload::new("ship", PLAYERS, "each game against a replay on one thread");
 
 impl Surroundings for Meter<'_> {
     #[inline]

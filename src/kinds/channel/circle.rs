@@ -7,7 +7,8 @@ use crate::signals::Latch;
 use crate::trial::{Conditions, Control, Failure, Measurement, Meter, launch_threads, watchdog};
 use std::sync::Barrier;
 
-pub(super) static WORKLOAD: Workload = Workload::new("channel", 2..=MAX_THREADS);
+pub(super) static WORKLOAD: Workload =
+    Workload::new("channel", 2..=MAX_THREADS, super::messages::CHECKED);
 
 /// Each thread stops by itself, since agreeing on a last round would take a round for each thread.
 pub(super) fn trial<C: ChannelBackend>(

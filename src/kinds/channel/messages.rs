@@ -8,6 +8,9 @@ use std::mem::ManuallyDrop;
 const SKIPPED: Fault = Fault("skipped message: one was lost, or overtaken by a later one");
 const REPEATED: Fault = Fault("repeated message: one arrived again, or after a later one");
 
+pub(super) const CHECKED: &str =
+    "that each message arrives once and in order, with only one sender and one receiver";
+
 const CAPACITY: usize = 256;
 
 /// Marks the last message, which is no round.

@@ -9,7 +9,7 @@ use crate::trial::{
 };
 use std::sync::Barrier;
 
-pub(super) static WORKLOAD: Workload = Workload::new("stream", 2..=2);
+pub(super) static WORKLOAD: Workload = Workload::new("stream", 2..=2, super::messages::CHECKED);
 
 enum End<C: ChannelBackend> {
     Sender(C::Sender),

@@ -14,7 +14,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-pub(super) static WORKLOAD: Workload = Workload::new("fork-join", 1..=MAX_THREADS);
+pub(super) static WORKLOAD: Workload = Workload::new(
+    "fork-join",
+    1..=MAX_THREADS,
+    "that each index runs once, and before the join",
+);
 
 const EARLY_JOIN: Fault =
     Fault("early join: an index had not run, or its write was not visible, when the run returned");

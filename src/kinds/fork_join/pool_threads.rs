@@ -64,7 +64,7 @@ impl PoolThreads {
         self.is_roll_call.store(false, Relaxed);
         self.count();
         let Totals { usage, pin_error } = mem::take(&mut *self.totals());
-        pin_error.map_or(Ok(usage), |error| Err(Failure::Pin(error)))
+        pin_error.map_or(Ok(usage), |error| Err(Failure::of_pinning(error)))
     }
 
     #[cold]

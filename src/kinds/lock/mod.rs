@@ -2,11 +2,12 @@
 
 mod backend;
 mod contenders;
+pub(super) mod section;
 pub(super) mod turns;
 
 pub use backend::LockBackend;
 
-use super::{Entry, Harness, Runner};
+use super::{Entry, Harness};
 use crate::race::{Kind, MAX_THREADS, Workload};
 use crate::trial::{Conditions, FAIRNESS, LONGEST_WAIT};
 
@@ -18,7 +19,11 @@ pub(super) static KIND: Kind = Kind {
     ..Kind::new("lock", "lock")
 };
 
-static WORKLOAD: Workload = Workload::new("lock", 1..=MAX_THREADS);
+static WORKLOAD: Workload = Workload::new(
+    "lock",
+    1..=MAX_THREADS,
+    "that one thread is inside at a time, and sees what earlier ones wrote",
+);
 
 pub(super) fn built_in(harness: Harness) -> Harness {
     harness
@@ -29,21 +34,26 @@ pub(super) fn built_in(harness: Harness) -> Harness {
 }
 
 impl Harness {
-    /// Adds a lock to those that `bench` and `stress` know.
+    /// Adds a lock to those that `bench`, `stress` and `freeze` know.
     ///
     /// # Panics
     ///
     /// As [`backend`](Self::backend) does.
     #[track_caller]
     pub fn lock<L: LockBackend>(self, name: &str) -> Self {
-        let trial: Runner = |conditions, stop| turns::trial::<L, Writer>(L::new, conditions, stop);
-        self.with(Entry::new(&KIND, name, L::NAME_IN_CODE).runs(&WORKLOAD, trial))
+        let entry =
+            Entry::new(&KIND, name, L::NAME_IN_CODE).runs(&WORKLOAD, turns::trial::<L, Writer>);
+        self.with(entry.frozen_as::<section::Section<L, Writer>>())
     }
 }
 
 struct Writer;
 
 impl<L: LockBackend> turns::Door<L> for Writer {
+    fn lock() -> L {
+        L::new()
+    }
+
     fn new(_: &Conditions, _: usize) -> Self {
         Self
     }

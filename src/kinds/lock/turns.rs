@@ -23,7 +23,9 @@ const OUTSIDE_PER_INSIDE: u32 = 4;
 const LEAST_STEPS_INSIDE: u64 = 32;
 
 /// One thread's way into the lock.
-pub(crate) trait Door<L>: 'static {
+pub(crate) trait Door<L>: Send + 'static {
+    fn lock() -> L;
+
     fn new(conditions: &Conditions, worker: usize) -> Self;
 
     /// Holds `lock` while it calls `section`, which hears whether it may write.
@@ -32,7 +34,7 @@ pub(crate) trait Door<L>: 'static {
 
 /// Relaxed, and changed by a load and a store: ordering and exclusion are the lock's job.
 #[derive(Default)]
-struct Guarded {
+pub(super) struct Guarded {
     /// 0 unless a writer is inside.
     writer: AtomicUsize,
     writes: AtomicU64,
@@ -65,13 +67,12 @@ pub(crate) fn least_round(situation: &Situation, cores: f64, exclusive: f64) -> 
 }
 
 pub(crate) fn trial<L: Send + Sync + 'static, D: Door<L>>(
-    new: fn() -> L,
     conditions: &Conditions,
     interrupt: &Latch,
 ) -> Result<Measurement, Failure> {
     let team = |threads| {
         let table = Arc::new(Table {
-            lock: CachePadded::new(new()),
+            lock: CachePadded::new(D::lock()),
             guarded: CachePadded::default(),
             meeting: Barrier::new(threads),
             conditions: Conditions {
@@ -137,7 +138,7 @@ impl Guarded {
     /// A writer marks the value as its own and a reader finds it unmarked, and neither sees it change.
     /// Returns the count of writes after this turn, or None if the trial is over.
     #[inline]
-    fn turn(
+    pub(super) fn turn(
         &self,
         writer: Option<usize>,
         is_last: bool,

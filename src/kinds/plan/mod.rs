@@ -15,7 +15,7 @@ use crate::race::{
     Workload, parameters,
 };
 use crate::sync::wait::LONGEST_BAN;
-use crate::trial::{Parameter, value_of};
+use crate::trial::{Parameter, combinations, value_of};
 use minute::FEW_TRIALS;
 use std::time::Duration;
 
@@ -49,12 +49,17 @@ pub(crate) fn new<'a>(
         skips: Vec::new(),
         notes: Vec::new(),
     };
-    let owner = |name| super::ALL.iter().find(|kind| kind.workload(name).is_some());
-    let kind_of = |name| *owner(name).expect("it has one");
-    let by_kind = grouped_by(planner.workloads.clone(), |workload| kind_of(workload.name));
+    let kinds = harness.kinds();
+    let kind_of = |workload| {
+        *kinds
+            .iter()
+            .find(|it| it.workloads.contains(&workload))
+            .expect("it has one")
+    };
+    let by_kind = grouped_by(planner.workloads.clone(), kind_of);
     let (mut races, mut fits) = (Vec::new(), request.is_default());
     for workloads in &by_kind {
-        let mut own = planner.races(kind_of(workloads[0].name), workloads);
+        let mut own = planner.races(kind_of(workloads[0]), workloads);
         if request.is_default() {
             let has_probes = request.values_of(&WORK).is_none();
             let dropped = minute::fit(&mut own, has_probes, by_kind.len());
@@ -97,22 +102,31 @@ impl<'a> Planner<'a, '_> {
 
     /// Every combination of the parameters' values, load by load.
     fn situations(&self, kind: &'static Kind, workload: &Workload) -> Vec<Situation> {
-        let mut all = vec![Vec::new()];
-        for parameter in parameters(workload.parameters) {
-            let values = self.values(parameter, workload);
-            let longer = |start: &Vec<_>| {
-                let with = |&value: &f64| [&start[..], &[(parameter, value)]].concat();
-                Vec::from_iter(values.iter().map(with))
+        let choice = |parameter| (parameter, self.values(parameter, workload));
+        let all = combinations(
+            &parameters(workload.parameters)
+                .into_iter()
+                .map(choice)
+                .collect(),
+        );
+        let situation = |values: &Vec<_>| {
+            let situation = Situation {
+                kind,
+                workload: workload.name.to_owned(),
+                values: values.clone(),
             };
-            all = all.iter().flat_map(longer).collect();
-        }
-        let situation = |values| Situation {
-            kind,
-            workload: workload.name.to_owned(),
-            values,
+            let (least, most) = workload.threads_in(&situation).into_inner();
+            match self.request.values_of(&THREADS) {
+                Some(_) => situation,
+                None => situation.with(
+                    &THREADS,
+                    situation.count(&THREADS).clamp(least, most) as f64,
+                ),
+            }
         };
         let by_load = grouped_by(&all, |values| value_of(values, &LOAD)).concat();
-        by_load.into_iter().cloned().map(situation).collect()
+        let situations = Vec::from_iter(by_load.into_iter().map(situation));
+        distinct(&situations).into_iter().cloned().collect()
     }
 
     fn values(&self, parameter: &Parameter, workload: &Workload) -> Vec<f64> {
@@ -130,7 +144,7 @@ impl<'a> Planner<'a, '_> {
             // Beside busy threads, trials vary far too much to clear a small margin.
             it if *it == LOAD && self.request.rules.is_gate => counts(&[0]),
             it if *it == LOAD => counts(&[0, cores]),
-            _ => parameter.usual.to_vec(),
+            _ => self.demanded(parameter, workload),
         };
         if self.request.is_sweep() {
             usual.truncate(1);
@@ -138,10 +152,24 @@ impl<'a> Planner<'a, '_> {
         usual
     }
 
+    /// What the user's own backends need of a parameter, so that their rivals race as they do.
+    fn demanded(&self, parameter: &Parameter, workload: &Workload) -> Vec<f64> {
+        let own = self
+            .entries
+            .iter()
+            .filter(|it| !it.is_built_in && it.runner(workload.name).is_some());
+        let wanted = |it: &&Entry| {
+            value_of(&it.demands, parameter).map_or(parameter.usual.to_vec(), |it| vec![it])
+        };
+        Some(distinct(own.flat_map(wanted)))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(parameter.usual.to_vec())
+    }
+
     fn race(&mut self, workload: &Workload, situation: Situation) -> Option<Race<'a>> {
         let (request, threads) = (self.request, situation.count(&THREADS));
-        if !workload.threads.contains(&threads) {
-            let (name, takes) = (workload.name, workload.takes());
+        if let Some(takes) = workload.objection(&situation) {
+            let name = workload.name;
             let was_named = request.workloads.is_some() || *situation.kind != super::barrier::KIND;
             let reason = format!("{name} {takes}, so it is skipped at {threads}");
             self.skip(reason, was_named);
@@ -188,14 +216,24 @@ impl<'a> Planner<'a, '_> {
         let entries = self.entries.clone();
         for entry in entries.into_iter().filter(|it| it.kind == kind) {
             let reason = if entry.runner(workload).is_none() {
-                unable.as_str()
+                unable.clone()
             } else if entry.identity.role == Role::Floor && shares_cores {
-                "only spins, so it is skipped where threads have to share cores"
+                format!(
+                    "{}, so it is skipped where threads have to share cores",
+                    kind.floor()
+                )
+            } else if let Some(takes) = entry.objection(situation) {
+                format!("{takes}, so it is skipped elsewhere")
             } else {
+                self.notes
+                    .extend(entry.caveat.map(|it| format!("{} {it}", entry.name())));
                 field.push(entry);
                 continue;
             };
-            self.skip(format!("{} {reason}", entry.name()), names.is_some());
+            self.skip(
+                format!("{} {reason}", entry.name()),
+                names.is_some() || !entry.demands.is_empty(),
+            );
         }
         for name in names.into_iter().flatten() {
             let namesakes = self.harness.find(name);

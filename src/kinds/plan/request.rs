@@ -1,8 +1,8 @@
 //! What the user asked of `bench`, and the backends and workloads that follow from it.
 
 use crate::kinds::{self, Entry, Harness};
-use crate::race::{Kind, LOAD, Rules, THREADS, WORK, Workload};
-use crate::trial::Parameter;
+use crate::race::{Kind, Rules, WORK, Workload};
+use crate::trial::{Choices, Parameter, Unit};
 use std::time::Duration;
 
 /// None leaves the choice to the plan.
@@ -14,7 +14,7 @@ pub(crate) struct Request {
     /// Whether even those run that otherwise run only on request.
     pub(crate) wants_all_backends: bool,
     pub(crate) workloads: Option<Vec<&'static Workload>>,
-    pub(crate) values: Vec<(&'static Parameter, Vec<f64>)>,
+    pub(crate) values: Choices,
     pub(crate) trial_time: Option<Duration>,
 }
 
@@ -48,18 +48,31 @@ impl Request {
         entries
     }
 
-    /// Those that were named, or else that take a parameter that was, or else those of the `kinds`.
+    /// Those that were named, or else that take a parameter that was, or else all. In the last two cases
+    /// it keeps to the `kinds`, if any of those will do.
     pub(super) fn workloads(&self, harness: &Harness) -> Vec<&'static Workload> {
         if let Some(named) = &self.workloads {
             return named.clone();
         }
         let is_named = |own: &&Parameter| self.values_of(own).is_some();
-        let takers = kinds::workloads().filter(|it| it.parameters.iter().any(is_named));
-        let mut workloads = Vec::from_iter(takers);
-        if workloads.is_empty() {
-            workloads.extend(self.kinds(harness).iter().flat_map(|kind| kind.workloads));
-        }
-        workloads
+        let usual = Vec::from_iter(
+            self.kinds(harness)
+                .iter()
+                .flat_map(|kind| kind.workloads)
+                .copied(),
+        );
+        let takers = |all: &[&'static Workload]| {
+            Vec::from_iter(
+                all.iter()
+                    .copied()
+                    .filter(|it| it.parameters.iter().any(is_named)),
+            )
+        };
+        let fields = [takers(&usual), takers(&harness.workloads())];
+        fields
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .unwrap_or(usual)
     }
 
     /// The kinds of the user's own backends, and of named ones that are no barrier. Barriers join them
@@ -82,7 +95,7 @@ impl Request {
         if wanted.is_empty() || !named.iter().all(|(_, own)| is_served(own)) {
             wanted.push(barrier);
         }
-        let wanted = kinds::ALL.iter().copied().filter(|it| wanted.contains(it));
+        let wanted = harness.kinds().into_iter().filter(|it| wanted.contains(it));
         let (common, rest): (Vec<_>, _) =
             wanted.partition(|&kind| named.iter().all(|(_, own)| has(own, kind)));
         if common.is_empty() { rest } else { common }
@@ -96,7 +109,7 @@ impl Request {
     /// Whether nothing is named that decides how long the run takes.
     pub(super) fn is_default(&self) -> bool {
         let is_lengthy =
-            |(own, values): &(_, Vec<_>)| values.len() > 1 || [&THREADS, &LOAD].contains(own);
+            |(own, values): &(&Parameter, Vec<_>)| values.len() > 1 || own.unit == Unit::Count;
         !self.values.iter().any(is_lengthy)
             && self.rules.trials.is_none()
             && self.rules.until_decided.is_none()

@@ -5,8 +5,8 @@ mod contenders;
 
 pub use backend::RwLockBackend;
 
-use super::lock::turns;
-use super::{Entry, Harness, Runner};
+use super::lock::{section::Section, turns};
+use super::{Entry, Harness};
 use crate::race::{Kind, MAX_THREADS, Workload};
 use crate::random::Stream;
 use crate::trial::{Conditions, FAIRNESS, LONGEST_WAIT, Parameter, Unit};
@@ -24,12 +24,16 @@ pub(super) static KIND: Kind = Kind {
 
 static WORKLOAD: Workload = Workload {
     parameters: &[&READS],
-    ..Workload::new("rwlock", 1..=MAX_THREADS)
+    ..Workload::new(
+        "rwlock",
+        1..=MAX_THREADS,
+        "that a writer is inside alone, and that later sections see what it wrote",
+    )
 };
 
-static READS: Parameter = Parameter {
+pub(super) static READS: Parameter = Parameter {
     flag: "reads",
-    help: "For rwlock, the shares of the sections that only read [default: 50%,95%]",
+    help: "For rwlock and map, the shares of the operations that only read [default: 50%,95%]",
     field: "reads",
     unit: Unit::Share,
     range: 0.0..=1.0,
@@ -45,15 +49,16 @@ pub(super) fn built_in(harness: Harness) -> Harness {
 }
 
 impl Harness {
-    /// Adds a reader-writer lock to those that `bench` and `stress` know.
+    /// Adds a reader-writer lock to those that `bench`, `stress` and `freeze` know.
     ///
     /// # Panics
     ///
     /// As [`backend`](Self::backend) does.
     #[track_caller]
     pub fn rwlock<L: RwLockBackend>(self, name: &str) -> Self {
-        let trial: Runner = |conditions, stop| turns::trial::<L, Mix>(L::new, conditions, stop);
-        self.with(Entry::new(&KIND, name, L::NAME_IN_CODE).runs(&WORKLOAD, trial))
+        let entry =
+            Entry::new(&KIND, name, L::NAME_IN_CODE).runs(&WORKLOAD, turns::trial::<L, Mix>);
+        self.with(entry.frozen_as::<Section<L, Mix>>())
     }
 }
 
@@ -67,6 +72,10 @@ struct Mix {
 const ODDS: usize = 1 << 30;
 
 impl<L: RwLockBackend> turns::Door<L> for Mix {
+    fn lock() -> L {
+        L::new()
+    }
+
     fn new(conditions: &Conditions, worker: usize) -> Self {
         Self {
             random: Stream::new(conditions.seed, &[1, worker as u64]),

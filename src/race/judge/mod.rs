@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod crossover;
 pub(crate) mod doubt;
 pub(crate) mod gate;
+pub(crate) mod lead;
 #[cfg(test)]
 mod noise_tests;
 mod race;

@@ -1,6 +1,6 @@
 //! What to use, its worst case and what to avoid, in sentences.
 
-use super::{crossover, grid};
+use super::{crossover, grid, lead};
 use crate::race::judge::avoid::{Avoid, Symptom};
 use crate::race::judge::choice::{Choice, Reason, TooFew, worst_starvation};
 use crate::race::judge::crossover::Crossover;
@@ -40,6 +40,14 @@ impl<'a> Advice<'a> {
                 "No advice, since it takes two sound {noun}s to compare."
             )],
             Err(TooFew::Trials) => vec![format!("No advice from fewer than {MIN_TRIALS} trials.")],
+            Ok(choice) if races[0].kind().is_structure => {
+                [recommendation(choice), worst_case(choice)]
+                    .into_iter()
+                    .chain(lead::by_mix(choice, &races))
+                    .chain(lead::changes(&races))
+                    .chain(beyond_speed(choice, &races))
+                    .collect()
+            }
             Ok(choice) => [recommendation(choice), worst_case(choice), avoid(choice)]
                 .into_iter()
                 .chain(beyond_speed(choice, &races))

@@ -118,10 +118,12 @@ fn terms(rows: &[Row], columns: &[&Cell]) -> Vec<(String, &'static str)> {
     let others = Vec::from_iter(columns.iter().filter_map(|cell| match cell.backend.role {
         Role::Candidate => None,
         Role::Ring => Some((cell.name(), "is no barrier")),
-        Role::Floor => Some((cell.name(), "only spins")),
+        Role::Floor => Some((cell.name(), cell.situation.kind.floor())),
         Role::OtherOutput => Some((cell.name(), "changes the output")),
     }));
-    let is_of_barriers = |cell: &&Cell| matches!(cell.backend.role, Role::Ring | Role::Floor);
+    let is_of_barriers = |cell: &&Cell| {
+        matches!(cell.backend.role, Role::Ring | Role::Floor) && !cell.situation.kind.is_structure
+    };
     let star = if !columns.iter().any(is_of_barriers) {
         "fastest, or tied"
     } else {

@@ -5,6 +5,7 @@ pub(super) mod charts;
 mod crossover;
 pub(super) mod gate;
 pub(super) mod grid;
+mod lead;
 #[cfg(test)]
 pub(super) mod made_up;
 mod naming;

@@ -75,7 +75,10 @@ pub(super) fn title(standings: &Standings) -> String {
     ];
     let parts = Vec::from_iter(parts.into_iter().flatten()).join(", ");
     match kinds[..] {
-        [only] => format!("{}{} race: {parts}", only[..1].to_uppercase(), &only[1..]),
+        [only] => {
+            let (first, rest) = only.split_at(only.ceil_char_boundary(1));
+            format!("{}{rest} race: {parts}", first.to_uppercase())
+        }
         _ => format!("Races: {parts}"),
     }
 }

@@ -41,6 +41,9 @@ fn step(advice: &Advice) -> (&'static str, Command) {
         let pair = format!("{},{}", choice.name, matchup.theirs.name());
         let command = again(&own, matchup.race.situation, Some(&pair), None);
         ("settle it", command.with(["--until-decided"]))
+    } else if first.kind.is_structure {
+        let command = stress(choice.name).with(["--workloads", &first.workload]);
+        ("check that it is right, before you rely on it", command)
     } else if !standings.is_all_sweeps() {
         let command = again(&own, first, None, Some("5us,50us,500us"));
         ("try your own threads and work", command)
@@ -70,7 +73,8 @@ pub(in crate::report) fn again(
     let has_work = place.get(&WORK) > 0.0 || works.is_some();
     for &(parameter, value) in &place.values {
         let is_idle = [&WORK, &IMBALANCE].contains(&parameter) && (value == 0.0 || !has_work);
-        let usual = (!is_idle).then(|| parameter.unit.typed(value));
+        let usual =
+            (!is_idle && !(parameter.label)(value).is_empty()).then(|| parameter.unit.typed(value));
         let value = works.filter(|_| *parameter == WORK).or(usual.as_deref());
         command = command.with_flag(&format!("--{}", parameter.flag), value);
     }

@@ -164,6 +164,37 @@ fn std_s_mutex_is_advised_unless_a_fair_lock_is_well_ahead() {
     assert!(starving.contains("other starves a thread, with 2% of its share"));
 }
 
+/// The advice on two maps, from the second's time with each share of reads. The first takes 10.
+fn on_maps(times: &[(f64, f64)]) -> String {
+    let kind = crate::kinds::ALL
+        .iter()
+        .find(|it| it.name == "map")
+        .unwrap();
+    let fields = Vec::from_iter(times.iter().map(|it| [("a", 10.0), ("b", it.1)]));
+    let mix = |&(reads, _): &(f64, f64)| {
+        let mut mix = situation(2, 0, 0);
+        (mix.kind, mix.workload) = (kind, "map".into());
+        mix.values
+            .insert(2, (kind.workloads[0].parameters[0], reads));
+        mix
+    };
+    let races = Vec::from_iter(times.iter().map(mix).zip(fields.iter().map(|it| &it[..])));
+    finding(&races, 20).advice[2..].join(" ")
+}
+
+#[test]
+fn a_structure_is_advised_by_mix_with_where_the_lead_changes() {
+    assert_eq!(
+        on_maps(&[(0.0, 50.0), (0.5, 20.0), (0.9, 10.0), (1.0, 5.0)]),
+        "But use b for 100% reads (2.00x). \
+         The lead passes from a (50% reads, by 2.00x) to b (100% reads, by 2.00x), in map, 2 threads, idle."
+    );
+    assert_eq!(
+        on_maps(&[(0.5, 20.0), (1.0, 9.9)]),
+        "No mix is better served by another."
+    );
+}
+
 #[test]
 fn undecided_has_another_mark_than_tied() {
     let marks = |trials| {

@@ -86,6 +86,8 @@ pub struct Member<'a> {
     seat: RefCell<&'a mut Seat>,
     /// Whether a wait has failed, after which it must not arrive again.
     has_failed: Cell<bool>,
+    /// Whether its thread was unwinding before the run, as a caller of `run` in a destructor may be.
+    was_panicking: bool,
 }
 
 impl<'a> Member<'a> {
@@ -96,6 +98,7 @@ impl<'a> Member<'a> {
             index: seat.index,
             seat: RefCell::new(seat),
             has_failed: Cell::new(false),
+            was_panicking: thread::panicking(),
         }
     }
 
@@ -119,11 +122,12 @@ impl<'a> Member<'a> {
     /// # Panics
     ///
     /// If the team's [timeout](super::Team::set_timeout) runs out. If another member panics, this one
-    /// unwinds too, with no message of its own.
+    /// unwinds too, with no message of its own. If it is unwinding already, a second panic would abort the
+    /// process. So in a destructor a wait that fails just returns, and orders nothing.
     #[inline]
     #[track_caller]
     pub fn wait(&self) {
-        if !self.meet(&mut self.seat(), None) {
+        if !self.meet(&mut self.seat(), None) && !self.is_unwinding() {
             self.fail();
         }
     }
@@ -140,7 +144,11 @@ impl<'a> Member<'a> {
             return Ok(());
         }
         let timed_out = lock(&self.shared.failure).timed_out.clone();
-        Err(timed_out.unwrap_or_else(|| unwind_quietly()))
+        match timed_out {
+            Some(timed_out) => Err(timed_out),
+            None if self.is_unwinding() => Ok(()),
+            None => unwind_quietly(),
+        }
     }
 
     /// Waits, and gives every member the same result: their values, folded from the lowest index up.
@@ -158,7 +166,8 @@ impl<'a> Member<'a> {
     ///
     /// # Panics
     ///
-    /// As [`wait`](Self::wait) does, and if the members' values differ in type.
+    /// As [`wait`](Self::wait) does, and if the members' values differ in type. Where `wait` just returns, this
+    /// gives `value` back.
     #[track_caller]
     pub fn reduce<T>(&self, value: T, combine: impl Fn(T, T) -> T) -> T
     where
@@ -166,12 +175,18 @@ impl<'a> Member<'a> {
     {
         let (Shared { tree, offers, .. }, mut seat) = (self.shared, self.seat());
         let round = tree.round(&mut seat);
+        let own = self.is_unwinding().then(|| value.clone());
         offers.offer(self.index, round, value);
         let fold = || self.or_poison(|| offers.fold(round, &combine));
         let result = || self.or_poison(|| offers.result(self.index, round, &combine));
-        match self.meet(&mut seat, Some(&fold)).then(result) {
-            Some(Some(result)) => result,
-            _ => self.fail(),
+        match self
+            .meet(&mut seat, Some(&fold))
+            .then(result)
+            .flatten()
+            .or(own)
+        {
+            Some(result) => result,
+            None => self.fail(),
         }
     }
 
@@ -179,6 +194,11 @@ impl<'a> Member<'a> {
     #[track_caller]
     fn seat(&self) -> RefMut<'_, &'a mut Seat> {
         (self.seat.try_borrow_mut()).expect("a member cannot wait from within `reduce`")
+    }
+
+    #[inline]
+    fn is_unwinding(&self) -> bool {
+        thread::panicking() && !self.was_panicking
     }
 
     /// Returns whether the round ended.

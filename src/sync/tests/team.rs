@@ -174,6 +174,54 @@ fn destructors_that_panic_do_not_hide_the_first_panic() {
     });
 }
 
+struct AtExit<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for AtExit<F> {
+    fn drop(&mut self) {
+        self.0()
+    }
+}
+
+#[test]
+fn a_wait_in_a_destructor_returns_if_the_run_has_failed() {
+    teams(&[2, 5], |team| {
+        let message = panic_of(team, |member| {
+            if member.index() == 1 {
+                fail("first");
+            }
+            let _meet = AtExit(|| {
+                member.wait();
+                assert_eq!(
+                    (member.wait_checked(), member.reduce(7, |a, b| a + b)),
+                    (Ok(()), 7)
+                );
+            });
+            member.wait();
+        });
+        assert_eq!(message, "first");
+        assert_works(team);
+    });
+}
+
+#[test]
+fn a_run_that_starts_in_a_destructor_still_unwinds_at_a_failed_wait() {
+    teams(&[2], |team| {
+        let passed = AtomicUsize::new(0);
+        let work = |member: &Member| {
+            if member.index() == 1 {
+                fail("inner");
+            }
+            member.wait();
+            passed.fetch_add(1, Relaxed);
+        };
+        let outer = AssertUnwindSafe(|| {
+            let _run = AtExit(|| assert_eq!(panic_of(team, work), "inner"));
+            fail("outer")
+        });
+        assert!(panic::catch_unwind(outer).is_err() && passed.into_inner() == 0);
+    });
+}
+
 #[test]
 fn a_faulty_reduction_fails_the_run_and_hangs_nobody() {
     teams(&[3, 6], |team| {

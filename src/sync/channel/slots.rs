@@ -192,13 +192,21 @@ impl<T> Reader<T> {
     /// `stamp` must have been acquired from the next slot.
     #[inline]
     fn take_if_filled(&mut self, stamp: u8) -> Option<T> {
-        self.next.is_filled(stamp).then(|| {
-            let slot = &self.buffer.slots[self.next.index];
-            self.next.advance(self.buffer.slots.len());
-            // SAFETY: the stamp says that this lap's message is there, and the cursor has moved past
-            // it. The writer leaves the slot alone until that is published.
-            (slot.message).with(|place| unsafe { (*place).assume_init_read() })
-        })
+        // SAFETY: the stamp says that this lap's message is there.
+        self.next
+            .is_filled(stamp)
+            .then(|| unsafe { self.take_next() })
+    }
+
+    /// # Safety
+    ///
+    /// The next slot must have been seen filled.
+    #[inline]
+    unsafe fn take_next(&mut self) -> T {
+        let slot = &self.buffer.slots[self.next.index];
+        self.next.advance(self.buffer.slots.len());
+        // SAFETY: the cursor has moved past it, and the writer leaves the slot alone until that is published.
+        (slot.message).with(|place| unsafe { (*place).assume_init_read() })
     }
 
     #[inline]
@@ -226,13 +234,53 @@ impl<T> Reader<T> {
     }
 
     /// Returns the unread messages. The writer gets each later one back.
-    pub(super) fn close(&mut self) -> (Vec<T>, MustWake) {
-        let mut unread = Vec::new();
+    pub(super) fn close(&mut self) -> (Unread<'_, T>, MustWake) {
+        let (slots, mut end) = (&self.buffer.slots, self.next);
         // The writer gets no room until the first empty slot is marked, so it cannot pass the mark.
         // Acquire: as in `take`. Release: a writer that sees the mark sees what came before it.
-        while let Some(message) = self.take_if_filled(self.stamp().fetch_or(END, AcqRel)) {
-            unread.push(message);
+        while end.is_filled(slots[end.index].stamp.fetch_or(END, AcqRel)) {
+            end.advance(slots.len());
         }
-        (unread, self.publish())
+        let mut unread = Unread {
+            reader: self,
+            end: end.count,
+            first: None,
+        };
+        // In a full buffer the mark is on the first message's slot, and the writer needs room to find it.
+        unread.first = unread.next();
+        let must_wake = unread.reader.publish();
+        (unread, must_wake)
+    }
+}
+
+/// Drops a closed reader's messages in order, where they lie. The writer touches none of their slots.
+pub(super) struct Unread<'a, T> {
+    reader: &'a mut Reader<T>,
+    /// The count after the last.
+    end: u64,
+    first: Option<T>,
+}
+
+impl<T> Iterator for Unread<'_, T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        let is_left = self.reader.next.count < self.end;
+        // SAFETY: `close` has seen each slot before the end filled.
+        (self.first.take()).or_else(|| is_left.then(|| unsafe { self.reader.take_next() }))
+    }
+}
+
+impl<T> Drop for Unread<'_, T> {
+    fn drop(&mut self) {
+        /// Goes on if one message's destructor panics, as a `Vec` would.
+        struct Rest<I: Iterator>(I);
+        impl<I: Iterator> Drop for Rest<I> {
+            fn drop(&mut self) {
+                self.0.by_ref().for_each(drop);
+            }
+        }
+        let rest = Rest(self);
+        rest.0.for_each(drop);
     }
 }

@@ -134,6 +134,25 @@ fn a_destructor_that_panics_still_leaves_the_channel_closed_and_empty() {
 }
 
 #[test]
+fn unread_messages_are_dropped_one_by_one_in_their_order() {
+    struct Noted<'a>(usize, &'a std::cell::RefCell<Vec<usize>>);
+    impl Drop for Noted<'_> {
+        fn drop(&mut self) {
+            self.1.borrow_mut().push(self.0);
+        }
+    }
+    let dropped = std::cell::RefCell::default();
+    let (mut sender, mut receiver) = channel::bounded(4);
+    for number in 0..6 {
+        assert!(sender.try_send(Noted(number, &dropped)).is_ok());
+        (number < 2).then(|| receiver.recv());
+    }
+    drop(receiver);
+    assert!(sender.try_send(Noted(6, &dropped)).is_err());
+    assert_eq!(*dropped.borrow(), Vec::from_iter(0..7));
+}
+
+#[test]
 fn the_ends_report_each_other_gone() {
     let (mut sender, mut receiver) = channel::bounded(2);
     sender.send(1).unwrap();

@@ -23,7 +23,7 @@ use anyhow::{anyhow, bail};
 /// If you have registered backends, it takes only those unless you name others.
 #[derive(clap::Args)]
 #[command(
-    mut_arg("workloads", |arg| arg.help("Any of queue, map, lock, rwlock and those that were registered [default: queue and map]")),
+    mut_arg("workloads", |arg| arg.help("Any of queue, map, lock, rwlock and those that were registered [default: those of your own backends, or else queue and map]")),
     after_help = "Examples:\n  croupier freeze queue --freezes 100\n  croupier freeze --backends michael-scott --require-lock-free"
 )]
 pub(super) struct Args {
@@ -80,31 +80,39 @@ impl Args {
         &self,
         targets: &'a [Target<'b>],
     ) -> anyhow::Result<Vec<(&'a Target<'b>, usize)>> {
-        let mut cells = Vec::new();
+        let (mut cells, mut skips) = (Vec::new(), Vec::new());
         for target in targets {
-            let counts = self
+            for threads in self
                 .threads
                 .clone()
-                .map_or_else(|| usual_threads(target), |it| it.0);
-            match target.threads(&counts) {
-                Ok(counts) => cells.extend(counts.into_iter().map(|it| (target, it))),
-                Err(takes) if self.require_lock_free => {
-                    return Err(usage(format!("{target} {takes}")));
+                .map_or_else(|| usual_threads(target), |it| it.0)
+            {
+                match target.threads(&[threads]) {
+                    Ok(_) => cells.push((target, threads)),
+                    Err(takes) => skips.push(format!(
+                        "{target} {takes}, so it is not frozen at {threads}"
+                    )),
                 }
-                Err(takes) => output::note(&format!("{target} is skipped, since it {takes}")),
             }
         }
-        // A gate must not pass a backend that it has not frozen.
-        let names = self.targets.backends.names().into_iter().flatten();
-        let mut absent = names.filter(|name| !targets.iter().any(|it| it.entry.is_named(name)));
-        let takes = "freeze takes queues, maps, locks and workloads of your own";
-        match absent.next() {
-            _ if cells.is_empty() => Err(usage(format!("nothing to freeze; {takes}"))),
-            Some(name) if self.require_lock_free => Err(usage(format!(
-                "{name} would not be frozen on those workloads; {takes}"
-            ))),
-            _ => Ok(cells),
+        let backends = self.targets.backends.names().into_iter().flatten();
+        let backends = backends.filter(|name| !targets.iter().any(|it| it.entry.is_named(name)));
+        skips.extend(backends.map(|name| format!("{name} would not be frozen on those workloads")));
+        let workloads = self.targets.workloads.names();
+        let workloads =
+            workloads.filter(|&name| !targets.iter().any(|it| it.workload.name == name));
+        skips.extend(workloads.map(|name| format!("no backend would be frozen on {name}")));
+
+        if cells.is_empty() {
+            skips.push("freeze takes queues, maps, locks and workloads of your own".to_owned());
+            return Err(usage(format!("nothing to freeze: {}", skips.join("; "))));
         }
+        // A gate must not pass what it has not tried.
+        if self.require_lock_free && !skips.is_empty() {
+            return Err(usage(skips.join("; ")));
+        }
+        skips.iter().for_each(|it| output::note(it));
+        Ok(cells)
     }
 }
 
@@ -147,12 +155,13 @@ pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
         .iter()
         .filter(|it| args.require_lock_free && !it.seems_lock_free());
     let refuted = Vec::from_iter(refuted.map(|it| format!("{} on {}", it.backend, it.workload)));
-    let complete = outcome.is_ok() && !has_fault && interrupt.signal().is_none();
+    let cut_short = outcome.is_err() || interrupt.signal().is_some();
     let body = Body::Freeze(Freeze {
         seed: Some(plan.seed),
+        cut_short,
         cells,
     });
-    let record = Record::new(body, complete, invocation::command_line());
+    let record = Record::new(body, !cut_short && !has_fault, invocation::command_line());
     allow_for_hangup(publisher.publish(&record), interrupt.signal())?;
     outcome?;
     if !refuted.is_empty() {

@@ -56,7 +56,7 @@ impl Harness {
     ///
     /// # Errors
     ///
-    /// If one blocks a thread, falsely says full or empty, or gives a wrong result.
+    /// If one blocks a thread, falsely says full or empty, gives a wrong result, or takes over 1 GB.
     pub fn freeze(&self, freezes: u64) -> Result<(), CheckFailed> {
         let plan = Plan {
             seed: super::args::drawn_seed(),
@@ -66,8 +66,11 @@ impl Harness {
             interrupt: &Latch::new(),
         };
         for target in self.own_targets(freeze::workloads)? {
-            let (cell, outcome) = freeze::freeze(&plan, &target, freeze::usual_threads(&target)[0]);
+            let (mut cell, outcome) =
+                freeze::freeze(&plan, &target, freeze::usual_threads(&target)[0]);
             outcome.map_err(failed)?;
+            // Other tests share the process, and its memory.
+            cell.bytes_per_operation = None;
             if !cell.seems_lock_free() {
                 return Err(failed(format!("{target}: {}", verdict(&cell))));
             }

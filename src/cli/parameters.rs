@@ -26,6 +26,14 @@ impl WorkloadsArg {
         self.workloads.is_some() || !self.workload.is_empty()
     }
 
+    /// Those that were typed out, as `all` does not.
+    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
+        self.workloads
+            .iter()
+            .chain(&self.workload)
+            .flat_map(|it| it.0.iter().flatten())
+    }
+
     pub(super) fn named(
         &self,
         harness: &Harness,

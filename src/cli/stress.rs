@@ -73,6 +73,9 @@ pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
     let (seed, cpus) = (args.seed.or_drawn(), affinity::main_thread_cpus()?);
     real_time::admit_busy_threads("stress needs them, so use `bench --load 0`").map_err(usage)?;
     real_time::outrank_workers(most, cpus.len()).map_err(usage)?;
+    if cpus.len() == 1 {
+        output::note("on one core no two instructions overlap, so some faults cannot show");
+    }
     let interrupt = Interrupt::listen()?;
     let settings = Hunt {
         seed,

@@ -18,7 +18,7 @@ const POLL: Duration = Duration::from_micros(250);
 /// The others do up to so many operations while the victim runs up to its freeze.
 const RUN_UP: u32 = 4096;
 
-/// What each of them must get through in a freeze: so many operations, or as many as fit that CPU time.
+/// What each of them must get through in a freeze: so many operations, or as many as fit that time.
 /// A short one goes several times round a ring of 1024, and over every key of a small map.
 const SHORT: (u32, Duration) = (8192, Duration::from_millis(5));
 const LONG: (u32, Duration) = (1 << 21, Duration::from_millis(50));
@@ -51,13 +51,23 @@ pub(super) struct Seen {
     pub(super) blocked_in_allocator: u64,
     pub(super) refused: u64,
     pub(super) bytes_per_operation: Option<f64>,
-    pub(super) ran_out_of_memory: bool,
+    pub(super) cut: Option<Cut>,
+}
+
+/// Why a team has had fewer freezes than were ordered.
+#[derive(Clone, Copy)]
+pub(super) enum Cut {
+    Memory,
+    /// The time ran out before the victim froze, or after.
+    Unreached,
+    Undecided,
 }
 
 /// What is known of a worker in this freeze.
 #[derive(Clone, Copy, Default)]
 struct Watched {
-    first: Turns,
+    /// Running or asleep, and so not waiting for a core.
+    spent: Duration,
     last: Turns,
     operations: u32,
     /// How long it has had its chance since anyone last finished an operation.
@@ -94,23 +104,23 @@ impl<'a> Driver<'a> {
     }
 
     pub(super) fn run(mut self) -> Seen {
-        self.control.start();
-        while self.seen.freezes < self.order.freezes && self.freeze_one().is_some() {
-            self.seen.freezes += 1;
-        }
+        self.seen.cut = (0..self.order.freezes)
+            .try_for_each(|_| self.freeze_one())
+            .err();
         self.seats.iter().for_each(|it| it.dismiss());
         self.seen
     }
 
-    /// None, here and below, if the team has to stop.
-    fn freeze_one(&mut self) -> Option<()> {
+    fn freeze_one(&mut self) -> Result<(), Cut> {
+        // Each freeze has the whole of the watchdog's time.
+        self.control.start();
         let seats = self.seats;
         let victim = self.random.below(seats.len());
         let growth = self.order.is_long.then(Growth::watch).flatten();
         seats.iter().for_each(|it| it.allow(RUN_UP));
         seats[victim].ask_to_freeze(self.random.seed());
         let stack = loop {
-            self.poll()?;
+            self.poll(Cut::Unreached)?;
             if let Some(stack) = seats[victim].frozen_at() {
                 break stack;
             }
@@ -120,8 +130,8 @@ impl<'a> Driver<'a> {
             |count: fn(&Seat) -> u32| seats.iter().map(|it| u64::from(count(it))).sum::<u64>();
         let refusals = total(Seat::false_refusals);
         let is_in_allocator = places::is_in_allocator(&stack);
-        let decides = !(is_in_allocator || self.order.is_long || self.order.is_known_to_block)
-            && self.seen.blocks.is_empty();
+        let decides =
+            !(is_in_allocator || self.order.is_known_to_block) && self.seen.blocks.is_empty();
         let are_blocked =
             self.are_blocked(victim, if decides { FIRST_PATIENCE } else { PATIENCE })?;
         self.seen.refused += u64::from(total(Seat::false_refusals) > refusals);
@@ -137,25 +147,24 @@ impl<'a> Driver<'a> {
             }
             (false, None) => {}
         }
-        Some(())
+        self.seen.freezes += 1;
+        Ok(())
     }
 
     /// Those that get through their share rest, so one that is only outrun by others gets its turn alone.
-    fn are_blocked(&mut self, victim: usize, patience: Duration) -> Option<bool> {
+    fn are_blocked(&mut self, victim: usize, patience: Duration) -> Result<bool, Cut> {
         let (share, budget) = if self.order.is_long { LONG } else { SHORT };
         for (index, (seat, watched)) in self.seats.iter().zip(&mut self.watched).enumerate() {
-            let (_, first) = seat.glance()?;
             *watched = Watched {
-                first,
-                last: first,
+                last: seat.glance().ok_or(Cut::Undecided)?.1,
                 operations: seat.operations(),
-                chance: Duration::ZERO,
+                ..Watched::default()
             };
             seat.allow(if index == victim { 0 } else { share });
         }
         let (resident, mut last_progress) = (self.resident(), Instant::now());
         loop {
-            let has_grown = self.poll()? > resident + MOST_GROWTH;
+            let has_grown = self.poll(Cut::Undecided)? > resident + MOST_GROWTH;
             let (mut has_progress, mut least_chance) = (false, None);
             for (seat, watched) in self
                 .seats
@@ -163,14 +172,14 @@ impl<'a> Driver<'a> {
                 .zip(&mut self.watched)
                 .filter(|it| it.0.has_more_to_do())
             {
-                has_progress |= watched.update(seat)?;
+                has_progress |= watched.update(seat).ok_or(Cut::Undecided)?;
                 least_chance = Some(watched.chance.min(least_chance.unwrap_or(Duration::MAX)));
-                if has_grown || watched.last.ran > watched.first.ran + budget {
+                if has_grown || watched.spent > budget {
                     seat.allow_only_one_more();
                 }
             }
             match least_chance {
-                None => return Some(false),
+                None => return Ok(false),
                 Some(_) if has_progress => {
                     last_progress = Instant::now();
                     self.watched
@@ -178,18 +187,20 @@ impl<'a> Driver<'a> {
                         .for_each(|it| it.chance = Duration::ZERO);
                 }
                 // One that gets no core has had no chance, and may be what the others wait for.
-                Some(least) if least.min(last_progress.elapsed()) >= patience => return Some(true),
+                Some(least) if least.min(last_progress.elapsed()) >= patience => return Ok(true),
                 Some(_) => {}
             }
         }
     }
 
     /// Sleeps for a moment, and returns the resident bytes.
-    fn poll(&mut self) -> Option<u64> {
+    fn poll(&self, if_late: Cut) -> Result<u64, Cut> {
         thread::sleep(POLL);
-        let resident = self.resident();
-        self.seen.ran_out_of_memory = resident > self.order.most_resident;
-        (!self.seen.ran_out_of_memory && !self.control.is_over()).then_some(resident)
+        match self.resident() {
+            resident if resident > self.order.most_resident => Err(Cut::Memory),
+            _ if self.control.is_over() => Err(if_late),
+            resident => Ok(resident),
+        }
     }
 
     fn resident(&self) -> u64 {
@@ -202,9 +213,8 @@ impl Watched {
     fn update(&mut self, seat: &Seat) -> Option<bool> {
         let (is_asleep, now) = seat.glance()?;
         let turns = TURN * (now.count - self.last.count).min(1) as u32;
-        self.chance += (now.ran - self.last.ran)
-            .max(turns)
-            .max(POLL * u32::from(is_asleep));
+        let spent = (now.ran - self.last.ran).max(POLL * u32::from(is_asleep));
+        (self.spent, self.chance) = (self.spent + spent, self.chance + spent.max(turns));
         self.last = now;
         let operations = seat.operations();
         Some(std::mem::replace(&mut self.operations, operations) != operations)

@@ -13,7 +13,7 @@ use crate::sys::memory::Resident;
 use crate::trial::operator::Operator;
 use crate::trial::{Choices, Conditions, Failure, Fault, drawn, launch_threads, watchdog};
 use crossbeam::utils::CachePadded;
-use driver::{Driver, Order, Seen};
+use driver::{Cut, Driver, Order, Seen};
 use record::{Cell, Place};
 use seat::Seat;
 use std::sync::Barrier;
@@ -21,15 +21,20 @@ use std::time::Duration;
 
 /// A structure's early life, when it grows, is not like the rest. So each team gets only a few freezes.
 const FREEZES_A_TEAM: u64 = 15;
-/// A team that has not had them by then is told to stop.
-const TEAM_TIME: Duration = Duration::from_secs(10);
-/// Not every freeze holds garbage back, so memory is watched in several long ones.
-const LONG_FREEZES: u64 = 6;
+/// The limit for one freeze, and what each thread adds to it, since all may have to take turns on one core.
+const FREEZE_TIME: Duration = Duration::from_secs(10);
+const THREAD_TIME: Duration = Duration::from_millis(500);
+/// So many of the last freezes are long ones, in which memory is watched. Not every freeze holds garbage back.
+const LONG_FREEZES: u64 = 12;
 /// In bytes, how far a backend may make the process grow.
 pub(crate) const MEMORY_CAP: u64 = 1_000_000_000;
 
-const UNREACHED: Fault =
-    Fault("no thread could be stopped inside an operation; does it block or handle SIGURG?");
+const UNREACHED: Fault = Fault(
+    "no thread could be stopped inside an operation, perhaps because it blocks or handles SIGURG",
+);
+const UNDECIDED: Fault = Fault(
+    "a freeze was undecided when its time ran out, so try fewer threads or a quieter machine",
+);
 
 /// One team, compiled for a backend.
 #[derive(Clone, Copy)]
@@ -54,47 +59,49 @@ impl Freezer {
         cell: &mut Cell,
     ) -> Result<(), Failure> {
         let resident = Resident::open().map_err(Failure::machine("read /proc"))?;
-        let (mut random, threads) = (Stream::new(plan.seed, &[]), cell.threads);
-        let mut order = Order {
-            freezes: 0,
-            is_long: false,
-            is_known_to_block: false,
-            most_resident: resident.bytes().unwrap_or(0) + MEMORY_CAP,
-        };
-        let team = |parameters, seed, order| {
-            let conditions = Conditions {
-                parameters,
-                ..Conditions::new(threads, 0, seed, TEAM_TIME)
-            };
-            self.0(&conditions, plan.interrupt, order)
-        };
-        let mut functions = Vec::new();
+        let most_resident = resident.bytes().unwrap_or(0) + MEMORY_CAP;
+        let time = FREEZE_TIME + THREAD_TIME * cell.threads as u32;
+        let short_freezes = plan.freezes - LONG_FREEZES.min(plan.freezes / 2);
+        let (mut random, mut functions) = (Stream::new(plan.seed, &[]), Vec::new());
         while cell.freezes < plan.freezes && !cell.ran_out_of_memory {
-            order.freezes = FREEZES_A_TEAM.min(plan.freezes - cell.freezes);
-            order.is_known_to_block = cell.blocked > 0;
+            let is_long = cell.freezes >= short_freezes;
+            let order = Order {
+                freezes: short_freezes
+                    .saturating_sub(cell.freezes)
+                    .clamp(1, FREEZES_A_TEAM),
+                is_long,
+                is_known_to_block: cell.blocked > 0,
+                most_resident,
+            };
+            let conditions = Conditions {
+                parameters: match is_long {
+                    true => choices
+                        .iter()
+                        .map(|(own, values)| (*own, values[0]))
+                        .collect(),
+                    false => drawn(choices, &mut random),
+                },
+                ..Conditions::new(cell.threads, 0, random.seed(), time)
+            };
             let mut clock = Clock::start();
-            let seen = team(drawn(choices, &mut random), random.seed(), order)?;
-            if seen.freezes == 0 && !seen.ran_out_of_memory && clock.is_unbroken() {
-                return Err(UNREACHED.into());
-            }
+            let seen = self.0(&conditions, plan.interrupt, order)?;
+
             cell.freezes += seen.freezes;
             cell.blocked += seen.blocks.len() as u64;
             cell.blocked_in_allocator += seen.blocked_in_allocator;
             cell.refused += seen.refused;
-            cell.ran_out_of_memory = seen.ran_out_of_memory;
+            let growths = [seen.bytes_per_operation, cell.bytes_per_operation];
+            cell.bytes_per_operation = growths.into_iter().flatten().reduce(f64::max);
             functions.extend(seen.blocks.iter().map(places::function));
             cell.places = commonest_first(&functions);
-        }
-        (order.freezes, order.is_long) = (1, true);
-        for _ in (0..LONG_FREEZES).take_while(|_| cell.freezes == plan.freezes) {
-            let first = choices
-                .iter()
-                .map(|(parameter, values)| (*parameter, values[0]));
-            let growth = team(first.collect(), random.seed(), order)?.bytes_per_operation;
-            cell.bytes_per_operation = growth
-                .into_iter()
-                .chain(cell.bytes_per_operation)
-                .reduce(f64::max);
+            match seen.cut {
+                Some(Cut::Memory) => cell.ran_out_of_memory = true,
+                // Ctrl-Z may have used the time up.
+                Some(_) if !clock.is_unbroken() => {}
+                Some(Cut::Unreached) => return Err(UNREACHED.into()),
+                Some(Cut::Undecided) => return Err(UNDECIDED.into()),
+                None => {}
+            }
         }
         Ok(())
     }

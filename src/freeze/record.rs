@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Freeze {
     #[serde(default)]
     pub(crate) seed: Option<u64>,
+    /// Whether it ended before every backend had had its turn.
+    #[serde(default)]
+    pub(crate) cut_short: bool,
     pub(crate) cells: Vec<Cell>,
 }
 
@@ -22,7 +25,7 @@ pub(crate) struct Cell {
     pub(crate) blocked_in_allocator: u64,
     /// A queue falsely said full or empty.
     pub(crate) refused: u64,
-    /// How memory grows with the others' operations. None if every long freeze blocked them.
+    /// How memory grows with the others' operations. None if no long freeze let them go on.
     pub(crate) bytes_per_operation: Option<f64>,
     /// Of the `blocked`, the commonest first.
     #[serde(default)]

@@ -114,6 +114,8 @@ impl Seat {
 }
 
 impl Watch for Seat {
+    const LIMITS_MEMORY: bool = true;
+
     #[inline]
     fn around<F, T>(&self, method: F, call: impl FnOnce(F) -> T) -> T {
         // Kept from being inlined, the method has a name on the stack.

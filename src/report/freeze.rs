@@ -11,7 +11,7 @@ use crate::units::{MISSING, and_list, count, counted, figure};
 
 const LEGEND: &str = "Blocked is how many freezes stopped another thread. Those inside the allocator are apart, since they are \
     not the structure's doing. Refused is how many made a queue falsely say full or empty. Growth is the bytes of memory for \
-    each operation of the others, while one thread is frozen.";
+    each operation of the others, while one thread is frozen. It is missing if they never got on for long.";
 
 pub(super) fn document(freeze: &Freeze, run: &Run) -> Document {
     let cells = &freeze.cells;
@@ -43,7 +43,7 @@ pub(super) fn document(freeze: &Freeze, run: &Run) -> Document {
     document.facts.push(format!(
         "Each freeze stops one thread inside an operation{seed}."
     ));
-    if !run.complete && cells.iter().all(|it| it.failure.is_none()) {
+    if freeze.cut_short {
         document
             .warnings
             .push("the run was cut short; run it again for the rest".to_owned());
@@ -99,6 +99,7 @@ pub(crate) fn verdict(cell: &Cell) -> String {
         ""
     };
     let mut text = match faults.is_empty() {
+        true if cell.ran_out_of_memory => format!("no verdict, after only {freezes}."),
         true => {
             format!("no block{but} in {freezes}. That is evidence that it is lock-free, not proof.")
         }

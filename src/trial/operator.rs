@@ -25,7 +25,7 @@ pub(crate) trait Operator: Send + Sized + 'static {
     fn team(conditions: &Conditions) -> Result<Vec<Self>, Failure>;
 
     /// Does one operation. Returns false if it was refused, as a pop is by an empty queue.
-    fn operate(&mut self, watch: &impl Watch) -> bool;
+    fn operate<W: Watch>(&mut self, watch: &W) -> bool;
 
     /// Does a few operations with nothing between them, where that costs less than one by one. Returns how
     /// many were not refused.
@@ -60,6 +60,9 @@ pub(crate) trait Operator: Send + Sized + 'static {
 
 /// Stands around each call into the structure.
 pub(crate) trait Watch {
+    /// Whether it keeps memory in bounds itself, so that every operation may reach the structure.
+    const LIMITS_MEMORY: bool;
+
     /// Hands `method`, a function pointer, to `call`.
     fn around<F, T>(&self, method: F, call: impl FnOnce(F) -> T) -> T;
 }
@@ -68,6 +71,8 @@ pub(crate) trait Watch {
 pub(crate) struct Unwatched;
 
 impl Watch for Unwatched {
+    const LIMITS_MEMORY: bool = false;
+
     #[inline(always)]
     fn around<F, T>(&self, method: F, call: impl FnOnce(F) -> T) -> T {
         call(method)

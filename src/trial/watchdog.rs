@@ -33,7 +33,7 @@ enum News {
 }
 
 impl Control {
-    /// Starts the clock. One worker calls this, once the whole team has met for the first time.
+    /// Starts the clock, or starts it afresh. One worker calls this, once the whole team has met.
     pub(crate) fn start(&self) {
         self.tell(News::Started);
     }

@@ -85,6 +85,7 @@ fn false_refusals_are_told_from_true_ones() {
         ("one-consumer", "", false),
         ("lanes", "--producers 1", false),
         ("std", "--capacity 1", false),
+        ("michael-scott", "--consumers 1", false),
     ] {
         let record = planted(&format!(
             "freeze queue --backends {backend} {roles} --freezes 100 --json -"
@@ -128,6 +129,15 @@ fn its_record_opens_and_exports() {
 #[test]
 fn what_it_cannot_freeze_is_refused() {
     run("freeze --threads 1").refuses(2, &["--threads"]);
+    for (args, cause) in [
+        ("queue channel", "frozen on channel"),
+        ("--producers 2 --threads 2,3", "not frozen at 2"),
+    ] {
+        run(&format!(
+            "freeze {args} --backends michael-scott --require-lock-free"
+        ))
+        .refuses(2, &[cause]);
+    }
     run("freeze barrier").refuses(2, &["nothing to freeze"]);
     run("freeze queue --backends michael-scott,papaya --require-lock-free")
         .refuses(2, &["papaya would not be frozen"]);

@@ -73,6 +73,24 @@ fn stress_proves_each_planted_fault_with_a_timeline() {
 }
 
 #[test]
+fn a_queue_that_keeps_a_weaker_promise_is_told_how_to_say_so() {
+    for (backend, constant) in [
+        ("overtakes", "ORDER_PER_PRODUCER"),
+        ("false-full", "FAILS_SPURIOUSLY"),
+    ] {
+        let stdout = planted(&format!("stress --backends {backend} --time 60s"))
+            .exits(1)
+            .stdout;
+        assert!(stdout.contains(constant), "{stdout}");
+    }
+}
+
+#[test]
+fn a_map_is_not_passed_on_reads_alone() {
+    planted("stress --backends check-then-insert --reads 100% --keys 2 --time 60s").exits(1);
+}
+
+#[test]
 fn the_suggested_command_finds_the_fault_again() {
     let stdout = planted("stress --backends two-consumers --time 60s")
         .exits(1)

@@ -27,7 +27,7 @@ impl<L: Send + Sync + 'static, D: Door<L>> Operator for Section<L, D> {
         Ok((0..conditions.threads).map(section).collect())
     }
 
-    fn operate(&mut self, watch: &impl Watch) -> bool {
+    fn operate<W: Watch>(&mut self, watch: &W) -> bool {
         watch.around(Self::enter as fn(_), |enter| enter(self));
         true
     }

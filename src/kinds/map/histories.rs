@@ -1,17 +1,23 @@
 //! What `stress` tries on a map: random operations from an empty start, whose history must be linearizable.
 
-use super::MapBackend;
 use super::keys::Keys;
 use super::mix::{Method, Reads};
+use super::{MapBackend, READS};
 use crate::history::{self, Act, Log, Operation, keyed};
 use crate::trial::{Conditions, Control, Failure};
 use std::collections::BTreeSet;
+
+/// A history with no writes would pass any map.
+const MOST_READS: f64 = 0.95;
 
 pub(super) fn check_one<M: MapBackend>(
     conditions: &Conditions,
     control: &Control,
 ) -> Result<usize, Failure> {
-    let (keys, reads) = (Keys::under(conditions), Reads::under(conditions));
+    let (keys, reads) = (
+        Keys::under(conditions),
+        Reads::new(conditions.get(&READS).min(MOST_READS)),
+    );
     let act = |_, map: &mut M, log: &mut Log| {
         let (key, method) = (keys.draw(&mut log.random), reads.method(log.random.bits()));
         log.add(key, |value| match method {

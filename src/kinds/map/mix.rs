@@ -30,8 +30,8 @@ pub(super) enum Method {
 pub(super) struct Reads(u64);
 
 impl Reads {
-    pub(super) fn under(conditions: &Conditions) -> Self {
-        Self((conditions.get(&READS) * (1u64 << 32) as f64) as u64)
+    pub(super) fn new(share: f64) -> Self {
+        Self((share * (1u64 << 32) as f64) as u64)
     }
 
     #[inline(always)]
@@ -58,7 +58,7 @@ pub(super) struct Mix<M> {
 
 impl<M: MapBackend> Operator for Mix<M> {
     fn team(conditions: &Conditions) -> Result<Vec<Self>, Failure> {
-        let (keys, reads) = (Keys::under(conditions), Reads::under(conditions));
+        let (keys, reads) = (Keys::under(conditions), Reads::new(conditions.get(&READS)));
         let unit = keys.count.next_power_of_two();
         let mix = |(thread, map)| Self {
             map,
@@ -78,7 +78,7 @@ impl<M: MapBackend> Operator for Mix<M> {
     }
 
     #[inline(always)]
-    fn operate(&mut self, watch: &impl Watch) -> bool {
+    fn operate<W: Watch>(&mut self, watch: &W) -> bool {
         let key = self.keys.draw(&mut self.random);
         match self.reads.method(self.random.bits()) {
             Method::Get => self.get(key, watch),

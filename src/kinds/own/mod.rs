@@ -64,7 +64,7 @@ impl<W: Workload> Operator for Runs<W> {
     }
 
     #[inline(always)]
-    fn operate(&mut self, watch: &impl Watch) -> bool {
+    fn operate<A: Watch>(&mut self, watch: &A) -> bool {
         let random = self.random.bits();
         watch.around(W::run as fn(_, _), |run| run(&mut self.handle, random));
         true

@@ -43,13 +43,35 @@ pub(super) fn check_one<Q: QueueBackend>(
     }
     let mut history = Vec::from_iter(team.into_iter().flat_map(|it| it.1.operations));
     if Q::FAILS_SPURIOUSLY {
-        // The very last pop had the queue to itself.
-        let last = history.pop();
-        history.retain(|it| matches!(it.act, Act::Put(_) | Act::Take(Some(_))));
-        history.extend(last);
+        forget_refusals(&mut history);
     }
-    fifo::check(&history, promise).map_err(|it| it.into_failure(name))?;
-    Ok(history.len())
+    let Err(mut violation) = fifo::check(&history, promise) else {
+        return Ok(history.len());
+    };
+    let per_thread = Promise {
+        is_order_per_thread: true,
+        ..promise
+    };
+    let keeps_less = fifo::check(&history, per_thread)
+        .is_ok()
+        .then_some("ORDER_PER_PRODUCER")
+        .or_else(|| {
+            forget_refusals(&mut history);
+            fifo::check(&history, promise)
+                .is_ok()
+                .then_some("FAILS_SPURIOUSLY")
+        });
+    violation
+        .what
+        .extend(keeps_less.map(|constant| format!(". If that is by design, set {constant}")));
+    Err(violation.into_failure(name))
+}
+
+/// All but the very last pop, which had the queue to itself.
+fn forget_refusals(history: &mut Vec<Operation>) {
+    let last = history.pop();
+    history.retain(|it| matches!(it.act, Act::Put(_) | Act::Take(Some(_))));
+    history.extend(last);
 }
 
 fn name(operation: &Operation) -> String {

@@ -15,6 +15,8 @@ use crate::race::{Kind, MAX_THREADS, Workload};
 use crate::stress::Episode;
 use crate::trial::{Conditions, Failure, Fault, Parameter, Unit};
 use crate::units::{count, counted};
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
 use traffic::Traffic;
 
 pub(super) static KIND: Kind = Kind {
@@ -104,14 +106,15 @@ impl Harness {
 /// How many values a queue takes at least, which a spare one is filled to find. A ring may keep a slot free,
 /// and a queue of fixed size may have fewer than were asked for.
 fn room<Q: QueueBackend>(conditions: &Conditions) -> Result<usize, Failure> {
-    const MOST_TRIED: usize = 1024;
+    // A slow queue is not filled to the top.
+    const TRIED: RangeInclusive<usize> = 16..=1024;
+    const TIME: Duration = Duration::from_millis(2);
     let capacity = conditions.get(&CAPACITY) as usize;
     let mut handles = Q::handles(conditions.threads, capacity);
-    let producer = handles.first_mut().ok_or(Fault::TEAM)?;
-    match (1..=capacity.min(MOST_TRIED))
-        .take_while(|&it| producer.push(it as u64))
-        .count()
-    {
+    let (producer, start) = (handles.first_mut().ok_or(Fault::TEAM)?, Instant::now());
+    let values = (1..=capacity.min(*TRIED.end()))
+        .take_while(|it| it <= TRIED.start() || start.elapsed() < TIME);
+    match values.take_while(|&it| producer.push(it as u64)).count() {
         0 => Err(Fault("no room: a new queue refused its first value").into()),
         room => Ok(room),
     }

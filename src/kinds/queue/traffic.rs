@@ -83,12 +83,14 @@ impl<Q: QueueBackend> Operator for Traffic<Q> {
     }
 
     #[inline(always)]
-    fn operate(&mut self, watch: &impl Watch) -> bool {
+    fn operate<W: Watch>(&mut self, watch: &W) -> bool {
         match self.role {
             Role::Both if self.pushed == self.popped => self.push(watch),
             Role::Both => self.pop(watch),
             Role::Producer => {
-                let must_rest = self.pushed.is_multiple_of(LOOK_EVERY) && self.is_backed_up();
+                let must_rest = !W::LIMITS_MEMORY
+                    && self.pushed.is_multiple_of(LOOK_EVERY)
+                    && self.is_backed_up();
                 let is_done = !must_rest && self.push(watch);
                 self.counts[self.thread].pushed.store(self.pushed, Release);
                 is_done

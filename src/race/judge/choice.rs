@@ -71,7 +71,10 @@ impl<'a> Choice<'a> {
         let field = sorted_by(field, |it| it.1);
         let starvation = |name: &str, race: &Race| starved_share(race.cell(name)?, race);
         let mut fair = field.clone();
-        fair.retain(|(name, _)| races.iter().all(|race| starvation(name, race).is_none()));
+        // A structure's thread holds no turn, so what starves it is mostly the lack of a core. That is only reported.
+        fair.retain(|(name, _)| {
+            kind.is_structure || races.iter().all(|race| starvation(name, race).is_none())
+        });
         let contenders = if fair.is_empty() { &field } else { &fair };
         let (&[(leader, best), ref others @ ..], 2..) = (&contenders[..], field.len()) else {
             return Err(TooFew::Rivals);

@@ -137,10 +137,14 @@ fn a_long_run_keeps_its_worst_case_on_the_screen() {
 
 /// The advice on locks that take these times, of which the first has this fairness.
 fn on_locks(times: &[(&str, f64)], fairness: f64) -> String {
+    on_kind("lock", times, fairness)
+}
+
+fn on_kind(name: &str, times: &[(&str, f64)], fairness: f64) -> String {
     let (mut bench, run) = record(&[(situation(4, 0, 0), times)], 20);
-    let lock = crate::kinds::ALL.iter().find(|it| it.name == "lock");
+    let kind = crate::kinds::ALL.iter().find(|it| it.name == name);
     for (cell, fairness) in bench.cells.iter_mut().zip([fairness, 0.9, 0.9]) {
-        cell.situation.kind = lock.unwrap();
+        cell.situation.kind = kind.unwrap();
         cell.summary.metrics = vec![(&FAIRNESS, fairness), (&LONGEST_WAIT, 3e6)];
     }
     answer(&(bench, run)).findings[0].advice.join(" ")
@@ -162,6 +166,15 @@ fn std_s_mutex_is_advised_unless_a_fair_lock_is_well_ahead() {
     let starving = on_locks(&[("other", 10.0), ("std", 30.0)], 0.02);
     assert!(starving.starts_with("Use std"), "{starving}");
     assert!(starving.contains("other starves a thread, with 2% of its share"));
+}
+
+#[test]
+fn a_structure_that_starves_a_thread_is_still_advised_but_with_that_fact() {
+    let advice = on_kind("queue", &[("quick", 10.0), ("slow", 80.0)], 0.02);
+    assert!(
+        advice.starts_with("Use quick") && advice.contains("quick starves a thread"),
+        "{advice}"
+    );
 }
 
 /// The advice on two maps, from the second's time with each share of reads. The first takes 10.

@@ -88,11 +88,15 @@ exec {descriptor}<"$dir"
 plain=/proc/$$/fd/$descriptor
 
 # One job to a host, since croupier uses all of its cores. A record is named after the I of I/N.
+# Parallel would take each host's SHELL, which a container may not set.
 ((${#slices[@]} == 0)) ||
-    parallel --sshlogin "${hosts//, /,}" --ssh "$ssh" --jobs 1 --retries "$attempts" \
+    PARALLEL_SHELL=/bin/sh parallel --sshlogin "${hosts//, /,}" --ssh "$ssh" --jobs 1 --retries "$attempts" \
         --joblog "+$plain/joblog" --results "$plain/shards/{-1//}" \
         exec {} "${inputs[@]}" ::: "${slices[@]}" >/dev/null ||
     fail 1 "not every shard finished; see $dir/joblog, and run this again to resume"
+for slice in "${slices[@]%/*}"; do
+    is_played "$slice" || fail 1 "shard $slice came back as no record; see $dir/shards/$slice and its .err"
+done
 
 # Reads a record, and names the entrants that forfeited every round. Only a name can hold a comma.
 absentees() {

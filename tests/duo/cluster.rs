@@ -72,6 +72,7 @@ fn a_bot_forfeits_nothing_for_what_a_host_lacks() {
         let mut script = command(in_checkout("scripts/tournament_cluster.sh"), &args);
         script
             .current_dir(&folder)
+            .env_remove("SHELL")
             .envs(["PARALLEL_HOME", "ELSEWHERE"].map(|name| (name, home.path())));
         let stderr = Running::start(&mut script).finish().exits(0).stderr;
         let merged = read_json(folder.path().join(format!("{bot}.run/tournament.json")));
@@ -87,4 +88,22 @@ fn a_bot_forfeits_nothing_for_what_a_host_lacks() {
         );
         assert!(!stderr.contains("broken could not"), "{stderr}");
     }
+}
+
+#[test]
+#[ignore = "needs GNU parallel; .ci/run runs it"]
+fn a_host_that_answers_with_no_record_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = format!(
+        "--hosts 1/stand-in --ssh 'echo welcome' --shards 1 --croupier '{CROUPIER}' --dir run -- eager random --seed 5"
+    );
+    let mut script = command(in_checkout("scripts/tournament_cluster.sh"), &args);
+    script
+        .current_dir(&folder)
+        .env("PARALLEL_HOME", folder.path());
+    let stderr = Running::start(&mut script).finish().exits(1).stderr;
+    assert!(
+        stderr.contains("shard 1 came back as no record"),
+        "{stderr}"
+    );
 }

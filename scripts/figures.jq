@@ -119,7 +119,7 @@ def programs:
 def three_answers($workload; $freezes; $stress):
     def mix: "\(.threads) threads, \(if .load == 0 then "idle" else "busy" end)\(if .reads then ", \(.reads * 100)% reads" else "" end)";
     def frozen: if .failure then "wrong" elif .blocked + .refused > 0 then "no: \(.blocked) of \(.freezes) block" else "no block in \(.freezes)" end
-        + if .blocked_in_allocator > 0 then ", \(.blocked_in_allocator) in the allocator" else "" end
+        + if .blocked_in_allocator > 0 and (.failure | not) then ", \(.blocked_in_allocator) in the allocator" else "" end
         + if .bytes_per_operation > 0 then "; \(.bytes_per_operation | digits) bytes an operation pile up" else "" end;
     [.cells[] | select(.workload == $workload) | {backend, mix: mix, time: (.trials | map(.ns / .rounds) | geomean)}] as $cells
     | ($cells | map(select(.backend == "std").mix)) as $mixes

@@ -98,7 +98,8 @@ impl Hunt<'_> {
             };
             let _load = Load::start(load, self.cpus).map_err(finding)?;
             // A team that ends early is followed by another.
-            loop {
+            let end = spent + EPISODE;
+            while spent < end {
                 let conditions = Conditions {
                     delay: Delay::Chaos,
                     parameters: drawn(choices, &mut random),
@@ -107,12 +108,9 @@ impl Hunt<'_> {
                 tried.rounds += team(&conditions).map_err(finding)?;
                 tried.teams += 1;
                 seed = random.seed();
-                // Time under Ctrl-Z is no hunting, and the clock leaves it out.
-                if clock.elapsed() >= EPISODE {
-                    break;
-                }
+                // Time under Ctrl-Z is no hunting, but a team that was suspended has still had its turn.
+                spent += clock.lap().unwrap_or(EPISODE);
             }
-            spent += clock.elapsed();
         }
         Ok(tried)
     }

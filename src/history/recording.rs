@@ -60,9 +60,11 @@ pub(crate) fn episode(
         rounds: 1 << length,
         ..conditions.clone()
     };
-    watchdog::run_alone(conditions, interrupt, move |control| {
-        Ok(check_a_history(&own, control)? as u64)
-    })
+    watchdog::run_alone(
+        &conditions.with_chores(own.rounds),
+        interrupt,
+        move |control| Ok(check_a_history(&own, control)? as u64),
+    )
 }
 
 /// Has each thread `act` on its handle, until it has done its share of the rounds or the time is up.

@@ -124,7 +124,7 @@ impl Request {
         let usual = ExtraTrials {
             most_trials: MOST_TRIALS,
             time: BUDGET,
-            to_confirm: 3 * MIN_TRIALS,
+            to_confirm: MOST_TRIALS,
         };
         let usual = (may_go_on && rules.trials.is_none()).then_some(usual);
         Plan {

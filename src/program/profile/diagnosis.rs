@@ -78,7 +78,15 @@ pub(crate) fn causes<'a>(profile: &'a Profile, threads: &[Thread], cores: f64) -
     }
     let throttled = Some(profile.throttled_share).filter(|&it| it >= MUCH);
     let some = |share: Option<f64>| share.filter(|&it| it >= SOME);
-    let is_much_unseen = profile.cpu_seconds * profile.unseen_share >= SOME * profile.seconds;
+    let waited: f64 = threads
+        .iter()
+        .map(|it| it.runnable_share * it.seconds)
+        .sum();
+    let waiting =
+        waited / (waited + threads.iter().map(Thread::cpu_seconds).sum::<f64>()).max(1e-9);
+    // The unseen waited for a core as the seen did, so other work on the machine does not hide them.
+    let is_much_unseen =
+        profile.cpu_seconds * profile.unseen_share >= SOME * profile.seconds * (1.0 - waiting);
     let is_fleeting = is_much_unseen && profile.unseen_share >= 2.0 * MUCH;
     let causes = [
         throttled.map(|share| Cause::Throttled { share }),
@@ -90,7 +98,7 @@ pub(crate) fn causes<'a>(profile: &'a Profile, threads: &[Thread], cores: f64) -
         stall(profile).filter(|_| !is_much_unseen),
         loner(profile)
             .filter(|_| is_well_sampled && !is_fleeting && !has_one_thread && cores > 1.0),
-        shortage(profile, threads, cores).filter(|it| {
+        shortage(profile, waited, waiting, cores).filter(|it| {
             throttled.is_none() && !is_fleeting || matches!(it, Cause::Crowded { .. })
         }),
         has_one_thread.then_some(Cause::OneThread),
@@ -109,12 +117,8 @@ fn stall(profile: &Profile) -> Option<Cause<'static>> {
     (share >= MUCH).then_some(Cause::Stalled { on, share })
 }
 
-fn shortage(profile: &Profile, threads: &[Thread], cores: f64) -> Option<Cause<'static>> {
-    let waited: f64 = threads
-        .iter()
-        .map(|it| it.runnable_share * it.seconds)
-        .sum();
-    let waiting = waited / (waited + threads.iter().map(Thread::cpu_seconds).sum::<f64>());
+/// `waited` is the seconds that threads wanted a core and had none, and `waiting` its share of all that they wanted one.
+fn shortage(profile: &Profile, waited: f64, waiting: f64, cores: f64) -> Option<Cause<'static>> {
     let threads = profile.crowd;
     match threads > cores.ceil() + 0.5 {
         _ if waited < MUCH * profile.seconds => None,

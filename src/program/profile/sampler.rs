@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 /// The run lasts at least so many times what the sampler has cost, beyond what it takes to get started.
 const THRIFT: u32 = 40;
 const START_UP: Duration = Duration::from_micros(800);
-const LEAST_REST: Duration = Duration::from_millis(2);
+const LEAST_REST: Duration = Duration::from_millis(4);
 /// Nor does a long run need more than about so many samples for each doubling of its length.
 const MOST_SAMPLES: u32 = 1000;
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # race_programs.sh [FLAG...] prints results/programs.md: each of 19 programs by other people is raced twice,
-# with any FLAGs. It takes some 35 minutes on an idle machine, and shows each report on standard error.
+# with any FLAGs. It takes some 40 minutes on an idle machine, and shows each report on standard error.
 #
 # The PATH needs these, and a python3 with numpy, scikit-learn and polars:
 #   Debian:      jq pigz xz-utils zstd graphicsmagick fontconfig fonts-dejavu-core sox par2 tesseract-ocr x264 ripgrep esbuild golang-go default-jdk-headless

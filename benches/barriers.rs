@@ -29,6 +29,8 @@ fn main() {
         ("fork-join", 2, 0),
         ("fork-join", 7, 0),
         ("fork-join", 4, cores),
+        ("loop", 2, 0),
+        ("loop", 2, cores),
         ("lock", 2, 0),
         ("lock", 7, cores),
         ("rwlock", 2, 0),

@@ -32,7 +32,7 @@ fn sum(range: Range<u64>) -> u64 {
         return range.map(work).fold(0, u64::wrapping_add);
     }
     let middle = range.start.midpoint(range.end);
-    let (left, right) = rayon_core::join(|| sum(range.start..middle), || sum(middle..range.end));
+    let (left, right) = rayon::join(|| sum(range.start..middle), || sum(middle..range.end));
     left.wrapping_add(right)
 }
 

@@ -31,7 +31,7 @@ Times are µs a round, as geometric means of 20 paired trials of 100 ms. \`croup
 [The backends' page](../docs/backends.md) says how each contender is called.
 
 The contenders are the std of Rust $(rustc --version | cut -d ' ' -f 2), crossbeam-channel $(version crossbeam-channel), flume $(version flume), kanal $(version kanal),
-rayon-core $(version rayon-core), parking_lot $(version parking_lot), $(getconf GNU_LIBC_VERSION), the libgomp of GCC $(gcc -dumpfullversion) and the libomp of LLVM $(dpkg-query -W -f '${Version}' libomp-dev | grep -oP '^(\d+:)?\K[\d.]+').
+rayon $(version rayon), parking_lot $(version parking_lot), $(getconf GNU_LIBC_VERSION), the libgomp of GCC $(gcc -dumpfullversion) and the libomp of LLVM $(dpkg-query -W -f '${Version}' libomp-dev | grep -oP '^(\d+:)?\K[\d.]+').
 
 ## Channels
 

@@ -18,7 +18,7 @@ mod sync;
 mod sys;
 
 pub use sync::{Arrival, Barrier, BarrierWaitResult, PoisonOnPanic, Poisoned};
-pub use sync::{Member, Team, TimedOut, channel};
+pub use sync::{Member, Team, TeamBuilder, TimedOut, channel};
 
 #[cfg(feature = "harness")]
 mod capi;

@@ -115,5 +115,8 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape("equal work, 1 ms", &[3], |_| compute(1000.0)),
     shape("changes midway: 1 µs for all, then the mutex", &[2, 4], |step| if step.round < step.rounds / 2 { compute(1.0) } else { step.locked(5.0) }),
     shape("changes midway: 35 µs for one, then 1 µs for all", &[2, 4], |step| if step.round < step.rounds / 5 { step.alone(35.0) } else { compute(1.0) }),
+    shape("in turn, 50 rounds of 100 µs for one and 950 of nothing", &[2], |step| if step.round % 1000 < 50 { step.alone(100.0) }),
+    shape("in turn, 100 rounds of 35 µs for one and 900 of nothing", &[2], |step| if step.round % 1000 < 100 { step.alone(35.0) }),
+    shape("one works 300 µs in every fourth round, and 3 in the rest", &[2, 4], |step| step.alone(if step.round % 4 == 0 { 300.0 } else { 3.0 })),
     shape("SCHED_FIFO priorities on one core", &[3], |_| ()).real_time(),
 ];

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub(crate) const MICROSECOND: u64 = 1000;
+
 pub(crate) const CPUS: usize = 256;
 const GROUP: usize = 8;
 const SOCKET: usize = CPUS / 2;
@@ -18,8 +20,9 @@ pub(crate) const HOLD: u64 = 2;
 
 pub(crate) const PAUSE: u64 = 25;
 pub(crate) const SYSTEM_CALL: u64 = 300;
-/// What waking one sleeper costs the waker, and how long the sleeper then takes to run.
-pub(crate) const WAKE: (u64, u64) = (1000, 5000);
+/// What waking one sleeper costs the waker, and how long the sleeper then usually takes to run.
+pub(crate) const WAKING: u64 = MICROSECOND;
+pub(crate) const WAKE: u64 = 5 * MICROSECOND;
 
 /// The time to move a line between two cores, as core-to-core-latency measured it on an EPYC 7R13.
 pub(crate) fn distance(a: usize, b: usize) -> u64 {
@@ -70,5 +73,13 @@ impl Random {
     pub(crate) fn below(&mut self, bound: u64) -> u64 {
         self.0 = self.0.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
         ((self.0 >> 32) * bound) >> 32
+    }
+
+    /// Within a quarter of `usual`, and once in a hundred five times as long.
+    pub(crate) fn wake(&mut self, usual: u64) -> u64 {
+        match self.below(100) {
+            0 => 5 * usual,
+            _ => 3 * usual / 4 + self.below(usual / 2),
+        }
     }
 }

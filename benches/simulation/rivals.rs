@@ -1,16 +1,26 @@
-//! Textbook barriers. They only spin, and unlike our barrier they are told each thread's index and round.
+//! Textbook barriers and a lock. Most only spin, and unlike our barrier they are told each thread's index and round.
 //!
 //! The simulation is sequentially consistent, so every ordering here is SeqCst.
 
 use crate::machine::{PAUSE, SYSTEM_CALL};
-use crate::sync::shim::atomic::AtomicU64;
-use crate::world;
+use crate::sync::shim::{Futex, atomic::AtomicU64};
+use crate::{sync, world};
 use std::sync::atomic::Ordering::SeqCst;
 
 pub(crate) trait Barrier: Sync {
     fn new(threads: usize) -> Self;
     /// Rounds count from 1.
     fn wait(&self, thread: usize, round: u64);
+}
+
+impl Barrier for sync::barrier::Barrier {
+    fn new(threads: usize) -> Self {
+        Self::new(threads)
+    }
+
+    fn wait(&self, _: usize, _: u64) {
+        self.wait();
+    }
 }
 
 /// A counter on a cache line of its own.
@@ -166,6 +176,76 @@ impl Barrier for Hurdles {
         let mut gaps = [2 * PAUSE, 4 * PAUSE, 8 * PAUSE].into_iter();
         while self.release.load(SeqCst) < round {
             world::elapse(gaps.next().unwrap_or(SYSTEM_CALL));
+        }
+    }
+}
+
+/// Spins for a fixed time, and then sleeps.
+#[repr(align(128))]
+pub(crate) struct Fixed {
+    threads: u64,
+    spin: u64,
+    count: AtomicU64,
+    /// The last round in which anybody went to sleep.
+    slept_in: AtomicU64,
+    ended: Futex,
+}
+
+impl Fixed {
+    pub(crate) fn spinning(threads: usize, spin: u64) -> Self {
+        Self {
+            threads: threads as u64,
+            spin,
+            count: AtomicU64::new(0),
+            slept_in: AtomicU64::new(0),
+            ended: Futex::new(0),
+        }
+    }
+}
+
+impl Barrier for Fixed {
+    /// One that never spins.
+    fn new(threads: usize) -> Self {
+        Self::spinning(threads, 0)
+    }
+
+    fn wait(&self, _: usize, round: u64) {
+        if self.count.fetch_add(1, SeqCst) + 1 == round * self.threads {
+            self.ended.word.store(round as u32, SeqCst);
+            if self.slept_in.load(SeqCst) >= round {
+                self.ended.wake_all();
+            }
+        }
+        let end = world::now().saturating_add(self.spin);
+        while u64::from(self.ended.word.load(SeqCst)) < round {
+            if world::now() < end {
+                world::pause();
+            } else {
+                self.slept_in.fetch_max(round, SeqCst);
+                self.ended.wait(round as u32 - 1, None);
+            }
+        }
+    }
+}
+
+/// A mutex that sleeps at once, as glibc's does. Its word is 1 while it is held, and 2 if anybody may sleep.
+#[repr(align(128))]
+pub(crate) struct SleepingLock(Futex);
+
+impl SleepingLock {
+    pub(crate) fn new() -> Self {
+        Self(Futex::new(0))
+    }
+
+    pub(crate) fn hold_for(&self, time: u64) {
+        if self.0.word.compare_exchange(0, 1, SeqCst, SeqCst).is_err() {
+            while self.0.word.swap(2, SeqCst) != 0 {
+                self.0.wait(2, None);
+            }
+        }
+        world::elapse(time);
+        if self.0.word.swap(0, SeqCst) == 2 {
+            self.0.wake_all();
         }
     }
 }

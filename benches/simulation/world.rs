@@ -4,7 +4,7 @@
 //! drawn at random, since hardware promises no order. It costs the distance to the nearest copy for a
 //! read, and to the farthest for a write.
 
-use crate::machine::{HIT, HOLD, PAUSE, READ_INTERVAL, Random, SYSTEM_CALL, WAKE, distance};
+use crate::machine::{HIT, HOLD, PAUSE, READ_INTERVAL, Random, SYSTEM_CALL, WAKING, distance};
 use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Condvar, Mutex};
@@ -55,6 +55,8 @@ struct Line {
 
 struct World {
     cpus: Vec<usize>,
+    /// How long a sleeper usually takes to run.
+    wake: u64,
     events: BTreeMap<Key, Event>,
     numbered: u64,
     lines: HashMap<usize, Line>,
@@ -122,8 +124,9 @@ impl World {
             Request::Wake(futex) => {
                 let mut time = time;
                 for sleeper in self.sleepers.remove(&futex).unwrap_or_default() {
-                    time += WAKE.0;
-                    self.schedule(time + WAKE.1, Event::Resume(sleeper, 0));
+                    time += WAKING;
+                    let running = time + self.random.wake(self.wake);
+                    self.schedule(running, Event::Resume(sleeper, 0));
                 }
                 self.schedule(time + SYSTEM_CALL, resume(0));
             }
@@ -175,15 +178,25 @@ type Shared = Arc<(Mutex<World>, Vec<Condvar>)>;
 
 thread_local! {
     static OWN: OnceCell<(Shared, usize)> = const { OnceCell::new() };
+    static CPU: Cell<usize> = const { Cell::new(0) };
     static CLOCK: Cell<u64> = const { Cell::new(0) };
     static LAST_LINE: Cell<usize> = const { Cell::new(0) };
+    /// Until then no other thread runs, so the last line stays in this one's cache and can be read without asking.
+    static QUIET_UNTIL: Cell<u64> = const { Cell::new(0) };
+    static SLEEPS: Cell<u64> = const { Cell::new(0) };
+    static OFF_CORE: Cell<u64> = const { Cell::new(0) };
 }
 
 /// Runs `work` on one simulated thread for each of `cpus`, and returns the results in order.
-pub(crate) fn run<T: Send>(cpus: Vec<usize>, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+pub(crate) fn run<T: Send>(
+    cpus: Vec<usize>,
+    wake: u64,
+    work: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
     let threads = cpus.len();
     let mut world = World {
         cpus,
+        wake,
         events: BTreeMap::new(),
         numbered: 0,
         lines: HashMap::new(),
@@ -198,7 +211,9 @@ pub(crate) fn run<T: Send>(cpus: Vec<usize>, work: impl Fn(usize) -> T + Sync) -
     ));
     let live = |thread| {
         OWN.with(|own| _ = own.set((Arc::clone(&shared), thread)));
+        CPU.set(shared.0.lock().unwrap().cpus[thread]);
         await_turn(&shared, thread);
+        QUIET_UNTIL.set(0);
         let result = work(thread);
         ask(Request::Exit);
         result
@@ -224,7 +239,9 @@ fn with_own<T>(act: impl FnOnce(&Shared, usize) -> T) -> T {
 fn await_turn(shared: &Shared, thread: usize) {
     let is_another_s = |world: &mut World| world.running.is_none_or(|(next, _)| next != thread);
     let world = shared.1[thread].wait_while(shared.0.lock().unwrap(), is_another_s);
-    CLOCK.set(world.unwrap().running.expect("it is ours").1);
+    let world = world.unwrap();
+    CLOCK.set(world.running.expect("it is ours").1);
+    QUIET_UNTIL.set(world.events.keys().next().map_or(u64::MAX, |key| key.0));
 }
 
 /// Returns at the moment when the request takes effect, with the clock at the moment when it is done.
@@ -247,21 +264,47 @@ fn ask(request: Request) {
             await_turn(shared, thread);
         }
     });
+    if !matches!(request, Request::Access(..)) {
+        QUIET_UNTIL.set(0);
+    }
 }
 
 pub(crate) fn access<T>(word: &T, access: Access) {
-    LAST_LINE.set(std::ptr::from_ref(word).addr() / 64);
-    ask(Request::Access(LAST_LINE.get(), access));
+    let line = std::ptr::from_ref(word).addr() / 64;
+    match (LAST_LINE.replace(line) == line, access) {
+        (true, Access::Read) if now() < QUIET_UNTIL.get() => elapse(HIT),
+        _ => ask(Request::Access(line, access)),
+    }
 }
 
 /// A pause in a spin on the line that was last accessed.
 pub(crate) fn pause() {
     elapse(PAUSE);
-    ask(Request::Watch(LAST_LINE.get()));
+    if now() >= QUIET_UNTIL.get() {
+        ask(Request::Watch(LAST_LINE.get()));
+    }
 }
 
 pub(crate) fn sleep_on<T>(word: &T) {
+    let start = now();
     ask(Request::Sleep(std::ptr::from_ref(word).addr()));
+    SLEEPS.set(SLEEPS.get() + 1);
+    // Switching out and in again costs the sleeper as much as the wake costs the waker.
+    OFF_CORE.set(OFF_CORE.get() + (now() - start).saturating_sub(WAKING));
+}
+
+/// The thread loses its core for this long.
+pub(crate) fn stall(time: u64) {
+    elapse(time);
+    OFF_CORE.set(OFF_CORE.get() + time);
+}
+
+pub(crate) fn sleeps() -> u64 {
+    SLEEPS.get()
+}
+
+pub(crate) fn cpu_time() -> u64 {
+    now() - OFF_CORE.get()
 }
 
 pub(crate) fn wake_all_on<T>(word: &T) {
@@ -277,5 +320,5 @@ pub(crate) fn now() -> u64 {
 }
 
 pub(crate) fn cpu() -> usize {
-    with_own(|shared, thread| shared.0.lock().unwrap().cpus[thread])
+    CPU.get()
 }

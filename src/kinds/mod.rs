@@ -4,6 +4,7 @@ pub(crate) mod barrier;
 pub(crate) mod channel;
 mod fork_join;
 mod lock;
+mod loops;
 mod map;
 pub(crate) mod own;
 mod queue;
@@ -43,6 +44,7 @@ registry! {
     barrier: Backend,
     channel: ChannelBackend,
     fork_join: ForkJoinBackend,
+    loops: LoopBackend,
     lock: LockBackend,
     rwlock: RwLockBackend,
     queue: QueueBackend,

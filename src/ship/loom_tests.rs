@@ -54,17 +54,17 @@ fn a_stop_from_the_dealer_is_agreed() {
     explore(2, stopped_by_the_dealer::<Ring>);
 }
 
-/// One seat asks to stop after a round, and another after two. Then they play a second game.
-fn stopped_by_the_players<E: Exchange>(seats: usize, games: u64) {
+/// Each seat asks to stop after so many `rounds`, and one round sooner in each further game.
+fn stopped_by_the_players<E: Exchange>(rounds: &'static [u64], games: u64) {
     let (lobby, ending) = (Lobby::default(), Ending::default());
-    let finishes = on_threads(E::circle(seats), move |seat, exchange| {
+    let finishes = on_threads(E::circle(rounds.len()), move |seat, exchange| {
         let mut player = Player {
             seat,
             exchange,
             ending: &ending,
         };
         let play = |number| {
-            let patience = (seat as u64 + 1).saturating_sub(number);
+            let patience = rounds[seat].saturating_sub(number);
             player.play(Game { number, ..GAME }, &mut Impatient(&lobby, patience))
         };
         (0..games).map(play).collect::<Vec<_>>()
@@ -78,10 +78,10 @@ fn stopped_by_the_players<E: Exchange>(seats: usize, games: u64) {
 #[test]
 fn the_earliest_proposal_ends_each_game() {
     explore_with(0, 2, || {
-        stopped_by_the_players::<Mailboxes<Handle<Barrier>>>(2, 2)
+        stopped_by_the_players::<Mailboxes<Handle<Barrier>>>(&[1, 2], 2)
     });
-    explore_with(0, 2, || stopped_by_the_players::<Ring>(2, 2));
-    explore_with(0, 0, || stopped_by_the_players::<Ring>(3, 1));
+    explore_with(0, 2, || stopped_by_the_players::<Ring>(&[1, 2], 2));
+    explore_with(0, 1, || stopped_by_the_players::<Ring>(&[1, 0, 1], 1));
 }
 
 /// The smallest game in which the end is learnt late: three seats, of which one asks to stop at once.
@@ -110,7 +110,7 @@ fn the_ring_s_seats_agree_on_a_stop_that_reaches_them_late() {
 
 #[test]
 fn a_win_outranks_a_stop_and_an_overrun_is_taken_back() {
-    explore(0, || {
+    explore(1, || {
         let (lobby, ending) = (Lobby::default(), Ending::default());
         let hands = [
             GAME.hand(0),

@@ -13,4 +13,4 @@ pub(crate) mod wait;
 #[cfg(test)]
 pub(crate) use barrier::made_up::MadeUp;
 pub use barrier::{Arrival, Barrier, BarrierWaitResult, PoisonOnPanic, Poisoned};
-pub use team::{Member, Team, TimedOut};
+pub use team::{Member, Team, TeamBuilder, TimedOut};

@@ -20,7 +20,6 @@ pub(crate) fn survey() -> Machine {
     Machine {
         cpus: cpu_limit(&online, &allowed),
         cores,
-        has_quota: cores < allowed.len(),
     }
 }
 

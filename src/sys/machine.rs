@@ -7,6 +7,4 @@ pub(crate) struct Machine {
     pub(crate) cpus: usize,
     /// How many threads of this process can run all the time. At least 1.
     pub(crate) cores: usize,
-    /// Whether it is a quota that limits `cores`, so that time spent spinning is taken from work.
-    pub(crate) has_quota: bool,
 }

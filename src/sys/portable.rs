@@ -12,11 +12,7 @@ pub(crate) use thread::yield_now;
 
 pub(crate) fn survey() -> Machine {
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    Machine {
-        cpus: cores,
-        cores,
-        has_quota: false,
-    }
+    Machine { cpus: cores, cores }
 }
 
 pub(crate) fn now() -> u64 {

@@ -32,11 +32,7 @@ pub(crate) fn reset(spurious_wakes: u32) {
 }
 
 pub(crate) fn machine() -> Machine {
-    Machine {
-        cpus: 2,
-        cores: 2,
-        has_quota: false,
-    }
+    Machine { cpus: 2, cores: 2 }
 }
 
 /// It moves only when a sleep runs out.

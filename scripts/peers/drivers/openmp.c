@@ -1,4 +1,4 @@
-/* An OpenMP runtime's barrier and parallel region. The same object file is linked once with libgomp and once with libomp. */
+/* An OpenMP runtime's barrier, parallel region and loops. The same object file is linked once with libgomp and once with libomp. */
 #include <omp.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,6 +14,19 @@ bool peer_parallel(size_t threads, void (*worker)(const void *, size_t), const v
             whole = false;
     }
     return whole;
+}
+
+/* Calls job with each index below items, under the static schedule or the dynamic one. */
+void peer_for(size_t threads, bool is_dynamic, size_t items, void (*job)(const void *, size_t), const void *context) {
+    if (is_dynamic) {
+        /* The default of one item at a time is far slower for quick ones, so a careful user gives a size. */
+        size_t chunk = 1 + items / (32 * threads);
+#pragma omp parallel for num_threads(threads) schedule(dynamic, chunk)
+        for (size_t index = 0; index < items; index++) job(context, index);
+    } else {
+#pragma omp parallel for num_threads(threads) schedule(static)
+        for (size_t index = 0; index < items; index++) job(context, index);
+    }
 }
 
 /* The idle pool would otherwise spin on into another backend's trial. */

@@ -1,7 +1,7 @@
-//! `#pragma omp parallel`, and `#pragma omp barrier`, which works only on the threads of such a region.
+//! `#pragma omp parallel`, `#pragma omp parallel for`, and `#pragma omp barrier`, which works only on the threads of such a region.
 
 use crate::driver::{function, is_built};
-use croupier::{Backend, ForkJoinBackend, Harness};
+use croupier::{Backend, ForkJoinBackend, Harness, LoopBackend};
 use std::ffi::c_void;
 use std::io;
 
@@ -16,24 +16,35 @@ pub(crate) fn register<const RUNTIME: bool>(harness: Harness) -> Harness {
     match name(RUNTIME) {
         name if is_built(name) => harness
             .backend::<Barrier<RUNTIME>>(name)
-            .fork_join::<Region<RUNTIME>>(name),
+            .fork_join::<Region<RUNTIME>>(name)
+            .parallel_loop::<Region<RUNTIME, false>>(&format!("{name}-static"))
+            .parallel_loop::<Region<RUNTIME, true>>(&format!("{name}-dynamic")),
         _ => harness,
     }
 }
 
 type Worker = extern "C" fn(*const c_void, usize);
 
-struct Region<const RUNTIME: bool> {
+/// `DYNAMIC` is the schedule of its loops.
+struct Region<const RUNTIME: bool, const DYNAMIC: bool = false> {
     threads: usize,
     parallel: unsafe extern "C" fn(usize, Worker, *const c_void) -> bool,
+    parallel_for: unsafe extern "C" fn(usize, bool, usize, Worker, *const c_void),
 }
 
-impl<const RUNTIME: bool> Region<RUNTIME> {
+extern "C" fn call<F: Fn(usize)>(job: *const c_void, index: usize) {
+    // SAFETY: it is the pointer that the driver was given, and the driver returns only after this does.
+    unsafe { (*job.cast::<F>())(index) }
+}
+
+impl<const RUNTIME: bool, const DYNAMIC: bool> Region<RUNTIME, DYNAMIC> {
+    fn each<F: Fn(usize) + Sync>(&self, items: usize, job: &F) {
+        let context = (&raw const *job).cast();
+        // SAFETY: `call` is made for this type of job.
+        unsafe { (self.parallel_for)(self.threads, DYNAMIC, items, call::<F>, context) }
+    }
+
     fn call<F: Fn(usize) + Sync>(&self, job: &F) -> io::Result<()> {
-        extern "C" fn call<F: Fn(usize)>(job: *const c_void, index: usize) {
-            // SAFETY: it is the pointer given below, and `peer_parallel` returns only after this does.
-            unsafe { (*job.cast::<F>())(index) }
-        }
         // SAFETY: `call` is made for this type of job.
         let whole = unsafe { (self.parallel)(self.threads, call::<F>, (&raw const *job).cast()) };
         let fewer = || io::Error::other("OpenMP gave fewer threads than were asked for");
@@ -41,13 +52,19 @@ impl<const RUNTIME: bool> Region<RUNTIME> {
     }
 }
 
-impl<const RUNTIME: bool> ForkJoinBackend for Region<RUNTIME> {
+impl<const RUNTIME: bool, const DYNAMIC: bool> ForkJoinBackend for Region<RUNTIME, DYNAMIC> {
     const NAME_IN_CODE: Option<&'static str> = Some("#pragma omp parallel on that runtime");
 
     fn new(threads: usize) -> io::Result<Self> {
         // SAFETY: this is the signature in `openmp.c`.
         let parallel = unsafe { function(name(RUNTIME), "peer_parallel") };
-        Ok(Self { threads, parallel })
+        // SAFETY: and so is this.
+        let parallel_for = unsafe { function(name(RUNTIME), "peer_for") };
+        Ok(Self {
+            threads,
+            parallel,
+            parallel_for,
+        })
     }
 
     fn run(&mut self, job: &(impl Fn(usize) + Sync)) -> io::Result<()> {
@@ -55,7 +72,21 @@ impl<const RUNTIME: bool> ForkJoinBackend for Region<RUNTIME> {
     }
 }
 
-impl<const RUNTIME: bool> Drop for Region<RUNTIME> {
+impl<const RUNTIME: bool, const DYNAMIC: bool> LoopBackend for Region<RUNTIME, DYNAMIC> {
+    const LOOP_IN_CODE: Option<&'static str> =
+        Some("#pragma omp parallel for, with that runtime and schedule");
+
+    fn for_each(&mut self, items: &mut [u64], job: &(impl Fn(usize, &mut u64) + Sync)) {
+        let first = items.as_mut_ptr().expose_provenance();
+        let item =
+            move |index| std::ptr::with_exposed_provenance_mut::<u64>(first).wrapping_add(index);
+        // SAFETY: the driver gives each index below the length to one thread.
+        let body = |index| job(index, unsafe { &mut *item(index) });
+        self.each(items.len(), &body);
+    }
+}
+
+impl<const RUNTIME: bool, const DYNAMIC: bool> Drop for Region<RUNTIME, DYNAMIC> {
     fn drop(&mut self) {
         // SAFETY: this is the signature in `openmp.c`.
         unsafe { function::<extern "C" fn()>(name(RUNTIME), "peer_end_pool")() };

@@ -136,10 +136,7 @@ impl Ring {
         let in_the_way = || !MODEL && self.circle.should_give_way(self.seat, cpu);
         match policy.yield_while_wanted(Some(cpu), || self.look(), in_the_way) {
             Yielded::Ready(word) => word,
-            Yielded::Spin => policy
-                .spin(|| self.look())
-                .0
-                .unwrap_or_else(|| self.sleep()),
+            Yielded::Spin => policy.spin_or_sleep(|| self.look(), || self.sleep()),
             Yielded::SleepForTeammate | Yielded::Sleep => self.sleep(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::backend::ForkJoinBackend;
 use crate::Team;
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::io;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -49,7 +49,7 @@ impl ForkJoinBackend for Rayon {
 
     fn new(threads: usize) -> io::Result<Self> {
         let mut joined = Joined(Vec::new());
-        let spawn = |worker: rayon_core::ThreadBuilder| {
+        let spawn = |worker: rayon::ThreadBuilder| {
             let thread = thread::Builder::new().spawn(|| worker.run())?;
             joined.0.push(thread);
             Ok(())
@@ -64,7 +64,7 @@ impl ForkJoinBackend for Rayon {
 
     #[inline]
     fn run(&mut self, job: &(impl Fn(usize) + Sync)) -> io::Result<()> {
-        rayon_core::broadcast(|context| job(context.index()));
+        rayon::broadcast(|context| job(context.index()));
         Ok(())
     }
 

@@ -1,15 +1,12 @@
 //! The `fork-join` workload: in each round one job runs on every thread, and the caller sees it finish.
 
 use super::backend::ForkJoinBackend;
-use super::pool_threads::PoolThreads;
+use super::pool_threads::{PoolThreads, with_pool};
 use crate::race::{MAX_THREADS, Workload};
 use crate::signals::Latch;
 use crate::sys::limits::CannotStartThread;
-use crate::trial::{
-    Conditions, Control, Delay, Delayer, Failure, Fault, Measurement, Meter, watchdog,
-};
+use crate::trial::{Conditions, Control, Delay, Delayer, Failure, Fault, Measurement};
 use crossbeam::utils::CachePadded;
-use std::mem::ManuallyDrop;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -50,17 +47,8 @@ pub(super) fn trial<F: ForkJoinBackend>(
         shares: Vec::from_iter((0..conditions.threads).map(share).map(CachePadded::new)),
         threads: PoolThreads::new(conditions.pins.clone()),
     }));
-    // The work is in the jobs. Only `stress` also delays the caller, so that the pool falls asleep.
-    let mut own = conditions.clone();
-    if let Delay::Work { .. } = delay {
-        own.delay = Delay::None;
-    }
-    watchdog::run_alone(conditions, interrupt, move |control| {
-        // After a fault it is left alone, since dropping it might hang and hide the cause.
-        let mut pool = ManuallyDrop::new(F::new(own.threads).map_err(CannotStartThread)?);
-        let measurement = pool.enter(|pool| call(pool, &jobs, &own, control))?;
-        drop(ManuallyDrop::into_inner(pool));
-        Ok(measurement)
+    with_pool(conditions, interrupt, move |pool: &mut F, own, control| {
+        call(pool, &jobs, own, control)
     })
 }
 
@@ -75,23 +63,16 @@ fn call(
         let jobs = Arc::clone(jobs);
         move |index| jobs.run(index)
     });
-    let mut round = 0;
-    let mut run = || {
+    // The work is in the jobs. Only `stress` also delays the caller, so that the pool falls asleep.
+    let (mut own, mut round) = (conditions.clone(), 0);
+    if let Delay::Work { .. } = own.delay {
+        own.delay = Delay::None;
+    }
+    jobs.threads.time(&own, control, |_| {
         round += 1;
         pool.run(&*job).map_err(CannotStartThread)?;
         jobs.check(round).map_err(|fault| fault.in_round(round))
-    };
-    jobs.threads.roll_call(&mut run)?;
-    let mut meter = Meter::start(conditions, conditions.threads, control, || true);
-    while !meter.should_stop() {
-        meter.round();
-        run()?;
-    }
-    let mut measurement = Measurement::of(&[meter.read()]);
-    let usage = jobs.threads.roll_call(&mut run)?;
-    measurement.trial.cpu_ns = usage.cpu.as_nanos() as u64;
-    measurement.trial.switches = Some(usage.switches);
-    Ok(measurement)
+    })
 }
 
 impl Jobs {

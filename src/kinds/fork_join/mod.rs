@@ -1,9 +1,9 @@
 //! Thread pools, which run one job on several threads at once.
 
 mod backend;
-mod contenders;
+pub(super) mod contenders;
 mod jobs;
-mod pool_threads;
+pub(super) mod pool_threads;
 
 pub use backend::ForkJoinBackend;
 

@@ -1,6 +1,6 @@
 //! For tests: barriers as they would be, from their first round, on a machine other than this one.
 
-use super::{Barrier, Flag, History, Tree};
+use super::{Barrier, Flag, History, Posts, Tree};
 use crate::sync::shim::Machine;
 
 #[derive(Clone, Copy)]
@@ -8,6 +8,7 @@ pub(crate) struct MadeUp {
     cores: usize,
     relays: bool,
     fan_in: Option<usize>,
+    has_posts: bool,
 }
 
 impl MadeUp {
@@ -16,6 +17,7 @@ impl MadeUp {
             cores,
             relays: false,
             fan_in: None,
+            has_posts: false,
         }
     }
 
@@ -30,17 +32,23 @@ impl MadeUp {
         self
     }
 
+    /// For a tree.
+    pub(crate) const fn with_posts(mut self) -> Self {
+        self.has_posts = true;
+        self
+    }
+
     pub(crate) fn barrier(self, n: usize) -> Barrier {
         let machine = Machine {
             cpus: self.cores,
             cores: self.cores,
-            has_quota: false,
         };
         let barrier = Barrier::new(n);
         let mut history = History::new(0, barrier.threads as usize, machine);
         history.policy.relays = self.relays;
         history.policy.may_yield &= !self.relays;
-        let tree = self.fan_in.map(|fan_in| Tree::new(barrier.threads, fan_in));
+        let posts = self.has_posts.then(|| Posts::new(self.cores));
+        let tree = (self.fan_in).map(|fan_in| Tree::new(barrier.threads, fan_in, posts));
         barrier.history.get_or_init(|| Box::new(history));
         barrier.tree.get_or_init(|| Box::new(tree));
         barrier

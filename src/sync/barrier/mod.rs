@@ -6,9 +6,10 @@
 //! stored, so a round of two threads costs each of them one cache miss.
 //!
 //! On many cores each of those additions would disturb every waiter. There the tickets come from a
-//! `tree`, and the watched count goes up only once a round.
+//! `tree`, and the watched count goes up only once a round. On very many, a few `lookout`s watch it for the rest.
 
 mod arrival;
+mod lookout;
 #[cfg(test)]
 pub(crate) mod made_up;
 mod poison;
@@ -22,14 +23,18 @@ pub use poison::{PoisonOnPanic, Poisoned};
 use super::shim::atomic::AtomicU64;
 use super::shim::{const_fn, machine};
 use super::wait::{EventCount, History, Padded};
+use lookout::Posts;
 use once_cell::race::OnceBox;
 use state::{AtomicState, Flag, State};
 use std::fmt;
 use std::time::Duration;
-use tree::Tree;
+use tree::{Place, Tree};
 
 /// Up to this many threads running at once, it is quickest for all to share one word.
 const MOST_ON_ONE_WORD: u64 = 4;
+
+/// Up to this many, it is quickest for all to watch one word.
+const MOST_WITHOUT_POSTS: u64 = 32;
 
 /// A barrier that ends before this round allocates nothing for its cores.
 const HISTORY_STARTS_AFTER: u64 = 8;
@@ -182,6 +187,20 @@ impl Barrier {
             is_leader,
             seen,
         };
+        let taken = |round, place: Place| {
+            let seen = match place.reached_top {
+                true => self.shared.state.arrive(),
+                false => return ticket(round, place.is_leader, State::UNSEEN),
+            };
+            self.end_round(seen.count() - 1, seen);
+            ticket(round, place.is_leader, seen)
+        };
+        // The post is nearer than the count. If it lags behind, this thread's home is full in that round.
+        if let Some(round) = self.posts().and_then(|posts| posts.own().rounds())
+            && let Some(place) = tree.arrive_at_home(round)
+        {
+            return taken(round, place);
+        }
         let mut round = 0;
         loop {
             // Read for each try, since a surplus caller that was held up may have missed many rounds.
@@ -192,14 +211,14 @@ impl Barrier {
             }
             match tree.arrive(round) {
                 None => round += 1,
-                Some(place) if place.reached_top => {
-                    let seen = self.shared.state.arrive();
-                    self.end_round(seen.count() - 1, seen);
-                    return ticket(round, place.is_leader, seen);
-                }
-                Some(place) => return ticket(round, place.is_leader, seen),
+                Some(place) => return taken(round, place),
             }
         }
+    }
+
+    #[inline]
+    fn posts(&self) -> Option<&Posts> {
+        self.tree.get()?.as_ref()?.posts.as_ref()
     }
 
     #[inline]
@@ -215,7 +234,8 @@ impl Barrier {
 
     #[cold]
     fn make_tree(&self) -> Option<&Tree> {
-        let make = || Box::new(Some(Tree::new(self.threads, tree::FAN_IN)));
+        let posts = || (self.threads > MOST_WITHOUT_POSTS).then(|| Posts::new(machine().cpus));
+        let make = || Box::new(Some(Tree::new(self.threads, tree::FAN_IN, posts())));
         self.tree.get_or_init(make).as_ref()
     }
 

@@ -112,6 +112,9 @@ impl Barrier {
                 .fold(state.with(Flag::Poisoned), State::with);
             match self.shared.state.replace(state, poisoned) {
                 Ok(()) => {
+                    // The tree is made now if need be, so that no later one has open posts.
+                    let posts = self.tree().and_then(|tree| tree.posts.as_ref());
+                    posts.inspect(|posts| posts.close());
                     self.wake(state);
                     return poisoned;
                 }

@@ -1,5 +1,6 @@
 //! Waiting for a round to end, and waking those who sleep through it.
 
+use super::lookout::{Glance, Post};
 use super::state::{Flag, State};
 use super::{Barrier, Ticket};
 use crate::sync::shim::current_cpu;
@@ -10,6 +11,7 @@ pub(super) struct RoundEnd<'a> {
     pub(super) barrier: &'a Barrier,
     pub(super) ticket: Ticket,
     pub(super) deadline: Deadline,
+    pub(super) post: Option<&'a Post<'a>>,
 }
 
 impl RoundEnd<'_> {
@@ -45,7 +47,18 @@ impl Goal for RoundEnd<'_> {
         self.if_settled(self.barrier.shared.state.load())
     }
 
+    #[inline]
+    fn glance(&self) -> Option<State> {
+        let rounds = self.ticket.complete_at;
+        match self.post.map(|post| post.glance(rounds)) {
+            Some(Glance::Ended) => Some(State::reported(rounds)),
+            Some(Glance::NotYet) if !self.deadline.has_passed() => None,
+            _ => self.look(),
+        }
+    }
+
     fn announce(&self, sleepers: Sleepers) -> Option<State> {
+        self.post.inspect(|post| post.resign());
         self.if_settled(self.barrier.shared.state.raise(match sleepers {
             Sleepers::Shared => Flag::SharedSleepers,
             Sleepers::ByCore => Flag::CoreSleepers,

@@ -42,6 +42,15 @@ const _: () = assert!(u64::BITS - COUNT_SHIFT >= 60);
 pub(super) struct State(u64);
 
 impl State {
+    /// It settles no wait.
+    pub(super) const UNSEEN: Self = Self(0);
+
+    /// What another thread has seen, before any poisoning.
+    #[inline]
+    pub(super) fn reported(count: u64) -> Self {
+        Self(count << COUNT_SHIFT)
+    }
+
     #[inline]
     pub(super) fn count(self) -> u64 {
         self.0 >> COUNT_SHIFT

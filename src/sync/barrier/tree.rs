@@ -9,6 +9,7 @@
 //! on the way up and be counted in its stead. That releases nobody early: it has seen for itself that
 //! the round is whole. But it is why the leader is the holder of one fixed place.
 
+use super::lookout::Posts;
 use crate::sync::shim::atomic::AtomicU64;
 use crate::sync::shim::{current_cpu, thread_local};
 use crate::sync::wait::Padded;
@@ -22,8 +23,9 @@ pub(super) const FAN_IN: usize = 3;
 const MOST_LEAVES: u64 = 256;
 
 thread_local! {
-    /// The leaf to try first. Neighbouring CPUs start on the same one, since they share caches.
-    static HOME: Cell<usize> = Cell::new(current_cpu().unwrap_or(0) / FAN_IN);
+    /// The address of each tree that this thread has used lately, the latest first, and its home leaf there.
+    /// A new tree takes over the latest's. Neighbouring CPUs start on the same one, since they share caches.
+    static HOMES: Cell<[(usize, usize); 4]> = Cell::new([(0, current_cpu().unwrap_or(0) / FAN_IN); _]);
 }
 
 struct Node {
@@ -36,6 +38,7 @@ pub(super) struct Tree {
     /// The leaves, and then each level above them.
     nodes: Vec<Padded<Node>>,
     leaves: usize,
+    pub(super) posts: Option<Posts>,
 }
 
 /// A thread's place in the tree.
@@ -46,7 +49,7 @@ pub(super) struct Place {
 }
 
 impl Tree {
-    pub(super) fn new(threads: u64, fan_in: usize) -> Self {
+    pub(super) fn new(threads: u64, fan_in: usize, posts: Option<Posts>) -> Self {
         let leaves = threads.div_ceil(fan_in as u64).min(MOST_LEAVES);
         let node = |per_round| {
             Padded(Node {
@@ -72,20 +75,43 @@ impl Tree {
         Self {
             nodes,
             leaves: leaves as usize,
+            posts,
         }
     }
 
     /// None if `round` is full. All earlier rounds must be whole.
     pub(super) fn arrive(&self, round: u64) -> Option<Place> {
-        let home = HOME.with(Cell::get) % self.leaves;
-        let (leaf, is_last) = ((home..self.leaves).chain(0..home))
-            .find_map(|leaf| Some((leaf, self.nodes[leaf].take_place(round)?)))?;
-        if leaf != home {
-            HOME.with(|home| home.set(leaf));
-        }
+        let home = self.home(None);
+        let arrive = |leaf| Some((leaf, self.arrive_at(leaf, round)?));
+        let (leaf, place) = (home..self.leaves).chain(0..home).find_map(arrive)?;
+        self.home(Some(leaf));
+        Some(place)
+    }
+
+    /// The same, but also None if only this thread's home is full.
+    pub(super) fn arrive_at_home(&self, round: u64) -> Option<Place> {
+        self.arrive_at(self.home(None), round)
+    }
+
+    fn arrive_at(&self, leaf: usize, round: u64) -> Option<Place> {
+        let is_last = self.nodes[leaf].take_place(round)?;
         Some(Place {
             is_leader: is_last && leaf == 0,
             reached_top: is_last && self.climb(leaf),
+        })
+    }
+
+    /// The leaf that this thread tries first, which becomes `moved` if that is given.
+    fn home(&self, moved: Option<usize>) -> usize {
+        HOMES.with(|cell| {
+            let (mut homes, tree) = (cell.get(), std::ptr::from_ref(self).addr());
+            let known = homes.iter().position(|home| home.0 == tree);
+            let leaf = moved.unwrap_or(homes[known.unwrap_or(0)].1 % self.leaves);
+            let last = known.unwrap_or(homes.len() - 1);
+            homes.copy_within(..last, 1);
+            homes[0] = (tree, leaf);
+            cell.set(homes);
+            leaf
         })
     }
 

@@ -40,12 +40,13 @@ pub use iter::{IntoIter, Iter};
 #[doc(no_inline)]
 pub use std::sync::mpsc::{RecvError, RecvTimeoutError, SendError, TryRecvError, TrySendError};
 
+use super::shim::MODEL;
 use super::wait::{Deadline, EventCount, Padded, Peer};
 use slots::{MustWake, Reader, Writer};
-use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fmt, mem};
 
 /// Makes a channel that holds up to `capacity` messages, and allocates room for them all.
 ///
@@ -63,21 +64,51 @@ pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     });
     let sender = Sender {
         writer,
+        streak: Streak::default(),
         ends: Arc::clone(&ends),
     };
-    (sender, Receiver { reader, ends })
+    let streak = Streak::default();
+    (
+        sender,
+        Receiver {
+            reader,
+            streak,
+            ends,
+        },
+    )
 }
 
 /// The sending end of a channel. Once it is dropped, the receiver still gets all that it sent.
 pub struct Sender<T> {
     writer: Writer<T>,
+    streak: Streak,
     ends: Arc<Ends>,
 }
 
 /// The receiving end of a channel. Dropping it drops the unread messages, and fails every later send.
 pub struct Receiver<T> {
     reader: Reader<T>,
+    streak: Streak,
     ends: Arc<Ends>,
+}
+
+/// An end that has just passed a streak of messages lets the other get ahead before it looks again. On
+/// its heels, it would take the cache line away for every message.
+#[derive(Default)]
+struct Streak {
+    /// The end's count of messages at its last wait.
+    began_at: u64,
+}
+
+impl Streak {
+    const MESSAGES: u64 = 64;
+    const PAUSES: u32 = 64;
+
+    fn end(&mut self, messages: u64) {
+        if messages - mem::replace(&mut self.began_at, messages) >= Self::MESSAGES && !MODEL {
+            (0..Self::PAUSES).for_each(|_| std::hint::spin_loop());
+        }
+    }
 }
 
 struct Ends {
@@ -108,15 +139,15 @@ impl End {
         deadline: Deadline,
     ) {
         let look = || (is_ready() || deadline.has_passed()).then_some(());
-        if self.peer.await_awake(&other.peer, look).is_none() {
-            (self.wakes).sleep_until(look, || announce_sleep().then_some(()), deadline);
-        }
+        let announce = || announce_sleep().then_some(());
+        let sleep = || self.wakes.sleep_until(look, announce, deadline);
+        self.peer.wait(&other.peer, look, sleep);
     }
 
     #[inline]
     fn wake(&self, other: &Self, MustWake(is_asleep): MustWake) {
         if is_asleep {
-            self.peer.wakes();
+            self.peer.locate();
             other.wakes.wake_all();
         }
     }
@@ -154,7 +185,8 @@ impl<T> Sender<T> {
     }
 
     #[inline(never)]
-    fn await_room(&self) {
+    fn await_room(&mut self) {
+        self.streak.end(self.writer.messages());
         let (Ends { sender, receiver }, writer) = (&*self.ends, &self.writer);
         let (has_room, announce) = (|| writer.has_room(), || writer.announce_sleep());
         sender.wait(receiver, has_room, announce, Deadline::NEVER);
@@ -207,7 +239,8 @@ impl<T> Receiver<T> {
     }
 
     #[inline(never)]
-    fn await_news(&self, deadline: Deadline) {
+    fn await_news(&mut self, deadline: Deadline) {
+        self.streak.end(self.reader.messages());
         let (Ends { sender, receiver }, reader) = (&*self.ends, &self.reader);
         let (has_news, announce) = (|| reader.has_news(), || reader.announce_sleep());
         receiver.wait(sender, has_news, announce, deadline);

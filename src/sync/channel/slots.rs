@@ -117,6 +117,10 @@ impl<T> Buffer<T> {
 }
 
 impl<T> Writer<T> {
+    pub(super) fn messages(&self) -> u64 {
+        self.next.count / ONE_MESSAGE
+    }
+
     #[inline]
     pub(super) fn put(&mut self, message: T) -> Result<MustWake, TrySendError<T>> {
         if self.is_closed {
@@ -173,6 +177,10 @@ impl<T> Writer<T> {
 }
 
 impl<T> Reader<T> {
+    pub(super) fn messages(&self) -> u64 {
+        self.next.count / ONE_MESSAGE
+    }
+
     #[inline]
     pub(super) fn take(&mut self) -> Result<(T, MustWake), TryRecvError> {
         // Acquire: pairs with the `swap` in `put`, and with `Writer::close`.

@@ -5,7 +5,19 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::PoisonError;
 use std::time::Duration;
-use std::{error, fmt, mem};
+use std::{error, fmt, mem, process};
+
+pub(super) type Panic = Box<dyn Any + Send>;
+
+/// Held while the workers borrow from the caller. Nothing in a wait panics, but if something did, those
+/// borrows must not be left dangling.
+pub(super) struct AbortOnUnwind;
+
+impl Drop for AbortOnUnwind {
+    fn drop(&mut self) {
+        process::abort();
+    }
+}
 
 /// The error of a wait that outlasted the team's [timeout](super::Team::set_timeout).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +64,7 @@ pub(super) fn discard<T>(leftover: T) {
 #[derive(Default)]
 pub(super) struct Failure {
     /// With each member's index, in the order in which they finished unwinding.
-    pub(super) panics: Vec<(usize, Box<dyn Any + Send>)>,
+    pub(super) panics: Vec<(usize, Panic)>,
     /// If that came before any panic.
     pub(super) timed_out: Option<TimedOut>,
     /// Whether a member has panicked with that timeout.

@@ -1,19 +1,18 @@
 //! Lending a closure to threads that outlive it.
 //!
 //! The caller posts pointers into its own stack frame, forks, and does not return or unwind before the
-//! join. A worker uses them only between entering the run and leaving it.
+//! join. A worker uses them only between entering the run and leaving it. A loop lends its items in the same way.
 #![allow(unsafe_code)]
 
-use super::failure::discard;
-use super::member::{Board, Job, Member, Shared};
+use super::failure::{AbortOnUnwind, discard};
+use super::member::{Job, Member, Shared};
 use super::tree::Seat;
+use crate::sync::shim::current_cpu;
+use crate::sync::wait::Deadline;
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::{mem, process, ptr};
-
-// SAFETY: `run` posts only closures that are Sync, whose results are Send. The fork orders a write
-// before the reads, and the join those before the next write.
-unsafe impl Sync for Board {}
+use std::{mem, ptr};
 
 /// # Safety
 ///
@@ -34,12 +33,20 @@ pub(super) struct Caller {
     seat: Seat,
 }
 
-/// Nothing in a wait panics. If something did, the workers' borrows must not be left dangling.
-struct AbortOnUnwind;
+/// The start of a loop's items or results, of which each goes to one thread.
+struct Items<T>(*mut T);
 
-impl Drop for AbortOnUnwind {
-    fn drop(&mut self) {
-        process::abort();
+// SAFETY: so each `T` only moves between threads.
+unsafe impl<T: Send> Sync for Items<T> {}
+
+impl<T> Items<T> {
+    /// # Safety
+    ///
+    /// `item` must be within them.
+    #[inline]
+    unsafe fn at(&self, item: usize) -> *mut T {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.0.add(item) }
     }
 }
 
@@ -47,7 +54,7 @@ impl Caller {
     /// Waits until every worker has started.
     pub(super) fn gather(shared: Arc<Shared>) -> Self {
         let mut seat = Seat::new(0);
-        shared.tree.join(&mut seat);
+        join(&shared, &mut seat);
         Self { shared, seat }
     }
 
@@ -65,18 +72,13 @@ impl Caller {
             work: ptr::from_ref(work).expose_provenance(),
             results: results.as_mut_ptr().expose_provenance(),
         };
-        // Idle workers spin on the board's cache line, so it is written only on a change.
-        // SAFETY: only the caller writes to it.
-        if (tree.top.job.0).with(|board| unsafe { *board }) != Some(job) {
-            // SAFETY: all workers have left the last run, and none reads it before the fork.
-            (tree.top.job.0).with_mut(|board| unsafe { *board = Some(job) });
-        }
         let lent = AbortOnUnwind;
-        tree.fork(seat);
-        take_part(shared, seat);
-        let is_poisoned = tree.join(seat);
+        tree.fork(seat, job);
+        take_part(shared, seat, job);
+        let is_poisoned = join(shared, seat);
         mem::forget(lent);
 
+        let overdue = shared.watch.joined(seat.runs);
         let mut failure = is_poisoned.then(|| shared.take_failure());
         if let Some(failure) = failure.take_if(|failure| failure.has_panics()) {
             let written = (0..members).filter(|&index| !failure.has_panicked(index));
@@ -87,24 +89,84 @@ impl Caller {
         }
         // SAFETY: no member panicked, so each has written its result, before the join.
         unsafe { results.set_len(members) };
+        if let Some(timed_out) = overdue {
+            results.into_iter().for_each(discard);
+            panic::resume_unwind(Box::new(timed_out.to_string()));
+        }
         results
     }
-}
 
-/// A worker's life.
-pub(super) fn serve(shared: &Shared, index: usize) {
-    let mut seat = Seat::new(index);
-    while shared.tree.await_next_run(&mut seat) {
-        take_part(shared, &mut seat);
+    #[inline]
+    #[track_caller]
+    pub(super) fn map<R: Send>(
+        &mut self,
+        indexes: Range<usize>,
+        work: impl Fn(usize) -> R + Sync,
+    ) -> Vec<R> {
+        let (first, items) = (indexes.start, indexes.len());
+        let mut results = Vec::<R>::with_capacity(items);
+        let (places, written) = (Items(results.as_mut_ptr()), Items(results.as_mut_ptr()));
+        // SAFETY: there is room for each item, which comes up once.
+        let body = move |item| unsafe { places.at(item).write(work(first + item)) };
+        // SAFETY: a finished item has written its result, and the vector drops none.
+        let undo = |item| discard(unsafe { written.at(item).read() });
+        self.run_loop(items, &body, mem::needs_drop::<R>().then_some(undo));
+        // SAFETY: every item has finished.
+        unsafe { results.set_len(items) };
+        results
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn for_each<T: Send>(
+        &mut self,
+        items: &mut [T],
+        work: impl Fn(usize, &mut T) + Sync,
+    ) {
+        let (count, items) = (items.len(), Items(items.as_mut_ptr()));
+        // SAFETY: each item comes up once, and the slice is borrowed until all have.
+        let body = move |item| work(item, unsafe { &mut *items.at(item) });
+        self.run_loop(count, &body, None::<fn(usize)>);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn run_loop(
+        &mut self,
+        items: usize,
+        body: &(impl Fn(usize) + Sync),
+        undo: Option<impl Fn(usize)>,
+    ) {
+        let Shared { tree, loops, .. } = &*self.shared;
+        tree.locate_caller(current_cpu());
+        // SAFETY: a team has one caller, which is borrowed mutably.
+        unsafe { loops.run(items, body, undo, || tree.rouse()) }
     }
 }
 
-/// For a seat that has just entered a run, and will leave it next. It never unwinds.
+/// Leaves the run, and waits until all have. Returns whether it was poisoned.
 #[inline]
-fn take_part(shared: &Shared, seat: &mut Seat) {
-    // SAFETY: the board was written before the fork, and is not again until this seat has left.
-    let job = (shared.tree.top.job.0).with(|board| unsafe { *board });
-    let (job, member) = (job.expect("it is posted"), Member::new(shared, seat));
+fn join(shared: &Shared, seat: &mut Seat) -> bool {
+    let mut deadline = Deadline::NEVER;
+    if let Some(timeout) = shared.watch.timeout() {
+        // The late are those who do not come to this round.
+        shared.tree.round(seat);
+        deadline = Deadline::after(timeout);
+    }
+    let cpu = shared.tree.leave(seat);
+    loop {
+        match shared.tree.join(seat, cpu, deadline) {
+            Some(is_poisoned) => return is_poisoned,
+            None => shared.name_the_late(seat),
+        }
+        deadline = Deadline::NEVER;
+    }
+}
+
+/// For a seat that has just entered the run of `job`, and will leave it next. It never unwinds.
+#[inline]
+pub(super) fn take_part(shared: &Shared, seat: &mut Seat, job: Job) {
+    let member = Member::new(shared, seat);
     // SAFETY: `run` made the job for these types, and keeps both alive until this seat has left.
     let attempt = AssertUnwindSafe(|| unsafe { (job.call)(&job, &member) });
     let outcome = panic::catch_unwind(attempt);

@@ -1,14 +1,17 @@
 //! What a thread can do within a run.
 
 use super::failure::{Failure, TimedOut, lock, unwind_quietly};
-use super::reduce::Offers;
+use super::loops::Loops;
+use super::reduce::{Offers, Reduction};
 use super::round::Hooks;
+use super::shares::share_of;
+use super::state::Flag;
 use super::tree::{Seat, Tree};
 use super::watch::Watch;
-use crate::sync::shim::UnsafeCell;
 use crate::sync::shim::sync::Mutex;
 use crate::sync::wait::Deadline;
 use std::cell::{Cell, RefCell, RefMut};
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::{fmt, mem, thread};
 
@@ -27,30 +30,33 @@ pub(super) struct Job {
     pub(super) results: usize,
 }
 
-/// Where the caller posts a job. It is written only between a join and the next fork.
-pub(super) struct Board(pub(super) UnsafeCell<Option<Job>>);
-
-impl Board {
-    pub(super) fn new() -> Self {
-        Self(UnsafeCell::new(None))
-    }
-}
-
 /// What all of a team's threads hold.
 pub(super) struct Shared {
-    pub(super) tree: Tree<Board>,
+    pub(super) tree: Tree<Job>,
     pub(super) watch: Watch,
+    pub(super) loops: Loops,
     offers: Offers,
     failure: Mutex<Failure>,
 }
 
 impl Shared {
-    pub(super) fn new(tree: Tree<Board>) -> Self {
+    pub(super) fn new(tree: Tree<Job>) -> Self {
         Self {
             watch: Watch::new(tree.members),
-            offers: Offers::new(tree.members),
+            loops: Loops::new(tree.members, tree.cores),
+            offers: Offers::new(tree.families().collect()),
             failure: Mutex::default(),
             tree,
+        }
+    }
+
+    /// For a seat that left its run a whole timeout ago. The message prints at once, since the run may never end.
+    #[cold]
+    pub(super) fn name_the_late(&self, seat: &Seat) {
+        let has_failed = self.tree.root.state.load().has(Flag::Poisoned);
+        let overdue = |round| self.watch.overdue_join(seat.runs, round);
+        if let Some(timed_out) = seat.round.filter(|_| !has_failed).and_then(overdue) {
+            _ = panic::catch_unwind(|| panic!("{timed_out}"));
         }
     }
 
@@ -116,6 +122,19 @@ impl<'a> Member<'a> {
         self.shared.tree.members
     }
 
+    /// This member's share of `whole`. The shares are contiguous and in the members' order, and their lengths
+    /// differ by at most one. Every member has one, also if it has left.
+    ///
+    /// ```
+    /// let shares = croupier::Team::new(3).run(|member| member.range(10..18));
+    /// assert_eq!(shares, [10..13, 13..16, 16..18]);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn range(&self, whole: Range<usize>) -> Range<usize> {
+        share_of(whole, self.index, self.team_size())
+    }
+
     /// Blocks until every other member has called it too, or has returned. What each did before is
     /// then visible.
     ///
@@ -174,13 +193,22 @@ impl<'a> Member<'a> {
         T: Clone + Send + 'static,
     {
         let (Shared { tree, offers, .. }, mut seat) = (self.shared, self.seat());
-        let round = tree.round(&mut seat);
+        let reduction = Reduction {
+            offers,
+            round: tree.round(&mut seat),
+            combine: &combine,
+        };
         let own = self.is_unwinding().then(|| value.clone());
-        offers.offer(self.index, round, value);
-        let fold = || self.or_poison(|| offers.fold(round, &combine));
-        let result = || self.or_poison(|| offers.result(self.index, round, &combine));
+        reduction.offer(self.index, value);
+        let at_node = |step| {
+            self.or_poison(|| match step {
+                Step::Up(place) => reduction.gather(place),
+                Step::Down(place) => reduction.scatter(place),
+            })
+        };
+        let result = || self.or_poison(|| reduction.result(self.index));
         match self
-            .meet(&mut seat, Some(&fold))
+            .meet(&mut seat, Some(&at_node))
             .then(result)
             .flatten()
             .or(own)
@@ -203,13 +231,13 @@ impl<'a> Member<'a> {
 
     /// Returns whether the round ended.
     #[inline]
-    fn meet(&self, seat: &mut Seat, fold: Option<&dyn Fn()>) -> bool {
+    fn meet(&self, seat: &mut Seat, at_node: Option<&dyn Fn(Step)>) -> bool {
         let Shared { tree, watch, .. } = self.shared;
         if self.has_failed.get() {
             return false;
         }
         watch.arrived(self.index, tree.round(seat));
-        let hooks = Waiting(self.shared, fold);
+        let hooks = Waiting(self.shared, at_node);
         self.has_failed.set(!tree.wait(seat, &hooks));
         !self.has_failed.get()
     }
@@ -249,8 +277,32 @@ impl<'a> Member<'a> {
     }
 }
 
-/// A member in a wait, and what it does if it arrives last.
-struct Waiting<'a>(&'a Shared, Option<&'a dyn Fn()>);
+#[cfg(test)]
+impl Member<'_> {
+    pub(crate) fn await_being_named(&self) {
+        while !self.shared.watch.has_overdue_join()
+            && !self.shared.tree.root.state.load().has(Flag::Poisoned)
+        {
+            thread::yield_now();
+        }
+    }
+
+    pub(crate) fn others_present(&self) -> bool {
+        self.shared
+            .tree
+            .nodes()
+            .any(|node| node.state.load().present() > 1)
+    }
+}
+
+/// A member passes the node at this place.
+enum Step {
+    Up(usize),
+    Down(usize),
+}
+
+/// A member in a wait, and what it does at each node to which it comes last.
+struct Waiting<'a>(&'a Shared, Option<&'a dyn Fn(Step)>);
 
 impl Hooks for Waiting<'_> {
     #[inline]
@@ -271,8 +323,13 @@ impl Hooks for Waiting<'_> {
     }
 
     #[inline]
-    fn all_arrived(&self) {
-        self.1.inspect(|fold| fold());
+    fn all_arrived(&self, place: usize) {
+        self.1.inspect(|at_node| at_node(Step::Up(place)));
+    }
+
+    #[inline]
+    fn releasing(&self, place: usize) {
+        self.1.inspect(|at_node| at_node(Step::Down(place)));
     }
 
     #[inline]

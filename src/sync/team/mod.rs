@@ -1,30 +1,37 @@
 //! A persistent team of threads that run one closure together.
 
+mod board;
+mod builder;
 mod failure;
 mod job;
+mod loops;
 mod member;
 mod reduce;
 mod round;
 mod run;
+mod shares;
 mod state;
-pub(crate) mod tree;
+mod tree;
 mod watch;
+mod worker;
 
+pub use builder::TeamBuilder;
 pub use failure::TimedOut;
 pub use member::Member;
 
 use super::shim::sync::Mutex;
-use super::shim::{machine, thread};
+use super::shim::thread;
 use failure::lock;
 use job::Caller;
-use member::{Board, Shared};
+use member::Shared;
+use std::ops::Range;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
-use tree::Tree;
 
-/// Threads that stay alive to run one closure together, as an OpenMP parallel region does.
+/// Threads that stay alive to share [loops](Self::map), or to [run](Self::run) one closure together as an
+/// OpenMP parallel region does.
 ///
 /// They spin, yield or sleep as [`Barrier`](crate::Barrier)'s waiters do, so the team stays quick when
 /// cores are short or busy, and uses no CPU while it is idle. Dropping it joins its threads.
@@ -71,31 +78,28 @@ impl Team {
     ///
     /// If `size` is 0 or over 2<sup>22</sup>, or a thread cannot start. No thread is then left running.
     pub fn try_new(size: usize) -> io::Result<Self> {
-        if !(1..=state::MOST_CHILDREN).contains(&size) {
-            let sizes = format!("a team has 1 to {} members", state::MOST_CHILDREN);
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, sizes));
-        }
-        Self::start(Tree::new(size, machine(), Board::new()))
+        Self::builder().threads(size).build()
+    }
+
+    /// For a team with named threads or larger stacks, or with a member to each core.
+    pub fn builder() -> TeamBuilder {
+        TeamBuilder::default()
     }
 
     /// A team as it would be on a machine other than this one.
     #[cfg(test)]
-    pub(crate) fn made_up(size: usize, machine: super::shim::Machine, fan_in: usize) -> Self {
-        Self::start(Tree::with_fan_in(fan_in, size, machine, Board::new())).unwrap()
-    }
-
-    fn start(tree: Tree<Board>) -> io::Result<Self> {
-        let mut workers = Workers {
-            shared: Arc::new(Shared::new(tree)),
-            threads: Vec::new(),
+    pub(crate) fn made_up(
+        members: usize,
+        per_leaf: Option<usize>,
+        machine: super::shim::Machine,
+    ) -> Self {
+        let fan_in = per_leaf.unwrap_or(0).max(2);
+        let shape = tree::Shape {
+            members,
+            per_leaf,
+            fan_in,
         };
-        for index in 1..workers.shared.tree.members {
-            let shared = Arc::clone(&workers.shared);
-            let builder = thread::Builder::new().name(format!("member {index}"));
-            (workers.threads).push(builder.spawn(move || job::serve(&shared, index))?);
-        }
-        let caller = Caller::gather(Arc::clone(&workers.shared));
-        Ok(Self { caller, workers })
+        Self::builder().start(shape, machine).unwrap()
     }
 
     /// The number of members, the caller among them.
@@ -110,6 +114,10 @@ impl Team {
     /// When it runs out, that wait and the rest of the run's fail with the [missing members](TimedOut).
     /// If they arrive at that very moment, the failures may begin with the next wait. `run` still
     /// returns only once they have, since they borrow from the caller.
+    ///
+    /// It also limits the wait at the end of a run, by the caller and by each member that has waited. Members
+    /// that then neither return nor come to a wait are named at once, and `run` panics when they have returned.
+    /// Loops have no limit.
     ///
     /// ```
     /// use std::time::Duration;
@@ -188,6 +196,59 @@ impl Team {
             Some(work(member, item))
         });
         results.into_iter().flatten().collect()
+    }
+
+    /// Calls `work` with each of `indexes`, on whichever member is free, and returns the results in order.
+    ///
+    /// Uneven items are balanced, and a member that has taken none is not waited for. The caller may do
+    /// them all, so one must not wait for another.
+    ///
+    /// ```
+    /// let squares = croupier::Team::new(4).map(1..5, |index| index * index);
+    /// assert_eq!(squares, [1, 4, 9, 16]);
+    /// ```
+    ///
+    /// The results cross threads:
+    ///
+    /// ```compile_fail,E0277
+    /// croupier::Team::new(2).map(0..4, std::rc::Rc::new);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `work` panics, the items that no member has taken are skipped, and each finished result is dropped.
+    /// The first panic is then raised again here, and the team can be used again.
+    #[inline]
+    #[track_caller]
+    pub fn map<R: Send>(
+        &mut self,
+        indexes: Range<usize>,
+        work: impl Fn(usize) -> R + Sync,
+    ) -> Vec<R> {
+        self.caller.map(indexes, work)
+    }
+
+    /// Like [`map`](Self::map), but calls `work` with each of `items` and its index.
+    ///
+    /// ```
+    /// let mut cells = vec![10; 4];
+    /// croupier::Team::new(4).for_each(&mut cells, |index, cell| *cell += index);
+    /// assert_eq!(cells, [10, 11, 12, 13]);
+    /// ```
+    ///
+    /// The items cross threads:
+    ///
+    /// ```compile_fail,E0277
+    /// croupier::Team::new(2).for_each(&mut [std::rc::Rc::new(1)], |_, _| ());
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As `map` does.
+    #[inline]
+    #[track_caller]
+    pub fn for_each<T: Send>(&mut self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+        self.caller.for_each(items, work);
     }
 }
 

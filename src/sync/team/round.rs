@@ -3,13 +3,13 @@
 //! The root decides. It is poisoned first and then ends no more rounds, so a waiter that finds its own
 //! node poisoned can tell from the root whether its round had ended, and all get the same answer.
 
-use super::state::{Flag, State};
+use super::state::{AtomicState, Flag, State};
 use super::tree::{Node, Seat, Tree};
-use crate::sync::wait::{Deadline, EventCount, Goal, Sleepers, Waiter};
+use crate::sync::wait::{Deadline, EventCount, Goal, Sleepers, Until, Waiter};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// What a member does at the turning points of a round.
-pub(crate) trait Hooks {
+pub(super) trait Hooks {
     fn deadline(&self) -> Deadline {
         Deadline::NEVER
     }
@@ -17,10 +17,13 @@ pub(crate) trait Hooks {
     /// It must poison the tree, unless the round is about to end anyway.
     fn deadline_passed(&self, _round: u64) {}
 
-    /// Called in the last member to arrive, while all the others wait.
-    fn all_arrived(&self) {}
+    /// Called in the last to come to the node at `place`, while the others there wait.
+    fn all_arrived(&self, _place: usize) {}
 
-    /// Whether `all_arrived` does nothing, and so may be left out.
+    /// Called in the same member once the round has ended, unless that node is the root.
+    fn releasing(&self, _place: usize) {}
+
+    /// Whether those two do nothing, and so may be left out.
     fn is_plain(&self) -> bool {
         true
     }
@@ -33,12 +36,13 @@ impl<T> Tree<T> {
     #[inline]
     pub(super) fn round(&self, seat: &mut Seat) -> u64 {
         // Relaxed: it changes only once a round has ended or failed, and none ends without this seat.
-        *(seat.round).get_or_insert_with(|| self.top.rounds.load(Relaxed))
+        let leaf = self.leaf(seat);
+        *(seat.round).get_or_insert_with(|| leaf.rounds.load(Relaxed))
     }
 
     /// Waits for all who have not left, and returns whether the round ended before any poisoning.
     #[inline]
-    pub(crate) fn wait(&self, seat: &mut Seat, hooks: &impl Hooks) -> bool {
+    pub(super) fn wait(&self, seat: &mut Seat, hooks: &impl Hooks) -> bool {
         let round = self.round(seat);
         seat.round = Some(round + 1);
         match self.is_flat() && hooks.is_plain() {
@@ -51,7 +55,7 @@ impl<T> Tree<T> {
     /// away between the two.
     #[inline]
     fn arrive_in_one_step(&self, round: u64, hooks: &impl Hooks) -> bool {
-        let root = &self.top.node;
+        let root = &self.root;
         let before = root
             .state
             .update(root.state.load(), |state| match state.lacks_one() {
@@ -73,7 +77,7 @@ impl<T> Tree<T> {
         self.round_history.time_round(round);
     }
 
-    fn arrive(&self, node: &Node, round: u64, hooks: &impl Hooks) -> bool {
+    fn arrive(&self, node: &Node<T>, round: u64, hooks: &impl Hooks) -> bool {
         let seen = node.state.arrive();
         if seen.has(Flag::Poisoned) {
             false
@@ -89,15 +93,16 @@ impl<T> Tree<T> {
     #[inline]
     pub(super) fn complete(
         &self,
-        node: &Node,
+        node: &Node<T>,
         seen: State,
         round: u64,
         hooks: &impl Hooks,
         leaving: u64,
     ) -> (bool, State) {
+        hooks.all_arrived(node.place as usize);
         let above = self.parent(node).map(|up| self.arrive(up, round, hooks));
-        if above.is_none() {
-            hooks.all_arrived();
+        if above == Some(true) {
+            hooks.releasing(node.place as usize);
         }
         let is_released = |state: State| above != Some(false) && !state.has(Flag::Poisoned);
         let before = node.state.update(seen, |state| {
@@ -116,27 +121,29 @@ impl<T> Tree<T> {
         (above.unwrap_or(is_released(before)), before)
     }
 
-    fn await_release(&self, node: &Node, seen: State, round: u64, hooks: &impl Hooks) -> bool {
+    fn await_release(&self, node: &Node<T>, seen: State, round: u64, hooks: &impl Hooks) -> bool {
+        let release = Release {
+            node: &node.state,
+            sleepers: &node.round_sleepers,
+            phase: seen.has(Flag::Phase),
+            releases_all_at_once: self.is_flat(),
+        };
         let mut waiter = Waiter {
-            goal: Release {
-                node,
-                phase: seen.has(Flag::Phase),
-                deadline: hooks.deadline(),
-                releases_all_at_once: self.is_flat(),
-            },
+            goal: Until(release, hooks.deadline()),
             threads: self.members,
             round,
             history: Some(&self.round_history),
             cpu: self.round_history.count_in(round),
         };
-        let mut state = waiter.wait();
-        if waiter.goal.if_settled(state).is_none() {
-            hooks.deadline_passed(round);
-            waiter.goal.deadline = Deadline::NEVER;
-            state = waiter.wait();
-        }
+        let state = loop {
+            match waiter.wait() {
+                Some(state) => break state,
+                None => hooks.deadline_passed(round),
+            }
+            waiter.goal.1 = Deadline::NEVER;
+        };
         let has_ended = |state: State| state.has(Flag::Phase) != seen.has(Flag::Phase);
-        has_ended(state) || has_ended(self.top.node.state.load())
+        has_ended(state) || has_ended(self.root.state.load())
     }
 
     /// Fails every round of this run that has not ended. The caller must not have left it.
@@ -158,7 +165,7 @@ impl<T> Tree<T> {
     }
 
     #[inline]
-    fn wake_round(&self, node: &Node, before: State) {
+    fn wake_round(&self, node: &Node<T>, before: State) {
         if before.has(Flag::RoundSleepers) {
             node.round_sleepers.wake_all();
         }
@@ -183,9 +190,9 @@ fn without_sleepers(state: State) -> State {
 
 /// A node's release from one round, or its poisoning.
 struct Release<'a> {
-    node: &'a Node,
+    node: &'a AtomicState,
+    sleepers: &'a EventCount,
     phase: bool,
-    deadline: Deadline,
     releases_all_at_once: bool,
 }
 
@@ -201,23 +208,18 @@ impl Goal for Release<'_> {
 
     #[inline]
     fn look(&self) -> Option<State> {
-        let state = self.node.state.load();
-        (self.if_settled(state)).or_else(|| self.deadline.has_passed().then_some(state))
+        self.if_settled(self.node.load())
     }
 
     fn announce(&self, sleepers: Sleepers) -> Option<State> {
-        self.if_settled(self.node.state.raise(match sleepers {
+        self.if_settled(self.node.raise(match sleepers {
             Sleepers::Shared => Flag::RoundSleepers,
             Sleepers::ByCore => Flag::RoundCoreSleepers,
         }))
     }
 
     fn shared_word(&self) -> &EventCount {
-        &self.node.round_sleepers
-    }
-
-    fn deadline(&self) -> Deadline {
-        self.deadline
+        self.sleepers
     }
 
     fn releases_all_at_once(&self) -> bool {

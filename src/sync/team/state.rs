@@ -23,6 +23,8 @@ pub(super) enum Flag {
     /// The same, until the next run.
     IdleSleepers,
     IdleCoreSleepers,
+    /// The same, but a loop does not wake them.
+    Nappers,
     /// The caller may be asleep until the run ends.
     CallerSleeps,
 }

@@ -1,7 +1,8 @@
 //! A team's timeout, and how far each member has come, so that a late one can be named.
 
-use super::failure::TimedOut;
+use super::failure::{TimedOut, lock};
 use crate::sync::shim::Hint;
+use crate::sync::shim::sync::Mutex;
 use crate::sync::wait::Padded;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -15,6 +16,15 @@ pub(super) struct Watch {
     timeout: Hint,
     /// Members keep these up only while there is a timeout.
     awaited_in: Box<[Padded<Hint>]>,
+    joins: Padded<Mutex<Joins>>,
+}
+
+/// Those who watch a join have left the run, so it may end at any moment. The lock settles which came first.
+#[derive(Default)]
+struct Joins {
+    /// The last run that ended while there was a timeout.
+    last: u64,
+    overdue: Option<TimedOut>,
 }
 
 impl Watch {
@@ -22,6 +32,7 @@ impl Watch {
         Self {
             timeout: Hint::new(NEVER),
             awaited_in: (0..members).map(|_| Padded(Hint::new(0))).collect(),
+            joins: Padded(Mutex::default()),
         }
     }
 
@@ -68,6 +79,33 @@ impl Watch {
         let timeout = self.timeout().filter(|_| !missing.is_empty())?;
         Some(TimedOut { missing, timeout })
     }
+
+    /// For a member that left `run` before `round`, a whole timeout ago. Gives the error only to the first to
+    /// find it. If another has come to that round, the wait has a timeout of its own.
+    #[cold]
+    pub(super) fn overdue_join(&self, run: u64, round: u64) -> Option<TimedOut> {
+        let mut joins = lock(&self.joins);
+        let goes_on = |it: &Padded<Hint>| (round + 1..NEVER).contains(&it.load(Relaxed));
+        if joins.last >= run || joins.overdue.is_some() || self.awaited_in.iter().any(goes_on) {
+            return None;
+        }
+        joins.overdue = self.overdue(round);
+        joins.overdue.clone()
+    }
+
+    #[cfg(test)]
+    pub(super) fn has_overdue_join(&self) -> bool {
+        lock(&self.joins).overdue.is_some()
+    }
+
+    /// For the caller, after the join of `run`. Returns its error, if it was overdue.
+    #[inline]
+    pub(super) fn joined(&self, run: u64) -> Option<TimedOut> {
+        self.timeout()?;
+        let mut joins = lock(&self.joins);
+        joins.last = run;
+        joins.overdue.take()
+    }
 }
 
 #[cfg(test)]
@@ -85,5 +123,18 @@ mod tests {
         assert_eq!(overdue.to_string(), "members 2, 3 did not arrive within 1s");
         watch.left(3);
         assert_eq!(watch.overdue(4), None);
+    }
+
+    #[test]
+    fn a_join_is_overdue_once_and_only_while_its_run_is_at_a_standstill() {
+        let watch = Watch::new(3);
+        watch.set_timeout(Some(Duration::from_secs(1)));
+        watch.left(0);
+        watch.arrived(1, 5);
+        assert_eq!(watch.overdue_join(1, 5), None);
+        assert_eq!(watch.overdue_join(1, 6).unwrap().missing, [1, 2]);
+        assert_eq!(watch.overdue_join(1, 6), None);
+        assert!(watch.joined(1).is_some());
+        assert_eq!((watch.overdue_join(1, 6), watch.joined(2)), (None, None));
     }
 }

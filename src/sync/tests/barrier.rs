@@ -16,7 +16,7 @@ pub(super) fn every_kind(n: usize) -> Vec<Barrier> {
         MadeUp::cores(2),
         MadeUp::cores(2).relaying(),
         MadeUp::cores(2).tree(2),
-        MadeUp::cores(300).tree(4),
+        MadeUp::cores(300).tree(4).with_posts(),
     ];
     let made_up = made_up.into_iter().map(|machine| machine.barrier(n));
     made_up.chain([Barrier::new(n)]).collect()

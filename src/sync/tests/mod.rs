@@ -4,5 +4,6 @@ mod barrier;
 mod channel;
 #[cfg(croupier_loom)]
 mod loom_tests;
+mod loops;
 mod poison;
 mod team;

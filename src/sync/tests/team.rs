@@ -12,17 +12,16 @@ use std::thread;
 use std::time::Duration;
 
 /// Runs `test` under a watchdog, on each shape of each size.
-fn teams(sizes: &'static [usize], test: fn(&mut Team)) {
+pub(super) fn teams(sizes: &'static [usize], test: fn(&mut Team)) {
     let machine = Machine {
         cpus: 64,
         cores: 64,
-        has_quota: false,
     };
     on_threads([()], move |_, ()| {
         for &size in sizes {
             test(&mut Team::new(size));
-            test(&mut Team::made_up(size, machine, 2));
-            test(&mut Team::made_up(size, machine, 4));
+            test(&mut Team::made_up(size, Some(2), machine));
+            test(&mut Team::made_up(size, Some(4), machine));
         }
     });
 }
@@ -35,11 +34,11 @@ fn panic_of<R: Send>(team: &mut Team, work: impl Fn(&Member) -> R + Sync) -> Str
 }
 
 /// Prints nothing, unlike `panic!`.
-fn fail(message: &'static str) -> ! {
+pub(super) fn fail(message: &'static str) -> ! {
     panic::resume_unwind(Box::new(message))
 }
 
-fn assert_works(team: &mut Team) {
+pub(super) fn assert_works(team: &mut Team) {
     let size = team.size();
     assert_eq!(
         team.run(|member| member.reduce(1, |a, b| a + b)),
@@ -288,6 +287,77 @@ fn a_timeout_names_those_who_are_missing() {
         team.set_timeout(None);
         assert_works(team);
     });
+}
+
+#[test]
+fn a_member_that_is_late_after_the_last_wait_fails_the_run_and_no_result_leaks() {
+    teams(&[3, 6], |team| {
+        for late in [0, 2] {
+            team.set_timeout(Some(Duration::from_millis(2)));
+            let alive = Arc::new(());
+            let failed = (0..).find_map(|_| {
+                // A run in which the wait itself times out shows nothing, and has no late member.
+                let work = |member: &Member| {
+                    if member.wait_checked().is_ok() && member.index() == late {
+                        member.await_being_named();
+                    }
+                    Arc::clone(&alive)
+                };
+                panic::catch_unwind(AssertUnwindSafe(|| team.run(work))).err()
+            });
+            let message: String = *failed.unwrap().downcast().unwrap();
+            let named = message.strip_suffix("did not arrive within 2ms");
+            assert!(
+                named.is_some_and(|it| it.contains(&late.to_string())),
+                "{message}"
+            );
+            assert_eq!(Arc::strong_count(&alive), 1);
+        }
+        team.set_timeout(None);
+        assert_works(team);
+    });
+}
+
+#[test]
+fn a_spare_member_does_not_time_the_others() {
+    teams(&[3], |team| {
+        team.set_timeout(Some(Duration::from_micros(100)));
+        // The caller stays until the spares have left, so that it has nobody to name.
+        let spares_have_left = |member: &Member, ()| {
+            while member.others_present() {
+                thread::sleep(Duration::from_millis(2));
+            }
+            thread::sleep(Duration::from_millis(2));
+        };
+        assert_eq!(team.run_with([()], spares_have_left), [()]);
+    });
+}
+
+#[test]
+fn a_builder_names_the_workers_and_sizes_their_stacks() {
+    let builder = Team::builder()
+        .threads(3)
+        .name("solver")
+        .stack_size(64 << 20);
+    let names = builder.build().unwrap().run(|member| {
+        if member.index() > 0 {
+            fill_the_stack();
+        }
+        thread::current().name().map(str::to_owned)
+    });
+    assert_eq!(
+        names[1..],
+        ["solver 1", "solver 2"].map(|it| Some(it.to_owned()))
+    );
+    let cores = crate::sync::shim::machine().cores;
+    assert_eq!(Team::builder().build().unwrap().size(), cores);
+    assert!(Team::builder().name("a\0b").build().is_err());
+}
+
+/// With more than any default.
+#[inline(never)]
+fn fill_the_stack() {
+    std::hint::black_box(&mut [1_u8; 12 << 20]);
 }
 
 #[test]

@@ -1,18 +1,22 @@
-//! Giving up a way of waiting while it keeps failing.
+//! Giving up a way of waiting while it keeps failing, where only a try can tell whether it would work.
 
 use std::cell::Cell;
 
-/// Failures in a row skip the next 0, 3, 15, 63 and then 255 tries. Each success takes one step back.
+/// How many tries are skipped after each failure in a row. With the next try that makes a prime number
+/// of waits, so the tries cannot keep landing on the same step of a program's rhythm.
+const SKIPS: [u8; 5] = [0, 4, 16, 60, 250];
+
 pub(super) struct Backoff {
     skips_left: Cell<u8>,
-    next_skips: Cell<u8>,
+    /// Each success takes one back.
+    failures: Cell<usize>,
 }
 
 impl Backoff {
     pub(super) const fn new() -> Self {
         Self {
             skips_left: Cell::new(0),
-            next_skips: Cell::new(0),
+            failures: Cell::new(0),
         }
     }
 
@@ -26,12 +30,12 @@ impl Backoff {
 
     #[inline]
     pub(super) fn record(&self, succeeded: bool) {
-        let skips = self.next_skips.get();
+        let failures = self.failures.get();
         if succeeded {
-            self.next_skips.set(skips >> 2);
+            self.failures.set(failures.saturating_sub(1));
         } else {
-            self.skips_left.set(skips);
-            self.next_skips.set(skips << 2 | 3);
+            self.skips_left.set(SKIPS[failures]);
+            self.failures.set((failures + 1).min(SKIPS.len() - 1));
         }
     }
 }
@@ -48,8 +52,8 @@ mod tests {
             (0..).take_while(|_| !backoff.allows()).count()
         };
         let skips = [(); 6].map(|()| skips_after_failure());
-        assert_eq!(skips, [0, 3, 15, 63, 255, 255]);
+        assert_eq!(skips, [0, 4, 16, 60, 250, 250]);
         (0..3).for_each(|_| backoff.record(true));
-        assert_eq!(skips_after_failure(), 3);
+        assert_eq!(skips_after_failure(), 4);
     }
 }

@@ -5,18 +5,25 @@
 //! announcing and so before the waking, so the sleep either finds the count changed or is woken.
 
 use super::Deadline;
+use super::spin::WakeLog;
 use crate::sync::shim::{Futex, MODEL, const_fn};
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// Counts its wakes. The count wraps, which misleads only a thread that is held up between
 /// reading it and sleeping for exactly 2^32 of them.
-pub(crate) struct EventCount(Futex);
+pub(crate) struct EventCount {
+    wakes: Futex,
+    log: WakeLog,
+}
 
 impl EventCount {
     const_fn! {
         /// It starts close to the wrap, so that every run crosses it.
         pub(crate) fn new() -> Self {
-            Self(Futex::new(if MODEL { u32::MAX } else { u32::MAX - 1 }))
+            Self {
+                wakes: Futex::new(if MODEL { u32::MAX } else { u32::MAX - 1 }),
+                log: WakeLog::new(),
+            }
         }
     }
 
@@ -42,11 +49,11 @@ impl EventCount {
         loop {
             // Acquire: pairs with the Release in `wake_all`. Whoever counts a wake, and so will not be
             // woken by it, also sees the change that it announced.
-            let wakes = self.0.word.load(Acquire);
+            let wakes = self.wakes.word.load(Acquire);
             if let Some(value) = announce() {
                 return value;
             }
-            self.0.wait(wakes, deadline.time_left());
+            (self.log).sleeping(|| self.wakes.wait(wakes, deadline.time_left()));
             if let Some(value) = look() {
                 return value;
             }
@@ -54,8 +61,9 @@ impl EventCount {
     }
 
     pub(crate) fn wake_all(&self) {
+        self.log.waking();
         // Release: see `sleep_after_looking`.
-        self.0.word.fetch_add(1, Release);
-        self.0.wake_all();
+        self.wakes.word.fetch_add(1, Release);
+        self.wakes.wake_all();
     }
 }

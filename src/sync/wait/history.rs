@@ -5,8 +5,7 @@ use super::core_sleepers::{CoreSleepers, Duty};
 use super::per_cpu::PerCpu;
 use super::policy::Policy;
 use super::tuner::Tuner;
-use crate::sync::shim::{Hint, Machine, current_cpu};
-use std::sync::atomic::Ordering::Relaxed;
+use crate::sync::shim::{Machine, current_cpu};
 
 pub(crate) struct History {
     pub(crate) policy: Policy,
@@ -18,8 +17,6 @@ pub(crate) struct History {
 pub(super) struct Core {
     pub(super) census: Census,
     pub(super) sleepers: CoreSleepers,
-    /// Nanoseconds. Relaxed, and added to in two steps: it is only an estimate.
-    spun: Hint,
 }
 
 impl History {
@@ -28,11 +25,10 @@ impl History {
         let core = || Core {
             census: Census::new(round, policy.threads_per_core),
             sleepers: CoreSleepers::new(),
-            spun: Hint::new(0),
         };
         Self {
             policy,
-            tuner: Tuner::new(threads, machine),
+            tuner: Tuner::new(threads, policy.fits()),
             cores: PerCpu::new(machine.cpus, core),
         }
     }
@@ -48,17 +44,7 @@ impl History {
     /// For the thread that ends `round`.
     #[inline]
     pub(crate) fn time_round(&self, round: u64) {
-        let cores = || self.cores.ending_with(0);
-        let spun = || cores().map(|core| core.spun.load(Relaxed)).sum();
-        self.tuner.round_ended(round, spun);
-    }
-
-    #[inline]
-    pub(super) fn add_spin(&self, cpu: Option<usize>, time: u64) {
-        if time > 0 {
-            let spun = &self.cores.of(cpu.unwrap_or(0)).spun;
-            spun.store(spun.load(Relaxed) + time, Relaxed);
-        }
+        self.tuner.round_ended(round);
     }
 
     /// Wakes those asleep on a core's word, but for whom another holds the duty.

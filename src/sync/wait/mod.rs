@@ -1,4 +1,4 @@
-//! How every primitive waits: whether to spin, yield or sleep, and how sleepers are woken.
+#![doc = include_str!("README.md")]
 
 mod backoff;
 pub(crate) mod ban;
@@ -10,18 +10,18 @@ mod history;
 mod peer;
 mod per_cpu;
 mod policy;
-mod selector;
+mod spin;
 mod tuner;
 mod waiter;
 
 pub(crate) use deadline::Deadline;
 pub(crate) use event_count::EventCount;
-pub(crate) use per_cpu::Padded;
+pub(crate) use per_cpu::{Padded, PerCpu};
 pub(crate) use policy::{Policy, Yielded};
 
 pub(super) use history::History;
 pub(super) use peer::Peer;
-pub(super) use waiter::{Goal, Sleepers, Waiter};
+pub(super) use waiter::{Goal, Sleepers, Until, Waiter};
 
 /// Times here are in nanoseconds.
 const MICROSECOND: u64 = 1000;

@@ -3,6 +3,8 @@
 //! There is no round to take a census in. So each core remembers which thread last waited on it, for
 //! the whole process, and a thread that finds another's mark there knows that it shares the core.
 
+use super::backoff::Backoff;
+use super::spin::quick_looks;
 use super::{Padded, Policy, Yielded};
 use crate::sync::shim::{Hint, MODEL, current_cpu, machine};
 use std::cell::Cell;
@@ -24,7 +26,7 @@ static LAST_WAITER: [Padded<Hint>; 256] = [const { Padded(Hint::new(0)) }; _];
 struct RecentWaits {
     shared_for: Cell<u8>,
     waits_beside_peer: Cell<u8>,
-    has_woken: Cell<bool>,
+    lingers: Backoff,
 }
 
 thread_local! {
@@ -32,7 +34,7 @@ thread_local! {
         RecentWaits {
             shared_for: Cell::new(0),
             waits_beside_peer: Cell::new(0),
-            has_woken: Cell::new(false),
+            lingers: Backoff::new(),
         }
     };
 }
@@ -45,50 +47,44 @@ impl Peer {
         Self(Hint::new(NOWHERE))
     }
 
-    /// Spins or yields until `ready`, or gives None when it is time to sleep.
-    pub(crate) fn await_awake<T>(&self, other: &Self, ready: impl Fn() -> Option<T>) -> Option<T> {
+    /// Spins or yields until `ready`, or else calls `sleep`.
+    pub(crate) fn wait<T>(
+        &self,
+        other: &Self,
+        ready: impl Fn() -> Option<T>,
+        sleep: impl FnOnce() -> T,
+    ) -> T {
         if MODEL {
-            return None;
+            return sleep();
         }
-        let (cpu, machine) = (self.locate(), machine());
+        let (cpu, machine, policy) = (self.locate(), machine(), Policy::of_peers());
         let is_beside_peer = cpu.is_some_and(|cpu| other.0.load(Relaxed) == cpu as u64);
-        let (is_shared, should_change_core, has_woken) = RECENT_WAITS.with(|recent| {
+        let (is_shared, should_change_core) = RECENT_WAITS.with(|recent| {
             (
                 cpu.is_some_and(|cpu| recent.mark(cpu)),
                 is_beside_peer && recent.should_change_core(),
-                recent.has_woken.take(),
             )
         });
         if should_change_core && machine.cores > 1 {
-            return None;
+            return sleep();
         }
-        let policy = match has_woken {
-            // Its answer takes as long as it does to wake, and is still worth spinning for.
-            true => Policy::of_peers(),
-            false => Policy::of_peers().with_short_spins(),
-        };
         let in_the_way = || is_shared || is_beside_peer || machine.cores == 1;
         // Those who share a core mostly get their input in the order in which they ran out of it. So a
         // thread that has yielded and is back may well be next, if its peer is elsewhere.
         let has_yielded = Cell::new(false);
         let look = || match has_yielded.replace(true) && !is_beside_peer {
-            true => ready().or_else(|| Policy::linger(&ready)),
+            true => ready().or_else(|| RECENT_WAITS.with(|recent| recent.linger(&ready))),
             false => ready(),
         };
         match policy.yield_while_wanted(cpu, look, in_the_way) {
-            Yielded::Ready(value) => Some(value),
-            Yielded::Spin => policy.spin(ready).0,
-            Yielded::SleepForTeammate | Yielded::Sleep => None,
+            Yielded::Ready(value) => value,
+            Yielded::Spin => policy.spin_or_sleep(ready, sleep),
+            Yielded::SleepForTeammate | Yielded::Sleep => sleep(),
         }
     }
 
-    /// For a thread that is about to wake the other.
-    pub(crate) fn wakes(&self) {
-        self.locate();
-        RECENT_WAITS.with(|recent| recent.has_woken.set(true));
-    }
-
-    fn locate(&self) -> Option<usize> {
+    /// Notes the caller's CPU, and returns it.
+    pub(crate) fn locate(&self) -> Option<usize> {
         let cpu = current_cpu()?;
         // The other reads this cache line, so it is written only on a change.
         if self.0.load(Relaxed) != cpu as u64 {
@@ -109,6 +105,14 @@ impl RecentWaits {
             self.shared_for.set(WAITS_ALONE);
         }
         self.shared_for.get() > 0
+    }
+
+    /// A short spin between two yields, for as long as such spins pay.
+    fn linger<T>(&self, ready: impl Fn() -> Option<T>) -> Option<T> {
+        self.lingers.allows().then_some(())?;
+        let value = quick_looks(&ready).or_else(|| quick_looks(&ready));
+        self.lingers.record(value.is_some());
+        value
     }
 
     fn should_change_core(&self) -> bool {

@@ -1,29 +1,14 @@
 //! Whether a waiter spins, yields or sleeps.
 //!
-//! A waiter whose core no teammate needs keeps it and spins for a while. One that is in the way
-//! yields, which is the cheapest switch there is, unless an unrelated thread shares the core: a yield may then
-//! give away a whole time slice, and sleeping is the safe way to make room. A thread whose spins or
-//! yields keep ending in a sleep anyway leaves them out.
+//! A waiter whose core no teammate needs keeps it and spins. One that is in the way yields, which is
+//! the cheapest switch there is, unless an unrelated thread shares the core: a yield may then give away a
+//! whole time slice, and sleeping is the safe way to make room.
 
 use super::MICROSECOND;
 use super::backoff::Backoff;
 use super::ban::Ban;
-use crate::sync::shim::{MODEL, Machine, now, spin_loop, yield_now};
-
-/// Looks before the clock is first read, which is enough for a teammate that is about to arrive.
-const QUICK_LOOKS: u32 = 32;
-
-/// Longer than a sleeper takes to wake. Otherwise, after one sleep, two threads would sleep in turn for ever.
-const SPIN_ALONE: u64 = 50 * MICROSECOND;
-
-/// Shorter where threads outnumber cores, because only an idle core takes work from a crowded one.
-const SPIN_CROWDED: u64 = 20 * MICROSECOND;
-
-/// A spin beyond this costs more CPU time than a sleep and a wake, and only timing could justify it.
-const CHEAP_SPIN: u64 = 12 * MICROSECOND;
-
-/// About as long as it takes to switch away and back.
-const LINGER: u64 = 2 * MICROSECOND;
+use super::spin::{self, Room};
+use crate::sync::shim::{MODEL, Machine, now, yield_now};
 
 /// A teammate that has not come after this many yields is elsewhere.
 const MOST_YIELDS: u32 = 30;
@@ -36,10 +21,8 @@ const TEAMMATES_TURN: u64 = 10 * MICROSECOND;
 const DENSE: usize = 8;
 
 thread_local! {
-    // These belong to the thread, so that they also serve a barrier that is used only once.
-    static SPINS: Backoff = const { Backoff::new() };
+    /// The thread's, so that it also serves a barrier that is used only once.
     static YIELDS: Backoff = const { Backoff::new() };
-    static LINGERS: Backoff = const { Backoff::new() };
 }
 
 /// What came of yielding, and what to do next.
@@ -56,32 +39,27 @@ pub(crate) enum Yielded<T> {
 /// One team's policy. It decides only how to wait, so a wrong guess costs speed and nothing else.
 #[derive(Clone, Copy)]
 pub(crate) struct Policy {
-    pub(crate) threads_per_core: usize,
+    pub(super) threads_per_core: usize,
     /// Whether a core's sleepers are best woken through one of them.
     pub(crate) relays: bool,
     /// Not if there are cores enough, since one may be idle, and a sleeper is woken onto it.
     pub(crate) may_yield: bool,
-    spin_budget: u64,
-    /// A spin this long counts as failed, whether or not it ends the wait.
-    failed_spin: u64,
+    room: Room,
 }
 
 impl Policy {
     #[inline]
     pub(crate) fn new(threads: usize, machine: Machine) -> Self {
         let threads_per_core = threads.div_ceil(machine.cores);
-        let (spin_budget, failed_spin) = match threads_per_core {
-            1 => (SPIN_ALONE, SPIN_ALONE),
-            ..DENSE => (SPIN_CROWDED, SPIN_CROWDED),
-            // Even a spin in vain keeps a queue of teammates from going to sleep, one after another.
-            _ => (SPIN_CROWDED, u64::MAX),
-        };
         Self {
             threads_per_core,
             relays: threads_per_core >= DENSE,
             may_yield: threads_per_core > 1 && !MODEL,
-            spin_budget,
-            failed_spin,
+            room: match threads_per_core {
+                1 => Room::Alone,
+                ..DENSE => Room::Crowded,
+                _ => Room::Dense,
+            },
         }
     }
 
@@ -92,16 +70,8 @@ impl Policy {
             threads_per_core: DENSE,
             relays: false,
             may_yield: true,
-            spin_budget: SPIN_ALONE,
-            failed_spin: SPIN_ALONE,
+            room: Room::Alone,
         }
-    }
-
-    /// For a primitive that may not last long enough to be timed.
-    #[inline]
-    pub(crate) fn with_short_spins(mut self) -> Self {
-        self.failed_spin = CHEAP_SPIN;
-        self
     }
 
     /// Whether there is a core for every thread.
@@ -147,24 +117,14 @@ impl Policy {
         Yielded::Sleep
     }
 
-    /// Spins until `ready`, or gives None when it is time to sleep. Also gives about how long it spun.
+    /// Spins until `ready`, or else calls `sleep`.
     #[inline]
-    pub(crate) fn spin<T>(self, ready: impl Fn() -> Option<T>) -> (Option<T>, u64) {
-        if MODEL || !SPINS.with(Backoff::allows) {
-            return (ready(), 0);
-        }
-        let (value, spun) = spin_for(self.spin_budget, ready);
-        SPINS.with(|spins| spins.record(spun < self.failed_spin));
-        (value, spun)
-    }
-
-    /// A short spin between two yields, for as long as such spins pay.
-    #[inline]
-    pub(super) fn linger<T>(ready: impl Fn() -> Option<T>) -> Option<T> {
-        LINGERS.with(Backoff::allows).then_some(())?;
-        let (value, _) = spin_for(LINGER, ready);
-        LINGERS.with(|lingers| lingers.record(value.is_some()));
-        value
+    pub(crate) fn spin_or_sleep<T>(
+        self,
+        ready: impl Fn() -> Option<T>,
+        sleep: impl FnOnce() -> T,
+    ) -> T {
+        spin::spin_or_sleep(self.room, ready, sleep)
     }
 
     #[inline]
@@ -181,25 +141,4 @@ impl Policy {
         }
         true
     }
-}
-
-#[inline]
-fn spin_for<T>(budget: u64, ready: impl Fn() -> Option<T>) -> (Option<T>, u64) {
-    let look = |_| {
-        ready().or_else(|| {
-            spin_loop();
-            None
-        })
-    };
-    let (mut value, mut start, mut spun) = (None, None, 0);
-    while spun < budget {
-        value = (0..QUICK_LOOKS).find_map(look);
-        if value.is_some() {
-            break;
-        }
-        let now = now();
-        // Any more than the budget was spent preempted.
-        spun = budget.min(now - *start.get_or_insert(now));
-    }
-    (value, spun)
 }

@@ -8,7 +8,7 @@
 //! every sleeper but those for whom another holds the duty.
 
 use super::core_sleepers::CoreSleepers;
-use super::selector::Mode;
+use super::tuner::Mode;
 use super::{Deadline, EventCount, History, Policy, Yielded};
 use crate::sync::shim::machine;
 
@@ -18,6 +18,12 @@ pub(crate) trait Goal {
 
     /// Some once the wait is over, which past its deadline it must be.
     fn look(&self) -> Option<Self::Outcome>;
+
+    /// A cheaper look for a spin, which may be late with the news.
+    #[inline]
+    fn glance(&self) -> Option<Self::Outcome> {
+        self.look()
+    }
 
     /// Has whoever ends the wait wake these sleepers, unless it is over already.
     fn announce(&self, sleepers: Sleepers) -> Option<Self::Outcome>;
@@ -39,6 +45,53 @@ pub(crate) trait Goal {
     fn releaser_needs(&self, _cpu: usize) -> bool {
         false
     }
+
+    /// Waits for a thread that has another core, with no team to make room for.
+    fn spin_or_sleep(&self) -> Self::Outcome {
+        Policy::new(1, machine()).spin_or_sleep(|| self.glance(), || self.sleep())
+    }
+
+    /// On the shared word.
+    fn sleep(&self) -> Self::Outcome {
+        let (look, announce) = (|| self.look(), || self.announce(Sleepers::Shared));
+        (self.shared_word()).sleep_until(look, announce, self.deadline())
+    }
+}
+
+/// A goal, or else None once the deadline has passed.
+pub(crate) struct Until<G>(pub(crate) G, pub(crate) Deadline);
+
+impl<G: Goal> Goal for Until<G> {
+    type Outcome = Option<G::Outcome>;
+
+    #[inline]
+    fn look(&self) -> Option<Self::Outcome> {
+        match self.0.look() {
+            None => self.1.has_passed().then_some(None),
+            outcome => Some(outcome),
+        }
+    }
+
+    fn announce(&self, sleepers: Sleepers) -> Option<Self::Outcome> {
+        self.0.announce(sleepers).map(Some)
+    }
+
+    fn shared_word(&self) -> &EventCount {
+        self.0.shared_word()
+    }
+
+    fn deadline(&self) -> Deadline {
+        self.1
+    }
+
+    fn releases_all_at_once(&self) -> bool {
+        self.0.releases_all_at_once()
+    }
+
+    #[inline]
+    fn releaser_needs(&self, cpu: usize) -> bool {
+        self.0.releaser_needs(cpu)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -58,28 +111,13 @@ pub(crate) struct Waiter<'a, G> {
     pub(crate) cpu: Option<usize>,
 }
 
-/// Where a waiter sleeps.
-#[derive(Clone, Copy)]
-enum Word<'a> {
-    Shared,
-    Core(&'a CoreSleepers),
-}
-
-/// What a waiter that holds a duty does with it when it has to sleep too.
-enum HandOff {
-    /// Keeps it, is woken from the shared word, and passes the wake on: one interrupt to a core.
-    Relay,
-    /// Leaves it to the thread that ends the round, which spares the sleepers a second hop.
-    HandBack,
-}
-
 impl<G: Goal> Waiter<'_, G> {
     pub(crate) fn wait(&self) -> G::Outcome {
         let (goal, history, cpu) = (&self.goal, self.history, self.cpu);
         let policy = match history {
-            None => Policy::new(self.threads, machine()).with_short_spins(),
+            None => Policy::new(self.threads, machine()),
             Some(history) if history.tuner.mode() == Mode::Awake => history.policy,
-            Some(_) => return self.sleep(Word::Shared),
+            Some(_) => return goal.sleep(),
         };
         let core = history.zip(cpu).map(|(history, cpu)| history.cores.of(cpu));
         let in_the_way = || match core.zip(cpu) {
@@ -90,56 +128,36 @@ impl<G: Goal> Waiter<'_, G> {
         let sleepers = core
             .filter(|_| goal.releases_all_at_once())
             .map(|core| &core.sleepers);
-        let own_word = sleepers.map_or(Word::Shared, Word::Core);
-        match policy.yield_while_wanted(cpu, || goal.look(), in_the_way) {
-            Yielded::Ready(outcome) => return outcome,
-            Yielded::SleepForTeammate => return self.sleep(own_word),
-            Yielded::Sleep => return self.sleep(Word::Shared),
-            Yielded::Spin => {}
+        let yielded = policy.yield_while_wanted(cpu, || goal.look(), in_the_way);
+        let mut duty = match (yielded, sleepers) {
+            (Yielded::Ready(outcome), _) => return outcome,
+            (Yielded::SleepForTeammate, Some(sleepers)) => return self.sleep_on(sleepers),
+            (Yielded::SleepForTeammate | Yielded::Sleep, _) => return goal.sleep(),
+            (Yielded::Spin, _) => sleepers.and_then(|sleepers| sleepers.claim(self.round)),
+        };
+        let sleep = || match sleepers.filter(|_| duty.is_some() && !policy.relays) {
+            // A duty is kept and the wake relayed, which takes one interrupt to a core.
+            None => goal.sleep(),
+            // Or it is handed back, which spares the sleepers a second hop, unless the round has just ended.
+            Some(sleepers) => self.enrol(sleepers).unwrap_or_else(|| {
+                duty = None;
+                self.sleep_on(sleepers)
+            }),
+        };
+        let outcome = policy.spin_or_sleep(|| goal.glance(), sleep);
+        if let Some(duty) = duty {
+            duty.wake();
         }
-
-        let duty = sleepers.and_then(|sleepers| sleepers.claim(self.round));
-        let (settled, spun) = policy.spin(|| goal.look());
-        if let Some(history) = history {
-            history.add_spin(cpu, spun);
-        }
-        let Some(duty) = duty else {
-            return settled.unwrap_or_else(|| self.sleep(Word::Shared));
-        };
-        let hand_off = match policy.relays {
-            true => HandOff::Relay,
-            false => HandOff::HandBack,
-        };
-        let outcome = match (settled, hand_off) {
-            (Some(outcome), _) => outcome,
-            (None, HandOff::Relay) => self.sleep(Word::Shared),
-            (None, HandOff::HandBack) => match self.announce(own_word) {
-                // The round ended while the duty was ours.
-                Some(outcome) => outcome,
-                // The core's sleepers are unclaimed again, so the duty has lapsed.
-                None => return self.sleep(own_word),
-            },
-        };
-        duty.wake();
         outcome
     }
 
-    fn sleep(&self, word: Word) -> G::Outcome {
-        let wakes = match word {
-            Word::Shared => self.goal.shared_word(),
-            Word::Core(sleepers) => &sleepers.wakes,
-        };
-        let (look, announce) = (|| self.goal.look(), || self.announce(word));
-        wakes.sleep_until(look, announce, self.goal.deadline())
+    fn sleep_on(&self, sleepers: &CoreSleepers) -> G::Outcome {
+        let (look, announce) = (|| self.goal.look(), || self.enrol(sleepers));
+        (sleepers.wakes).sleep_until(look, announce, self.goal.deadline())
     }
 
-    fn announce(&self, word: Word) -> Option<G::Outcome> {
-        self.goal.announce(match word {
-            Word::Shared => Sleepers::Shared,
-            Word::Core(sleepers) => {
-                sleepers.enrol(self.round);
-                Sleepers::ByCore
-            }
-        })
+    fn enrol(&self, sleepers: &CoreSleepers) -> Option<G::Outcome> {
+        sleepers.enrol(self.round);
+        self.goal.announce(Sleepers::ByCore)
     }
 }

@@ -68,6 +68,16 @@ fn a_tree_keeps_lock_step_on_far_apart_cpus() {
     explore_with(0, 1, || rounds(TREE, &[0, 0, 1, 1], 1));
 }
 
+/// All share one post. In the second round they take its number from there.
+#[test]
+fn a_lookout_passes_on_the_end_of_a_round() {
+    const POSTS: MadeUp = MadeUp::cores(4).tree(2).with_posts();
+    explore_with(0, 2, || rounds(POSTS, &[0, 1], 2));
+    explore_with(0, 1, || rounds(POSTS, &[0, 1, 2], 1));
+    explore_with(0, 1, || surplus(POSTS, 3, 2, 3));
+    explore_with(0, 2, || racing_timeouts(POSTS, &[0, 1], 1));
+}
+
 /// Each thread arrives `times` over before it waits, as surplus callers would.
 fn surplus(machine: MadeUp, n: usize, threads: usize, times: usize) {
     let (barrier, tally) = (machine.barrier(n), std::cell::Cell::new((0, 0)));

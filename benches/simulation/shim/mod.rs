@@ -1,21 +1,20 @@
 //! What takes the place of `sync/shim.rs` on the simulated machine.
 
-use crate::machine::{CPUS, SYSTEM_CALL};
-use crate::world;
+use crate::machine::{CPUS, HIT, SYSTEM_CALL};
+use crate::world::{self, Access};
 use atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub(crate) use crate::world::{now, pause as spin_loop};
 pub(crate) use atomic::AtomicU64 as Hint;
-pub(crate) use cell::UnsafeCell;
 pub(crate) use machine::Machine;
-pub(crate) use std::{sync, thread, thread_local};
+pub(crate) use std::thread_local;
 
-#[path = "../../src/sync/cell.rs"]
-mod cell;
-#[path = "../../src/sys/machine.rs"]
+#[path = "../../../src/sys/machine.rs"]
 mod machine;
+pub(crate) mod sync;
+pub(crate) mod thread;
 
 pub(crate) const MODEL: bool = false;
 
@@ -30,7 +29,6 @@ pub(crate) fn machine() -> Machine {
     Machine {
         cpus: CPUS,
         cores: CPUS,
-        has_quota: false,
     }
 }
 
@@ -92,12 +90,34 @@ pub(crate) mod atomic {
         };
     }
 
-    simulate!(AtomicU32, u32, [fetch_add]);
+    simulate!(AtomicU8, u8, [swap, fetch_or]);
+    simulate!(AtomicU32, u32, [swap, fetch_add]);
     simulate!(
         AtomicU64,
         u64,
-        [fetch_add, fetch_and, fetch_or, fetch_min, fetch_max]
+        [
+            swap, fetch_add, fetch_sub, fetch_and, fetch_or, fetch_min, fetch_max
+        ]
     );
+}
+
+/// Its accesses wait for their cache line too.
+pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+impl<T> UnsafeCell<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(value.into())
+    }
+
+    pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
+        world::access(self, Access::Read);
+        read(self.0.get())
+    }
+
+    pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
+        world::access(self, Access::Write(HIT));
+        write(self.0.get())
+    }
 }
 
 pub(crate) struct Futex {

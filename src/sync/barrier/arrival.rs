@@ -1,6 +1,5 @@
 //! The second half of a wait.
 
-use super::lookout::Posts;
 use super::sleep::RoundEnd;
 use super::{Barrier, Poisoned, Ticket};
 use crate::sync::wait::Deadline;
@@ -76,19 +75,16 @@ impl<'a> Arrival<'a> {
     #[inline]
     fn wait_until(self, deadline: Deadline) -> Result<BarrierWaitResult, Poisoned> {
         let Self { barrier, ticket } = self;
-        let post = barrier.posts().map(Posts::own);
         let end = RoundEnd {
             barrier,
             ticket,
             deadline,
-            post: post.as_ref(),
         };
         let state = match end.if_settled(ticket.seen) {
             Some(state) => state,
             None => end.wait(),
         };
         barrier.outcome(ticket, state)?;
-        post.inspect(|post| post.report(ticket.complete_at));
         Ok(BarrierWaitResult {
             is_leader: ticket.is_leader,
         })

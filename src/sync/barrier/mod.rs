@@ -163,7 +163,8 @@ impl Barrier {
         Arrival::new(self, ticket)
     }
 
-    #[inline]
+    /// Out of line, its ticket would go through memory, which costs a round of two threads a tenth.
+    #[inline(always)]
     fn arrive_on_one_word(&self) -> Ticket {
         let seen = self.shared.state.arrive();
         let round = (seen.count() - 1) / self.threads;
@@ -192,6 +193,9 @@ impl Barrier {
                 true => self.shared.state.arrive(),
                 false => return ticket(round, place.is_leader, State::UNSEEN),
             };
+            if let Some(posts) = self.posts().filter(|_| !seen.has(Flag::Poisoned)) {
+                posts.own().report(seen.count());
+            }
             self.end_round(seen.count() - 1, seen);
             ticket(round, place.is_leader, seen)
         };

@@ -1,6 +1,6 @@
 //! Waiting for a round to end, and waking those who sleep through it.
 
-use super::lookout::{Glance, Post};
+use super::lookout::{Glance, Post, Posts};
 use super::state::{Flag, State};
 use super::{Barrier, Ticket};
 use crate::sync::shim::current_cpu;
@@ -11,18 +11,29 @@ pub(super) struct RoundEnd<'a> {
     pub(super) barrier: &'a Barrier,
     pub(super) ticket: Ticket,
     pub(super) deadline: Deadline,
-    pub(super) post: Option<&'a Post<'a>>,
 }
 
 impl RoundEnd<'_> {
     /// Returns the state that ended the wait.
     pub(super) fn wait(self) -> State {
+        let Some(post) = &self.barrier.posts().map(Posts::own) else {
+            return self.wait_as(&self);
+        };
+        let state = self.wait_as(&AtPost { end: &self, post });
+        if self.barrier.outcome(self.ticket, state).is_ok() {
+            post.report(self.ticket.complete_at);
+        }
+        state
+    }
+
+    #[inline]
+    fn wait_as(&self, goal: &impl Goal<Outcome = State>) -> State {
         let (history, round) = (self.barrier.history.get(), self.ticket.round);
         // Counted now and not on arriving, since a thread needs its core until it waits.
         let cpu = history.map_or_else(current_cpu, |history| history.count_in(round));
         let waiter = Waiter {
             threads: self.barrier.threads as usize,
-            goal: self,
+            goal,
             round,
             history,
             cpu,
@@ -47,18 +58,7 @@ impl Goal for RoundEnd<'_> {
         self.if_settled(self.barrier.shared.state.load())
     }
 
-    #[inline]
-    fn glance(&self) -> Option<State> {
-        let rounds = self.ticket.complete_at;
-        match self.post.map(|post| post.glance(rounds)) {
-            Some(Glance::Ended) => Some(State::reported(rounds)),
-            Some(Glance::NotYet) if !self.deadline.has_passed() => None,
-            _ => self.look(),
-        }
-    }
-
     fn announce(&self, sleepers: Sleepers) -> Option<State> {
-        self.post.inspect(|post| post.resign());
         self.if_settled(self.barrier.shared.state.raise(match sleepers {
             Sleepers::Shared => Flag::SharedSleepers,
             Sleepers::ByCore => Flag::CoreSleepers,
@@ -71,6 +71,43 @@ impl Goal for RoundEnd<'_> {
 
     fn deadline(&self) -> Deadline {
         self.deadline
+    }
+}
+
+/// The same goal, for a waiter that spins on its post unless it is the lookout.
+struct AtPost<'a> {
+    end: &'a RoundEnd<'a>,
+    post: &'a Post<'a>,
+}
+
+impl Goal for AtPost<'_> {
+    type Outcome = State;
+
+    fn look(&self) -> Option<State> {
+        self.end.look()
+    }
+
+    #[inline]
+    fn glance(&self) -> Option<State> {
+        let rounds = self.end.ticket.complete_at;
+        match self.post.glance(rounds) {
+            Glance::Ended => Some(State::reported(rounds)),
+            Glance::NotYet if !self.end.deadline.has_passed() => None,
+            _ => self.look(),
+        }
+    }
+
+    fn announce(&self, sleepers: Sleepers) -> Option<State> {
+        self.post.resign();
+        self.end.announce(sleepers)
+    }
+
+    fn shared_word(&self) -> &EventCount {
+        self.end.shared_word()
+    }
+
+    fn deadline(&self) -> Deadline {
+        self.end.deadline
     }
 }
 

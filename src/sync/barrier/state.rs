@@ -21,6 +21,7 @@ pub(super) enum Flag {
 impl Flag {
     const LAST: Self = Self::TimedOut;
 
+    #[inline]
     const fn bit(self) -> u64 {
         let bit = 1 << self as u32;
         assert!(

@@ -128,19 +128,23 @@ impl<T> Tree<T> {
             phase: seen.has(Flag::Phase),
             releases_all_at_once: self.is_flat(),
         };
-        let mut waiter = Waiter {
-            goal: Until(release, hooks.deadline()),
-            threads: self.members,
-            round,
-            history: Some(&self.round_history),
-            cpu: self.round_history.count_in(round),
-        };
+        let (mut goal, cpu) = (
+            Until(release, hooks.deadline()),
+            self.round_history.count_in(round),
+        );
         let state = loop {
+            let waiter = Waiter {
+                goal: &goal,
+                threads: self.members,
+                round,
+                history: Some(&self.round_history),
+                cpu,
+            };
             match waiter.wait() {
                 Some(state) => break state,
                 None => hooks.deadline_passed(round),
             }
-            waiter.goal.1 = Deadline::NEVER;
+            goal.1 = Deadline::NEVER;
         };
         let has_ended = |state: State| state.has(Flag::Phase) != seen.has(Flag::Phase);
         has_ended(state) || has_ended(self.root.state.load())

@@ -155,7 +155,7 @@ impl<T: Copy + PartialEq> Tree<T> {
             return outcome;
         }
         let waiter = Waiter {
-            goal,
+            goal: &goal,
             threads: self.members,
             round: seat.runs,
             history: Some(&self.run_history),

@@ -32,6 +32,7 @@ pub(super) enum Flag {
 impl Flag {
     const LAST: Self = Self::CallerSleeps;
 
+    #[inline]
     const fn bit(self) -> u64 {
         let bit = 1 << self as u32;
         assert!(bit < ONE_ARRIVED, "a flag after `LAST` would be counted");

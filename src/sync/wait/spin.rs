@@ -12,12 +12,12 @@ use std::sync::atomic::Ordering::Relaxed;
 /// Looks between two readings of the clock. The first lot is enough for a teammate that is about to arrive.
 const QUICK_LOOKS: u32 = 32;
 
-/// In eighths of the wake time. A sleep costs about two wakes, one of time and one of CPU time, so a
+/// In quarters of the wake time. A sleep costs about two wakes, one of time and one of CPU time, so a
 /// longer spin could gain nothing.
-const BUDGETS: [u64; 5] = [1, 2, 4, 8, 16];
+const BUDGETS: [u64; 4] = [1, 2, 4, 8];
 
 /// About how many waits a score stands for.
-const MEMORY: u32 = 16;
+const MEMORY: i64 = 16;
 
 /// The wake time starts as the shortest. A wake that takes over the longest was waiting for a core.
 const SHORTEST_WAKE: u64 = 10 * MICROSECOND;
@@ -54,9 +54,19 @@ pub(super) fn spin_or_sleep<T>(
     if budget > 0
         && let Some(value) = quick_looks(&ready)
     {
-        OWN.with(|own| own.quick_waits.update(|waits| MEMORY.min(waits + 1)));
+        OWN.with(Learner::count_quick_wait);
         return value;
     }
+    spin_on_or_sleep(room, budget, ready, sleep)
+}
+
+#[inline(never)]
+fn spin_on_or_sleep<T>(
+    room: Room,
+    budget: u64,
+    ready: impl Fn() -> Option<T>,
+    sleep: impl FnOnce() -> T,
+) -> T {
     let wait = OWN.with(|own| own.begin(now(), room));
     let mut time = wait.start;
     while budget > 0 && time < wait.end_of_spin(budget) {
@@ -94,7 +104,7 @@ impl Wait {
     /// A budget starts once a thread that this one woke has had twice the usual time to come. Otherwise,
     /// after one sleep, two threads would sleep in turn for ever.
     fn end_of_spin(self, budget: u64) -> u64 {
-        self.start.max(self.woke_at + 2 * self.wake_time) + self.wake_time * budget / 8
+        self.start.max(self.woke_at + 2 * self.wake_time) + self.wake_time * budget / 4
     }
 
     /// What a spin with `budget` would have gained, in a wait that was over at `end`.
@@ -109,11 +119,12 @@ impl Wait {
 
 /// What one thread has learnt. It is the thread's, so that it also serves a barrier that is used only once.
 struct Learner {
-    /// The one with the best score, or 0 if none gains.
+    /// The longest whose score is within an eighth of the best, since it may also cover waits too rare to be
+    /// remembered. It is 0 if none gains.
     budget: Cell<u64>,
     scores: Cell<[i64; BUDGETS.len()]>,
-    /// Those that are not yet in the scores.
-    quick_waits: Cell<u32>,
+    /// Those that any budget would have ended. They are only counted, and scored with the next that is not.
+    quick_waits: Cell<i64>,
     /// From a wake until the sleeper runs.
     wake_time: Cell<u64>,
     woke_at: Cell<u64>,
@@ -138,34 +149,46 @@ impl Learner {
         }
     }
 
+    #[inline]
     fn begin(&self, start: u64, room: Room) -> Wait {
         self.woken_at.set(None);
-        let wait = Wait {
+        Wait {
             start,
             wake_time: match room {
                 Room::Alone => self.wake_time.get(),
                 Room::Crowded | Room::Dense => SHORTEST_WAKE,
             },
             woke_at: self.woke_at.get(),
-        };
-        (0..self.quick_waits.take()).for_each(|_| self.score(wait, start));
-        wait
+        }
     }
 
+    #[inline]
+    fn count_quick_wait(&self) {
+        self.quick_waits.update(|waits| (waits + 1).min(4 * MEMORY));
+    }
+
+    #[inline]
     fn spun(&self, wait: Wait, end: u64) {
+        if end - wait.start < wait.wake_time * BUDGETS[0] / 4 {
+            return self.count_quick_wait();
+        }
         self.score(wait, end);
         let forgotten = (end - wait.start) / FORGETTING;
         (self.wake_time).update(|time| time.saturating_sub(forgotten).max(SHORTEST_WAKE));
     }
 
     fn score(&self, wait: Wait, end: u64) {
-        let (mut scores, mut best) = (self.scores.get(), (0, 0));
+        let (mut scores, quick_waits) = (self.scores.get(), self.quick_waits.take());
         for (score, budget) in scores.iter_mut().zip(BUDGETS) {
-            *score += wait.gain(budget, end) - *score / i64::from(MEMORY);
-            best = best.max((*score, budget));
+            // Close to what scoring the quick waits one by one would give.
+            *score = (*score + quick_waits * wait.gain(budget, wait.start)) * MEMORY
+                / (MEMORY + quick_waits);
+            *score += wait.gain(budget, end) - *score / MEMORY;
         }
         self.scores.set(scores);
-        self.budget.set(best.1);
+        let best = scores.into_iter().fold(0, i64::max);
+        let longest = scores.iter().rposition(|&score| score > best - best / 8);
+        self.budget.set(longest.map_or(0, |it| BUDGETS[it]));
     }
 
     /// One slow wake moves it little, since that may be a stall.
@@ -266,7 +289,10 @@ mod tests {
             play(&learner, [300; 10].into_iter().chain(rhythm()));
             let waits = play(&learner, rhythm());
             assert_eq!(sleeps(&waits), 20);
-            assert!(waits.iter().all(|wait| wait.1 <= 5), "{waits:?}");
+            assert!(
+                waits.iter().all(|wait| wait.1 <= 5.max(2 * period)),
+                "{waits:?}"
+            );
         }
     }
 

@@ -103,7 +103,7 @@ pub(crate) enum Sleepers {
 }
 
 pub(crate) struct Waiter<'a, G> {
-    pub(crate) goal: G,
+    pub(crate) goal: &'a G,
     pub(crate) threads: usize,
     pub(crate) round: u64,
     /// It must have counted the waiter in, on `cpu`.
@@ -113,7 +113,7 @@ pub(crate) struct Waiter<'a, G> {
 
 impl<G: Goal> Waiter<'_, G> {
     pub(crate) fn wait(&self) -> G::Outcome {
-        let (goal, history, cpu) = (&self.goal, self.history, self.cpu);
+        let (goal, history, cpu) = (self.goal, self.history, self.cpu);
         let policy = match history {
             None => Policy::new(self.threads, machine()),
             Some(history) if history.tuner.mode() == Mode::Awake => history.policy,

@@ -1,7 +1,7 @@
-//! A channel, a pool and two kinds of lock of one's own, each sound and with planted faults for `stress` and
+//! A channel, a pool, a loop and two kinds of lock of one's own, each sound and with planted faults for `stress` and
 //! `bench` to catch: `cargo run --release --example faulty_primitives -- stress --backends lossy`.
 
-use croupier::{ChannelBackend, ForkJoinBackend, Harness, LockBackend, RwLockBackend};
+use croupier::{ChannelBackend, ForkJoinBackend, Harness, LockBackend, LoopBackend, RwLockBackend};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -14,12 +14,14 @@ const LOSSY: u8 = 1;
 const REPEATING: u8 = 2;
 /// The pool does not wait for its threads.
 const NO_JOIN: u8 = 3;
-/// It runs the last index twice.
+/// It runs the last index twice, and as a loop does its first item twice.
 const TWICE: u8 = 4;
 /// The lock is tested and then set, in two steps.
 const RACY: u8 = 5;
 /// A writer does not wait for the readers to leave.
 const BARGING: u8 = 6;
+/// The loop leaves out its first item.
+const SKIPPING: u8 = 7;
 
 struct Planted<const FAULT: u8>;
 
@@ -66,6 +68,16 @@ impl<const FAULT: u8> ForkJoinBackend for Pool<FAULT> {
                 .for_each(|thread| thread.join().unwrap());
         }
         Ok(())
+    }
+}
+
+impl<const FAULT: u8> LoopBackend for Pool<FAULT> {
+    fn for_each(&mut self, items: &mut [u64], job: &(impl Fn(usize, &mut u64) + Sync)) {
+        if FAULT == TWICE {
+            job(0, &mut items[0]);
+        }
+        let items = items.iter_mut().enumerate();
+        (items.skip(usize::from(FAULT == SKIPPING))).for_each(|(index, item)| job(index, item));
     }
 }
 
@@ -121,6 +133,9 @@ fn main() -> ExitCode {
         .fork_join::<Pool<SOUND>>("sound")
         .fork_join::<Pool<NO_JOIN>>("no-join")
         .fork_join::<Pool<TWICE>>("twice")
+        .parallel_loop::<Pool<SOUND>>("sound")
+        .parallel_loop::<Pool<SKIPPING>>("skipping")
+        .parallel_loop::<Pool<TWICE>>("twice")
         .lock::<Lock<SOUND>>("sound")
         .lock::<Lock<RACY>>("racy")
         .rwlock::<Counted<SOUND>>("sound")

@@ -8,10 +8,11 @@ def header: row, (map("---") | row);
 
 # A bench record's situations, each with its backends' geometric mean times.
 def situations($condition):
-    .cells | group_by([.workload, .load, .threads, .work_ns])[] | {
+    .cells | group_by([.workload, .load, .threads, .work_ns, .items, .skew])[] | {
         work: .[0].work_ns,
         name: (.[0] | "\(.workload), \(.threads) threads, " +
-            ($condition // if .load == 0 then "idle" else "beside \(.load) busy" end)),
+            ($condition // if .load == 0 then "idle" else "beside \(.load) busy" end) +
+            if .items then ", \(.items) \(if .skew == 0 then "even" else "lopsided" end) items" else "" end),
         cells: map({key: .backend, value: {backend, role, fairness, longest_wait_ns, cpu: .cpu_ns_per_round, ns: (.trials | map(.ns / .rounds) | geomean)}})
             | from_entries
     };

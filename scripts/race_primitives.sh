@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# race_primitives.sh FOLDER races the channels, thread pools and locks, and writes primitives.md and its
-# two records there. It takes about eight minutes on an idle machine, and needs jq and libomp-dev.
+# race_primitives.sh FOLDER races the channels, thread pools, loops and locks, and writes primitives.md and its
+# three records there. It takes about twelve minutes on an idle machine, and needs jq and libomp-dev.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 cd "${1:?usage: $0 FOLDER}"
@@ -10,6 +10,7 @@ race() {
 }
 race --pin --json primitives-pinned.json
 race --json primitives.json
+"$root/scripts/compare_peers.sh" --workloads loop --threads 2,4 --trial-time 80ms --json loops.json >/dev/null
 
 figures() {
     jq -r -L "$root/scripts" "include \"figures\"; $1" "$2"
@@ -23,7 +24,7 @@ both() {
 }
 
 cat >primitives.md <<EOF
-# Channels, thread pools and locks
+# Channels, thread pools, loops and locks
 
 \`scripts/race_primitives.sh\` generates this page, here on $(figures '.host | "\(.cpus | length) \(if .virtualised then "shared virtual " else "" end)cores: \(.cpu), Linux \(.kernel)"' primitives.json).
 Times are µs a round, as geometric means of 20 paired trials of 100 ms. \`croupier report\` shows the
@@ -40,6 +41,12 @@ $(both 'against_the_best("channel")')
 ## Fork-join
 
 $(both 'against_the_best("fork-join")')
+
+## Loops
+
+These are unpinned, in trials of 80 ms ([the record](loops.json)). An item takes about 10 ns. Of lopsided ones, the last tenth have 78% of the work.
+
+$(figures 'against_the_best("loop")' loops.json)
 
 ## Locks
 

@@ -128,7 +128,7 @@ unmeasured too. Each table is a run of its own, and times drift between runs on 
 within a row. Beside busy threads even those vary severalfold with where unpinned threads land.
 
 Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
-[The method](../docs/measuring.md) has the rest. Channels, thread pools and locks are in [primitives.md](primitives.md),
+[The method](../docs/measuring.md) has the rest. Channels, thread pools, loops and locks are in [primitives.md](primitives.md),
 reader-writer locks in [tables.md](tables.md), and queues and maps in [structures.md](structures.md).
 
 ## Against the system's barriers
@@ -170,14 +170,15 @@ $(extremes idle idle)
 $(extremes "beside 2 busy" busy)
 $(extremes "under a quota" quota)
 
-Whole programs, ours and Debian's, are in [programs.md](programs.md).
+Whole programs, ours and other people's, are in [programs.md](programs.md).
 
-## Many cores, simulated
+## Many cores and slow wakes, simulated
 
 **Nothing in this section was measured.** It is the output of \`cargo bench --bench simulation\`, whose
 [model](../docs/barrier.md#many-cores) is first checked against the figures that the \`hurdles\` crate publishes.
 "One word" has all threads arrive on the word that they poll, and "central" has the count and the release on
 separate lines. The combining tree and dissemination know each thread's index, as \`Team\` does and \`Barrier\` cannot.
+The generated programs mix rhythms, stragglers, locks, stalls and wake times. A program's cost is its time plus the CPU time of an average thread.
 
 $(cat ../simulation)
 

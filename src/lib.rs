@@ -3,7 +3,7 @@
 //!
 //! With `default-features = false` the crate is those three alone, on any platform. The default
 //! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a
-//! program can add its own barrier, channel, thread pool, lock, queue, map or Duo strategy.
+//! program can add its own barrier, channel, thread pool, loop, lock, queue, map or Duo strategy.
 
 // The loom build leaves out the commands, which use the rest. Modules with code that only it compiles warn again.
 #![cfg_attr(croupier_loom, allow(dead_code, unused_imports))]

@@ -48,6 +48,7 @@ fn the_default_run_keeps_its_cells_and_all_names_the_rest() {
             "channel: crossbeam croupier std",
             "stream: crossbeam croupier std",
             "fork-join: croupier rayon std",
+            "loop: croupier rayon rayon-inside",
             "lock: parking_lot pthread spin std",
             "rwlock: parking_lot pthread std",
             "queue: crossbeam michael-scott seg-queue std",
@@ -147,12 +148,12 @@ fn work_is_done_and_counted_on_every_thread_even_a_passing_one() {
 
 #[test]
 fn stress_passes_the_sound_of_each_kind() {
-    let args = "stress --workloads channel,stream,fork-join,lock,rwlock --threads 2,5,1 --time 1ms --seed 1";
-    let sound = "std,pthread,crossbeam,croupier,rayon,parking_lot,spin,sound";
+    let args = "stress --workloads channel,stream,fork-join,loop,lock,rwlock --threads 2,5,1 --time 1ms --seed 1";
+    let sound = "std,pthread,crossbeam,croupier,rayon,rayon-inside,parking_lot,spin,sound";
     let stdout = planted(&format!("{args} --backends {sound}"))
         .exits(0)
         .stdout;
-    assert_eq!(stdout.matches("no fault in").count(), 21, "{stdout}");
+    assert_eq!(stdout.matches("no fault in").count(), 25, "{stdout}");
     assert_eq!(
         stdout.matches("only one sender and one receiver").count(),
         8,
@@ -168,6 +169,8 @@ fn stress_and_bench_catch_each_planted_fault_and_give_it_no_time() {
         ("repeating", "channel", "repeated message"),
         ("no-join", "fork-join", "early join"),
         ("twice", "fork-join", "extra run"),
+        ("skipping", "loop --items 500", "missed item"),
+        ("twice", "loop --items 500", "repeated item"),
         ("racy", "lock", "overlap"),
         ("racy", "rwlock --reads 0%", "overlap"),
         ("barging", "rwlock --reads 95%", "torn read"),

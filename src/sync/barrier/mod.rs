@@ -34,7 +34,7 @@ use tree::{Place, Tree};
 const MOST_ON_ONE_WORD: u64 = 4;
 
 /// Up to this many, it is quickest for all to watch one word.
-const MOST_WITHOUT_POSTS: u64 = 32;
+const MOST_WITHOUT_POSTS: u64 = 64;
 
 /// A barrier that ends before this round allocates nothing for its cores.
 const HISTORY_STARTS_AFTER: u64 = 8;

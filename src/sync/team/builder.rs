@@ -31,7 +31,7 @@ impl TeamBuilder {
         self
     }
 
-    /// Names the workers `NAME 1`, `NAME 2` and so on. The default is `member`.
+    /// Names the workers `NAME 1`, `NAME 2` and so on. The default is `member`. Linux shows only the first 15 bytes.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());
         self

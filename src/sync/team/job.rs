@@ -8,7 +8,6 @@ use super::failure::{AbortOnUnwind, discard};
 use super::member::{Job, Member, Shared};
 use super::tree::Seat;
 use crate::sync::shim::current_cpu;
-use crate::sync::wait::Deadline;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -107,10 +106,10 @@ impl Caller {
         let mut results = Vec::<R>::with_capacity(items);
         let (places, written) = (Items(results.as_mut_ptr()), Items(results.as_mut_ptr()));
         // SAFETY: there is room for each item, which comes up once.
-        let body = move |item| unsafe { places.at(item).write(work(first + item)) };
+        let body = move |index| unsafe { places.at(index - first).write(work(index)) };
         // SAFETY: a finished item has written its result, and the vector drops none.
-        let undo = |item| discard(unsafe { written.at(item).read() });
-        self.run_loop(items, &body, mem::needs_drop::<R>().then_some(undo));
+        let undo = |index| discard(unsafe { written.at(index - first).read() });
+        self.run_loop(indexes, &body, mem::needs_drop::<R>().then_some(undo));
         // SAFETY: every item has finished.
         unsafe { results.set_len(items) };
         results
@@ -126,40 +125,37 @@ impl Caller {
         let (count, items) = (items.len(), Items(items.as_mut_ptr()));
         // SAFETY: each item comes up once, and the slice is borrowed until all have.
         let body = move |item| work(item, unsafe { &mut *items.at(item) });
-        self.run_loop(count, &body, None::<fn(usize)>);
+        self.run_loop(0..count, &body, None::<fn(usize)>);
     }
 
     #[inline]
     #[track_caller]
     fn run_loop(
         &mut self,
-        items: usize,
+        indexes: Range<usize>,
         body: &(impl Fn(usize) + Sync),
         undo: Option<impl Fn(usize)>,
     ) {
         let Shared { tree, loops, .. } = &*self.shared;
         tree.locate_caller(current_cpu());
         // SAFETY: a team has one caller, which is borrowed mutably.
-        unsafe { loops.run(items, body, undo, || tree.rouse()) }
+        unsafe { loops.run(indexes, body, undo, || tree.rouse()) }
     }
 }
 
 /// Leaves the run, and waits until all have. Returns whether it was poisoned.
 #[inline]
 fn join(shared: &Shared, seat: &mut Seat) -> bool {
-    let mut deadline = Deadline::NEVER;
-    if let Some(timeout) = shared.watch.timeout() {
+    if shared.watch.timeout().is_some() {
         // The late are those who do not come to this round.
         shared.tree.round(seat);
-        deadline = Deadline::after(timeout);
     }
-    let cpu = shared.tree.leave(seat);
+    let (mut deadline, cpu) = (shared.watch.deadline(), shared.tree.leave(seat));
     loop {
         match shared.tree.join(seat, cpu, deadline) {
             Some(is_poisoned) => return is_poisoned,
-            None => shared.name_the_late(seat),
+            None => deadline = shared.name_the_late(seat),
         }
-        deadline = Deadline::NEVER;
     }
 }
 

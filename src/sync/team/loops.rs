@@ -33,7 +33,15 @@ struct Task {
     call: unsafe fn(usize, &mut Range<usize>),
     /// With exposed provenance, so that an equal task from an earlier loop is as good.
     body: usize,
-    items: usize,
+    /// The first index, and the one after the last.
+    indexes: (usize, usize),
+}
+
+impl Task {
+    #[inline]
+    fn share(&self, owner: usize, shares: usize) -> Range<usize> {
+        share_of(self.indexes.0..self.indexes.1, owner, shares)
+    }
 }
 
 /// # Safety
@@ -107,7 +115,7 @@ impl Loops {
         self.start.count.fetch_or(SLEEPS, AcqRel) / ONE
     }
 
-    /// Calls `body` with each number below `items`. After a panic, it calls `undo` with each that has
+    /// Calls `body` with each of `indexes`. After a panic, it calls `undo` with each that has
     /// finished, and then raises the panic again.
     ///
     /// # Safety
@@ -117,17 +125,18 @@ impl Loops {
     #[track_caller]
     pub(super) unsafe fn run<F: Fn(usize) + Sync>(
         &self,
-        items: usize,
+        indexes: Range<usize>,
         body: &F,
         undo: Option<impl Fn(usize)>,
         wake_workers: impl FnOnce(),
     ) {
+        let items = indexes.len();
         let unfinished = (items as u64).checked_mul(ONE);
-        let unfinished = unfinished.expect("a loop has fewer than 2^62 items");
+        let unfinished = unfinished.expect("a loop must have fewer than 2^62 items");
         let task = Task {
             call: call::<F>,
             body: ptr::from_ref(body).expose_provenance(),
-            items,
+            indexes: (indexes.start, indexes.end),
         };
         // SAFETY: no worker holds an item before the deal, and each counted its last after reading the task.
         unsafe { self.start.task.post(task) };
@@ -146,7 +155,7 @@ impl Loops {
         mem::forget(lent);
         if has_failed {
             let failure = mem::take(&mut *lock(&self.failure));
-            failure.resume(items, undo);
+            failure.resume(indexes, undo);
         }
     }
 
@@ -159,14 +168,14 @@ impl Loops {
                 let (task, share) = known.get_or_insert_with(|| {
                     // SAFETY: it was posted before the deal, and is not again until this batch is counted.
                     let task = unsafe { self.start.task.read() };
-                    (task, share_of(0..task.items, owner, shares))
+                    (task, task.share(owner, shares))
                 });
                 let mut batch = batch.within(share);
                 held += batch.len();
                 // SAFETY: `run` made the task for this type, and keeps it alive until then too.
                 let attempt = AssertUnwindSafe(|| unsafe { (task.call)(task.body, &mut batch) });
                 if let Err(panic) = panic::catch_unwind(attempt) {
-                    held += self.give_up(task.items, batch, panic);
+                    held += self.give_up(task, batch, panic);
                 }
             }
         }
@@ -181,9 +190,9 @@ impl Loops {
 
     /// Takes all the items that are left, so that they are skipped, and returns how many.
     #[cold]
-    fn give_up(&self, items: usize, unfinished: Range<usize>, panic: Panic) -> usize {
+    fn give_up(&self, task: &Task, unfinished: Range<usize>, panic: Panic) -> usize {
         let shares = self.shares.count();
-        let rest = |it| Some((self.shares.take_all(it)?).within(&share_of(0..items, it, shares)));
+        let rest = |it| Some((self.shares.take_all(it)?).within(&task.share(it, shares)));
         let rest = Vec::from_iter((0..shares).filter_map(rest));
         let mut failure = lock(&self.failure);
         failure.panics.push(panic);
@@ -198,11 +207,13 @@ impl Loops {
 
 impl Failure {
     #[cold]
-    fn resume(mut self, items: usize, undo: Option<impl Fn(usize)>) -> ! {
+    fn resume(mut self, indexes: Range<usize>, undo: Option<impl Fn(usize)>) -> ! {
         if let Some(undo) = undo {
             self.skipped.sort_by_key(|it| it.start);
-            let starts = [0].into_iter().chain(self.skipped.iter().map(|it| it.end));
-            let ends = self.skipped.iter().map(|it| it.start).chain([items]);
+            let starts = [indexes.start]
+                .into_iter()
+                .chain(self.skipped.iter().map(|it| it.end));
+            let ends = self.skipped.iter().map(|it| it.start).chain([indexes.end]);
             (starts.zip(ends).flat_map(|(start, end)| start..end)).for_each(undo);
         }
         let first = self.panics.remove(0);

@@ -7,7 +7,7 @@ use super::round::Hooks;
 use super::shares::share_of;
 use super::state::Flag;
 use super::tree::{Seat, Tree};
-use super::watch::Watch;
+use super::watch::{Join, Watch};
 use crate::sync::shim::sync::Mutex;
 use crate::sync::wait::Deadline;
 use std::cell::{Cell, RefCell, RefMut};
@@ -50,14 +50,21 @@ impl Shared {
         }
     }
 
-    /// For a seat that left its run a whole timeout ago. The message prints at once, since the run may never end.
+    /// For a seat that has left its run, and has waited a whole timeout since it last looked. The message prints
+    /// at once, since the run may never end. Returns when to look again.
     #[cold]
-    pub(super) fn name_the_late(&self, seat: &Seat) {
+    pub(super) fn name_the_late(&self, seat: &mut Seat) -> Deadline {
         let has_failed = self.tree.root.state.load().has(Flag::Poisoned);
-        let overdue = |round| self.watch.overdue_join(seat.runs, round);
-        if let Some(timed_out) = seat.round.filter(|_| !has_failed).and_then(overdue) {
-            _ = panic::catch_unwind(|| panic!("{timed_out}"));
+        let check = |round| self.watch.check_join(seat.runs, round);
+        match seat.round.filter(|_| !has_failed).map(check) {
+            Some(Join::GoesOn(round)) => {
+                seat.round = Some(round);
+                return self.watch.deadline();
+            }
+            Some(Join::Overdue(timed_out)) => _ = panic::catch_unwind(|| panic!("{timed_out}")),
+            Some(Join::Settled) | None => {}
         }
+        Deadline::NEVER
     }
 
     /// After the join of a poisoned run. It makes the team ready for the next.
@@ -173,7 +180,7 @@ impl<'a> Member<'a> {
     /// Waits, and gives every member the same result: their values, folded from the lowest index up.
     ///
     /// That is `combine(combine(v0, v1), v2)` and so on, on any machine, so a floating-point sum
-    /// repeats exactly. A member that has returned, or that calls `wait` in this round, adds nothing.
+    /// repeats exactly in a team of the same size. A member that has returned, or that calls `wait` in this round, adds nothing.
     /// One member folds for all, so all should give the same `combine`.
     ///
     /// ```
@@ -307,7 +314,7 @@ struct Waiting<'a>(&'a Shared, Option<&'a dyn Fn(Step)>);
 impl Hooks for Waiting<'_> {
     #[inline]
     fn deadline(&self) -> Deadline {
-        (self.0.watch.timeout()).map_or(Deadline::NEVER, Deadline::after)
+        self.0.watch.deadline()
     }
 
     #[cold]

@@ -115,8 +115,8 @@ impl Team {
     /// If they arrive at that very moment, the failures may begin with the next wait. `run` still
     /// returns only once they have, since they borrow from the caller.
     ///
-    /// It also limits the wait at the end of a run, by the caller and by each member that has waited. Members
-    /// that then neither return nor come to a wait are named at once, and `run` panics when they have returned.
+    /// It also limits the end of a run. Once the caller has returned, or any member that has waited, the rest
+    /// must return or come to a wait in time. If not, they are named at once, and `run` panics when they return.
     /// Loops have no limit.
     ///
     /// ```
@@ -200,8 +200,9 @@ impl Team {
 
     /// Calls `work` with each of `indexes`, on whichever member is free, and returns the results in order.
     ///
-    /// Uneven items are balanced, and a member that has taken none is not waited for. The caller may do
-    /// them all, so one must not wait for another.
+    /// Members take items in batches, of at most 1,024 or a 32nd of a member's share, whichever is more. So uneven items
+    /// are balanced, unless the slow ones all lie in one batch. A member that has taken none is not waited
+    /// for. The caller may do them all, so one item must not wait for another.
     ///
     /// ```
     /// let squares = croupier::Team::new(4).map(1..5, |index| index * index);
@@ -216,8 +217,9 @@ impl Team {
     ///
     /// # Panics
     ///
-    /// If `work` panics, the items that no member has taken are skipped, and each finished result is dropped.
-    /// The first panic is then raised again here, and the team can be used again.
+    /// If `work` panics, the other members stop after their current batches, and each finished result is dropped.
+    /// The first panic is then raised again here, and the team can be used again. It also panics, before any work,
+    /// if there are 2<sup>62</sup> items or more.
     #[inline]
     #[track_caller]
     pub fn map<R: Send>(

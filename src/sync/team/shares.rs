@@ -15,6 +15,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 const SMALLEST_BATCH: u64 = 16;
 const SMALLEST_PART: u64 = 32;
 
+/// And they stop growing at this many, or at this part of a large share, since slow items in the middle of a
+/// batch are not balanced.
+const LARGEST_BATCH: u64 = 1024;
+const LARGEST_PART: u64 = 32;
+
 /// The part of `whole` that falls to `member`. Shares differ by at most one, and the first are the longer.
 #[inline]
 pub(super) fn share_of(whole: Range<usize>, member: usize, members: usize) -> Range<usize> {
@@ -81,9 +86,11 @@ impl Shares {
     #[inline]
     pub(super) fn take(&self, member: usize) -> Option<Batch> {
         let length = self.shares[member].length.load(Relaxed);
+        let smallest = SMALLEST_BATCH.min(length / SMALLEST_PART);
+        let largest = LARGEST_BATCH.max(length / LARGEST_PART);
         self.take_some(member, |left| {
-            let shrunk = (left >> self.shrink).max(SMALLEST_BATCH.min(length / SMALLEST_PART));
-            shrunk.min(length.saturating_sub(left) + 1).clamp(1, left)
+            let grown = largest.min(length.saturating_sub(left) + 1);
+            grown.min(smallest.max(left >> self.shrink)).clamp(1, left)
         })
     }
 
@@ -122,6 +129,16 @@ mod tests {
             1, 2, 4, 8, 16, 32, 64, 93, 70, 52, 39, 29, 22, 17, 15, 15, 15, 6,
         ];
         assert_eq!(lengths, expected);
+    }
+
+    #[test]
+    fn no_batch_is_a_large_part_of_a_long_share() {
+        let shares = Shares::new(2, 2);
+        for (items, largest) in [(20_000, 1024), (1 << 21, 1 << 15)] {
+            shares.deal(items);
+            let lengths = std::iter::from_fn(|| Some(shares.take(0)?.length));
+            assert_eq!(lengths.max(), Some(largest));
+        }
     }
 
     #[test]

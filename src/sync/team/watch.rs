@@ -3,7 +3,7 @@
 use super::failure::{TimedOut, lock};
 use crate::sync::shim::Hint;
 use crate::sync::shim::sync::Mutex;
-use crate::sync::wait::Padded;
+use crate::sync::wait::{Deadline, Padded};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -27,6 +27,15 @@ struct Joins {
     overdue: Option<TimedOut>,
 }
 
+#[derive(Debug, PartialEq)]
+pub(super) enum Join {
+    /// The run is over, or another has named the late.
+    Settled,
+    /// With the round that is next now.
+    GoesOn(u64),
+    Overdue(TimedOut),
+}
+
 impl Watch {
     pub(super) fn new(members: usize) -> Self {
         Self {
@@ -45,6 +54,12 @@ impl Watch {
     pub(super) fn timeout(&self) -> Option<Duration> {
         let nanos = self.timeout.load(Relaxed);
         (nanos != NEVER).then(|| Duration::from_nanos(nanos))
+    }
+
+    /// For a wait that begins now.
+    #[inline]
+    pub(super) fn deadline(&self) -> Deadline {
+        self.timeout().map_or(Deadline::NEVER, Deadline::after)
     }
 
     /// For the caller, before a fork.
@@ -80,17 +95,25 @@ impl Watch {
         Some(TimedOut { missing, timeout })
     }
 
-    /// For a member that left `run` before `round`, a whole timeout ago. Gives the error only to the first to
-    /// find it. If another has come to that round, the wait has a timeout of its own.
+    /// For a member that has left `run`, and that a whole timeout ago knew `round` to be the next.
     #[cold]
-    pub(super) fn overdue_join(&self, run: u64, round: u64) -> Option<TimedOut> {
+    pub(super) fn check_join(&self, run: u64, round: u64) -> Join {
         let mut joins = lock(&self.joins);
-        let goes_on = |it: &Padded<Hint>| (round + 1..NEVER).contains(&it.load(Relaxed));
-        if joins.last >= run || joins.overdue.is_some() || self.awaited_in.iter().any(goes_on) {
-            return None;
+        if joins.last >= run || joins.overdue.is_some() {
+            return Join::Settled;
         }
-        joins.overdue = self.overdue(round);
-        joins.overdue.clone()
+        let rounds = self.awaited_in.iter().map(|it| it.load(Relaxed));
+        let rounds = Vec::from_iter(rounds.filter(|&it| it != NEVER));
+        match rounds.iter().max() {
+            // Where they differ some are in a wait, which has a timeout of its own.
+            Some(&latest) if latest > round || rounds.iter().any(|&it| it != latest) => {
+                Join::GoesOn(latest.max(round))
+            }
+            _ => {
+                joins.overdue = self.overdue(round);
+                joins.overdue.clone().map_or(Join::Settled, Join::Overdue)
+            }
+        }
     }
 
     #[cfg(test)]
@@ -131,10 +154,15 @@ mod tests {
         watch.set_timeout(Some(Duration::from_secs(1)));
         watch.left(0);
         watch.arrived(1, 5);
-        assert_eq!(watch.overdue_join(1, 5), None);
-        assert_eq!(watch.overdue_join(1, 6).unwrap().missing, [1, 2]);
-        assert_eq!(watch.overdue_join(1, 6), None);
+        assert_eq!(watch.check_join(1, 5), Join::GoesOn(6));
+        assert_eq!(watch.check_join(1, 6), Join::GoesOn(6));
+        watch.arrived(2, 5);
+        assert!(matches!(watch.check_join(1, 6), Join::Overdue(it) if it.missing == [1, 2]));
+        assert_eq!(watch.check_join(1, 6), Join::Settled);
         assert!(watch.joined(1).is_some());
-        assert_eq!((watch.overdue_join(1, 6), watch.joined(2)), (None, None));
+        assert_eq!(
+            (watch.check_join(1, 6), watch.joined(2)),
+            (Join::Settled, None)
+        );
     }
 }

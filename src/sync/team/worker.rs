@@ -27,15 +27,13 @@ pub(super) fn serve(shared: &Shared, index: usize) {
 fn await_run(shared: &Shared, seat: &mut Seat) -> State {
     let Shared { tree, loops, .. } = shared;
     // One that has not waited may be a spare, with no reason to expect the others soon.
-    let limit = shared.watch.timeout().filter(|_| seat.round.is_some());
+    let mut deadline = (seat.round).map_or(Deadline::NEVER, |_| shared.watch.deadline());
     let (seen, cpu) = (loops.latest(), tree.leave(seat));
-    let deadline = limit.map_or(Deadline::NEVER, Deadline::after);
-    match tree.await_goal(Until(Call::new(shared, seat, seen), deadline), seat, cpu) {
-        Some(News::Fork(state)) => state,
-        Some(News::Loop(number)) => help_with_loops(shared, seat, News::Loop(number)),
-        None => {
-            shared.name_the_late(seat);
-            help_with_loops(shared, seat, Call::new(shared, seat, seen).sleep())
+    loop {
+        match tree.await_goal(Until(Call::new(shared, seat, seen), deadline), seat, cpu) {
+            Some(News::Fork(state)) => return state,
+            Some(news) => return help_with_loops(shared, seat, news),
+            None => deadline = shared.name_the_late(seat),
         }
     }
 }

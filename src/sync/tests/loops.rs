@@ -73,13 +73,13 @@ fn a_panic_drops_each_finished_result_once_and_the_team_goes_on() {
             let (made, dropped) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
             let work = |index: usize| {
                 dawdle(index, 7);
-                if culprits.contains(&index) {
+                if culprits.contains(&(index - 7)) {
                     fail("out of cards");
                 }
                 made.fetch_add(1, Relaxed);
                 Counted(Arc::clone(&dropped))
             };
-            let failed = panic::catch_unwind(AssertUnwindSafe(|| team.map(0..500, work)));
+            let failed = panic::catch_unwind(AssertUnwindSafe(|| team.map(7..507, work)));
             assert_eq!(failed.err().unwrap().downcast_ref(), Some(&"out of cards"));
             assert_eq!(made.into_inner(), dropped.load(Relaxed));
             assert_eq!(Arc::strong_count(&dropped), 1);

@@ -292,13 +292,17 @@ fn a_timeout_names_those_who_are_missing() {
 #[test]
 fn a_member_that_is_late_after_the_last_wait_fails_the_run_and_no_result_leaks() {
     teams(&[3, 6], |team| {
-        for late in [0, 2] {
+        // The caller may also have left before that wait.
+        for (late, leaver) in [(0, 9), (2, 9), (2, 0)] {
             team.set_timeout(Some(Duration::from_millis(2)));
             let alive = Arc::new(());
             let failed = (0..).find_map(|_| {
                 // A run in which the wait itself times out shows nothing, and has no late member.
                 let work = |member: &Member| {
-                    if member.wait_checked().is_ok() && member.index() == late {
+                    if member.index() != leaver
+                        && member.wait_checked().is_ok()
+                        && member.index() == late
+                    {
                         member.await_being_named();
                     }
                     Arc::clone(&alive)

@@ -28,7 +28,7 @@ impl History {
         };
         Self {
             policy,
-            tuner: Tuner::new(threads, policy.fits()),
+            tuner: Tuner::new(threads),
             cores: PerCpu::new(machine.cpus, core),
         }
     }

@@ -91,6 +91,11 @@ pub(super) fn quick_looks<T>(ready: impl Fn() -> Option<T>) -> Option<T> {
     })
 }
 
+/// A clock that stands still while this thread sleeps in a wait.
+pub(super) fn time_awake() -> u64 {
+    now() - OWN.with(|own| own.slept.get())
+}
+
 /// A wait that the first quick looks did not end.
 #[derive(Clone, Copy)]
 struct Wait {
@@ -130,6 +135,8 @@ struct Learner {
     woke_at: Cell<u64>,
     /// When the current wait was over, if this thread has slept in it.
     woken_at: Cell<Option<u64>>,
+    /// In all its waits so far.
+    slept: Cell<u64>,
 }
 
 thread_local! {
@@ -146,6 +153,7 @@ impl Learner {
             wake_time: Cell::new(SHORTEST_WAKE),
             woke_at: Cell::new(0),
             woken_at: Cell::new(None),
+            slept: Cell::new(0),
         }
     }
 
@@ -239,14 +247,15 @@ impl WakeLog {
         }
         let (start, own_place) = (now(), place());
         sleep();
-        let woken_at = self.woken_at.load(Relaxed);
+        let (woken_at, end) = (self.woken_at.load(Relaxed), now());
         OWN.with(|own| {
+            own.slept.update(|time| time + (end - start));
             own.woken_at.set(match woken_at {
                 at if at < start => None,
                 // The waker needed this very core, so no spin would ever have been enough.
                 _ if own_place > 0 && self.woken_from.load(Relaxed) == own_place => Some(u64::MAX),
                 at => {
-                    let took = now().saturating_sub(at);
+                    let took = end.saturating_sub(at);
                     self.took.store(took, Relaxed);
                     own.measure_wake(took);
                     Some(at)
@@ -289,10 +298,7 @@ mod tests {
             play(&learner, [300; 10].into_iter().chain(rhythm()));
             let waits = play(&learner, rhythm());
             assert_eq!(sleeps(&waits), 20);
-            assert!(
-                waits.iter().all(|wait| wait.1 <= 5.max(2 * period)),
-                "{waits:?}"
-            );
+            assert!(waits.iter().all(|wait| wait.1 <= 4 * period), "{waits:?}");
         }
     }
 

@@ -1,6 +1,7 @@
 //! Whether a team should stay awake at all, found by timing rounds both ways.
 //!
-//! No waiter can see this for itself: spins that all succeed may send every thread at one lock together.
+//! No waiter can see this for itself: spins that all succeed may send every thread at one lock together,
+//! or burn a core to save nothing.
 //! A comparison times some rounds awake and then some asleep, pair after pair, until either mode is
 //! clearly ahead. The team then rests in that mode. It rests only briefly asleep, since that can be a
 //! hundred times too slow once the program changes.
@@ -22,6 +23,12 @@ const STRIDE: u64 = 200;
 const RESTS: [u64; 3] = [24, 96, 384];
 const LONGEST_REST: u64 = 250 * MILLISECOND;
 
+/// Sleeping wins a pair if its time over that awake is under par. Par rises with the share of their time
+/// that the threads wait awake, since that is CPU time, up to a limit.
+const LEAST_PAR: f64 = 0.97;
+const PAR_PER_SHARE: f64 = 0.3;
+const MOST_PAR: f64 = 1.1;
+
 /// The lead with which the team rests asleep.
 const SURE: u8 = 3;
 
@@ -31,32 +38,41 @@ pub(super) enum Mode {
     Awake,
     /// All sleep at once on one word, as in `pthread_barrier`.
     Asleep,
+    /// The same as awake, and each waiter tells for how long.
+    Timed,
 }
 
 /// Relaxed throughout: a waiter that acts on an old mode only blurs one lap.
 pub(super) struct Tuner {
-    is_asleep: Hint,
+    mode: Hint,
     /// The round whose end is the next step of the comparison.
     next_step: Hint,
-    /// Never waited for. It is apart from the words above, which every waiter reads.
+    /// These two are apart from the words above, which every waiter reads. The lock is never waited for.
+    time_awake: Padded<Hint>,
     comparison: Padded<Mutex<Comparison>>,
 }
 
 impl Tuner {
-    pub(super) fn new(threads: usize, fits: bool) -> Self {
+    pub(super) fn new(threads: usize) -> Self {
         Self {
-            is_asleep: Hint::new(0),
+            mode: Hint::new(Mode::Awake as u64),
+            time_awake: Padded(Hint::new(0)),
             next_step: Hint::new(if MODEL { u64::MAX } else { 0 }),
-            comparison: Padded(Mutex::new(Comparison::new(threads, fits))),
+            comparison: Padded(Mutex::new(Comparison::new(threads))),
         }
     }
 
     #[inline]
     pub(super) fn mode(&self) -> Mode {
-        match self.is_asleep.load(Relaxed) {
-            0 => Mode::Awake,
-            _ => Mode::Asleep,
+        match self.mode.load(Relaxed) {
+            mode if mode == Mode::Awake as u64 => Mode::Awake,
+            mode if mode == Mode::Asleep as u64 => Mode::Asleep,
+            _ => Mode::Timed,
         }
+    }
+
+    pub(super) fn add_time_awake(&self, time: u64) {
+        self.time_awake.fetch_add(time, Relaxed);
     }
 
     /// For the thread that ended `round`.
@@ -73,8 +89,8 @@ impl Tuner {
         if let Ok(mut comparison) = self.comparison.try_lock()
             && round >= self.next_step.load(Relaxed)
         {
-            let (mode, rounds) = comparison.step(round, now());
-            (self.is_asleep).store(u64::from(mode == Mode::Asleep), Relaxed);
+            let (mode, rounds) = comparison.step(round, now(), || self.time_awake.swap(0, Relaxed));
+            self.mode.store(mode as u64, Relaxed);
             self.next_step.store(round + rounds, Relaxed);
         }
     }
@@ -105,71 +121,85 @@ struct Comparison {
     rest: usize,
     /// The round and the time of the last step.
     last: Option<(u64, u64)>,
-    /// No sleeping barrier is quicker, so a team that is needs no comparison.
-    unbeatable: u64,
-    /// Sleeping wins a pair if its time is under this share. A spinner counts its own CPU time, but a yielder
-    /// does not, so where threads outnumber cores a tie goes to sleeping.
-    par: f64,
+    /// The time of a round up to the last step.
+    per_round: u64,
+    threads: u64,
 }
 
 impl Comparison {
-    fn new(threads: usize, fits: bool) -> Self {
+    fn new(threads: usize) -> Self {
         Self {
             phase: NEW_PAIR,
             lead: 1,
             rest: 0,
             last: None,
-            unbeatable: MICROSECOND.saturating_mul(threads as u64),
-            par: if fits { 0.97 } else { 1.05 },
+            per_round: 0,
+            threads: threads as u64,
         }
     }
 
-    /// Returns the mode for the coming rounds, and their number.
-    fn step(&mut self, round: u64, time: u64) -> (Mode, u64) {
+    /// Returns the mode for the coming rounds, and their number. `take_time_awake` gives what the waiters have told
+    /// since it was last called.
+    fn step(&mut self, round: u64, time: u64, take_time_awake: impl Fn() -> u64) -> (Mode, u64) {
         if let Some((last_round, last_time)) = self.last.replace((round, time)) {
             let per_round = time.saturating_sub(last_time) / (round - last_round).max(1);
-            self.phase = self.next_phase(per_round, time);
+            self.phase = self.next_phase(per_round, time, take_time_awake);
         }
         match self.phase {
             Phase::Resting { .. } if self.lead >= SURE => (Mode::Asleep, STRIDE),
             Phase::Resting { .. } => (Mode::Awake, STRIDE),
-            Phase::Timing { lap: ..LAPS, .. } => (Mode::Awake, LAP),
+            Phase::Timing { lap: ..LAPS, .. } => (Mode::Timed, LAP),
             Phase::Timing { .. } => (Mode::Asleep, LAP),
         }
     }
 
-    fn next_phase(&mut self, per_round: u64, time: u64) -> Phase {
+    fn next_phase(
+        &mut self,
+        per_round: u64,
+        time: u64,
+        take_time_awake: impl Fn() -> u64,
+    ) -> Phase {
+        let before = std::mem::replace(&mut self.per_round, per_round);
         match self.phase {
-            Phase::Resting { until } if time < until => self.phase,
+            // Rounds that have become much longer may have a lock in them now.
+            Phase::Resting { until } if time < until && per_round / 2 < before => self.phase,
+            // No sleeping barrier takes less than this, so such a team needs no comparison.
             Phase::Resting { .. } | Phase::Timing { lap: ..LAPS, .. }
-                if per_round < self.unbeatable =>
+                if per_round / self.threads < MICROSECOND =>
             {
                 self.lead = 0;
                 Phase::Resting { until: time }
             }
             Phase::Resting { .. } => {
                 self.lead = self.lead.max(1);
+                take_time_awake();
                 NEW_PAIR
             }
             Phase::Timing { lap, mut times } => {
                 times[lap / LAPS][lap % LAPS] = per_round;
                 match lap + 1 {
                     lap if lap < 2 * LAPS => Phase::Timing { lap, times },
-                    _ => self.judge(times.map(median), time),
+                    _ => self.judge(times, take_time_awake(), time),
                 }
             }
         }
     }
 
-    fn judge(&mut self, [awake, asleep]: [u64; 2], time: u64) -> Phase {
+    fn judge(&mut self, times: [[u64; LAPS]; 2], time_awake: u64, time: u64) -> Phase {
+        let [awake, asleep] = times.map(median);
+        let share =
+            time_awake as f64 / (LAP * LAPS as u64) as f64 / awake as f64 / self.threads as f64;
+        let par = MOST_PAR.min(LEAST_PAR + PAR_PER_SHARE * share);
         let longest = RESTS.len() - 1;
         match asleep as f64 / awake.max(1) as f64 {
-            ratio if ratio < self.par => self.lead = SURE.min(self.lead) + 1,
+            ratio if ratio < par => self.lead = SURE.min(self.lead) + 1,
             ..1.5 => self.lead -= 1,
             _ => (self.lead, self.rest) = (0, longest),
         }
         match self.lead {
             0 => {
+                // A lap may be far from the mean, so the first stride of a rest is compared with nothing.
+                self.per_round = u64::MAX;
                 let rest = asleep
                     .saturating_mul(LAP * RESTS[self.rest])
                     .min(LONGEST_REST);
@@ -194,39 +224,47 @@ fn median(mut laps: [u64; LAPS]) -> u64 {
 mod tests {
     use super::*;
 
-    /// A round's nanoseconds awake and asleep.
-    type Round = [u64; 2];
+    /// A round's nanoseconds awake and asleep, and what its waiter spins.
+    type Round = [u64; 3];
 
-    const BARE: Round = [100, 6000];
-    const BALANCED: Round = [10_000, 17_000];
-    const LOCKING: Round = [21_000, 16_000];
-    const STRAGGLING: Round = [100_000, 100_000];
+    const BARE: Round = [100, 6000, 50];
+    const BALANCED: Round = [10_000, 17_000, 1000];
+    const LOCKING: Round = [21_000, 16_000, 9000];
+    const STRAGGLING: Round = [100_000, 100_000, 0];
+    const SPINNING_IN_VAIN: Round = [35_000, 37_000, 35_000];
 
     /// Plays each phase for half a second. Another program takes a time slice in `noise` of 100 steps.
     fn rounds_asleep_and_in_all<const N: usize>(noise: u64, phases: [Round; N]) -> [[u64; 2]; N] {
-        let (mut comparison, mut round, mut time) = (Comparison::new(2, true), 0_u64, 0);
+        let (mut comparison, mut round, mut time) = (Comparison::new(2), 0_u64, 0);
+        let spun = std::cell::Cell::new(0);
         phases.map(|per_round| {
             let (first, end, mut asleep) = (round, time + 500 * MILLISECOND, 0);
             while time < end {
-                let (mode, rounds) = comparison.step(round, time);
+                let (mode, rounds) = comparison.step(round, time, || spun.take());
+                let is_asleep = mode == Mode::Asleep;
+                spun.update(|it| it + u64::from(mode == Mode::Timed) * per_round[2] * rounds);
                 let chance = (round.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % 100;
-                time +=
-                    per_round[mode as usize] * rounds + u64::from(chance < noise) * 4 * MILLISECOND;
-                (round, asleep) = (round + rounds, asleep + rounds * mode as u64);
+                time += per_round[usize::from(is_asleep)] * rounds
+                    + u64::from(chance < noise) * 4 * MILLISECOND;
+                (round, asleep) = (round + rounds, asleep + rounds * u64::from(is_asleep));
             }
             [asleep, round - first]
         })
     }
 
     #[test]
-    fn a_team_sleeps_only_where_that_is_faster() {
+    fn a_team_sleeps_only_where_staying_awake_is_not_worth_its_cpu_time() {
         for noise in [0, 20] {
             let percent_asleep = |round| {
                 let [[asleep, all]] = rounds_asleep_and_in_all(noise, [round]);
                 100 * asleep / all
             };
-            let shares = [BARE, BALANCED, STRAGGLING, LOCKING].map(percent_asleep);
-            assert!(matches!(shares, [0, ..=1, ..=1, 85..=100]), "{shares:?}");
+            let shares =
+                [BARE, BALANCED, STRAGGLING, LOCKING, SPINNING_IN_VAIN].map(percent_asleep);
+            assert!(
+                matches!(shares, [0, ..=1, ..=1, 75..=100, 75..=100]),
+                "{shares:?}"
+            );
         }
     }
 
@@ -234,6 +272,6 @@ mod tests {
     fn a_team_follows_its_program_and_soon_leaves_off_sleeping() {
         let [_, locking, bare] = rounds_asleep_and_in_all(0, [BALANCED, LOCKING, BARE]);
         assert!(locking[0] > locking[1] * 3 / 4, "{locking:?}");
-        assert!(bare[0] <= STRIDE, "{bare:?}");
+        assert!(bare[0] <= STRIDE + LAP * LAPS as u64, "{bare:?}");
     }
 }

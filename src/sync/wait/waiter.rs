@@ -8,6 +8,7 @@
 //! every sleeper but those for whom another holds the duty.
 
 use super::core_sleepers::CoreSleepers;
+use super::spin::time_awake;
 use super::tuner::Mode;
 use super::{Deadline, EventCount, History, Policy, Yielded};
 use crate::sync::shim::machine;
@@ -112,13 +113,24 @@ pub(crate) struct Waiter<'a, G> {
 }
 
 impl<G: Goal> Waiter<'_, G> {
+    #[inline]
     pub(crate) fn wait(&self) -> G::Outcome {
-        let (goal, history, cpu) = (self.goal, self.history, self.cpu);
-        let policy = match history {
-            None => Policy::new(self.threads, machine()),
-            Some(history) if history.tuner.mode() == Mode::Awake => history.policy,
-            Some(_) => return goal.sleep(),
+        let Some(History { policy, tuner, .. }) = self.history else {
+            return self.wait_by(Policy::new(self.threads, machine()));
         };
+        match tuner.mode() {
+            Mode::Awake => self.wait_by(*policy),
+            Mode::Asleep => self.goal.sleep(),
+            Mode::Timed => {
+                let (start, outcome) = (time_awake(), self.wait_by(*policy));
+                tuner.add_time_awake(time_awake().saturating_sub(start));
+                outcome
+            }
+        }
+    }
+
+    fn wait_by(&self, policy: Policy) -> G::Outcome {
+        let (goal, history, cpu) = (self.goal, self.history, self.cpu);
         let core = history.zip(cpu).map(|(history, cpu)| history.cores.of(cpu));
         let in_the_way = || match core.zip(cpu) {
             Some((core, cpu)) => core.census.expects_more() || goal.releaser_needs(cpu),

@@ -1,4 +1,4 @@
-//! `stress` on what only `croupier::Team` offers: loops among runs, reductions, and panics in any of them.
+//! `stress` on what only `croupier::Team` offers: loops that may panic, among runs with reductions.
 
 use super::items::{self, MISSED, REPEATED};
 use crate::Team;
@@ -95,7 +95,11 @@ fn fail(
     };
     match panic::catch_unwind(AssertUnwindSafe(|| team.map(0..items, work))) {
         Ok(_) => Err(LOST_PANIC),
-        Err(_) if Arc::strong_count(&alive[0]) != alive.len() => Err(LEAK),
+        Err(_) if Arc::strong_count(&alive[0]) != alive.len() => {
+            // Dropping them all might now free it twice.
+            std::mem::forget(alive);
+            Err(LEAK)
+        }
         Err(_) => Ok(()),
     }
 }

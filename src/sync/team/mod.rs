@@ -117,7 +117,7 @@ impl Team {
     ///
     /// It also limits the end of a run. Once the caller has returned, or any member that has waited, the rest
     /// must return or come to a wait in time. If not, they are named at once, and `run` panics when they return.
-    /// Loops have no limit.
+    /// After further waits that may take twice the timeout. Loops have no limit.
     ///
     /// ```
     /// use std::time::Duration;

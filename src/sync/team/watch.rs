@@ -105,13 +105,18 @@ impl Watch {
         let rounds = self.awaited_in.iter().map(|it| it.load(Relaxed));
         let rounds = Vec::from_iter(rounds.filter(|&it| it != NEVER));
         match rounds.iter().max() {
-            // Where they differ some are in a wait, which has a timeout of its own.
-            Some(&latest) if latest > round || rounds.iter().any(|&it| it != latest) => {
-                Join::GoesOn(latest.max(round))
+            None => Join::Settled,
+            // Some are in a wait, which has a timeout of its own. Its end will count as progress.
+            Some(&latest) if rounds.iter().any(|&it| it != latest) => {
+                Join::GoesOn(round.max(latest - 1))
             }
-            _ => {
+            Some(&latest) if latest > round => Join::GoesOn(latest),
+            Some(_) => {
                 joins.overdue = self.overdue(round);
-                joins.overdue.clone().map_or(Join::Settled, Join::Overdue)
+                joins
+                    .overdue
+                    .clone()
+                    .map_or(Join::GoesOn(round), Join::Overdue)
             }
         }
     }
@@ -154,9 +159,10 @@ mod tests {
         watch.set_timeout(Some(Duration::from_secs(1)));
         watch.left(0);
         watch.arrived(1, 5);
-        assert_eq!(watch.check_join(1, 5), Join::GoesOn(6));
-        assert_eq!(watch.check_join(1, 6), Join::GoesOn(6));
+        assert_eq!(watch.check_join(1, 3), Join::GoesOn(5));
+        assert_eq!(watch.check_join(1, 5), Join::GoesOn(5));
         watch.arrived(2, 5);
+        assert_eq!(watch.check_join(1, 5), Join::GoesOn(6));
         assert!(matches!(watch.check_join(1, 6), Join::Overdue(it) if it.missing == [1, 2]));
         assert_eq!(watch.check_join(1, 6), Join::Settled);
         assert!(watch.joined(1).is_some());

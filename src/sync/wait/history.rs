@@ -5,7 +5,8 @@ use super::core_sleepers::{CoreSleepers, Duty};
 use super::per_cpu::PerCpu;
 use super::policy::Policy;
 use super::tuner::Tuner;
-use crate::sync::shim::{Machine, current_cpu};
+use crate::sync::shim::{Hint, Machine, current_cpu};
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) struct History {
     pub(crate) policy: Policy,
@@ -17,6 +18,8 @@ pub(crate) struct History {
 pub(super) struct Core {
     pub(super) census: Census,
     pub(super) sleepers: CoreSleepers,
+    /// Of its waiters in timed rounds. Relaxed: it is only an estimate.
+    time_awake: Hint,
 }
 
 impl History {
@@ -25,6 +28,7 @@ impl History {
         let core = || Core {
             census: Census::new(round, policy.threads_per_core),
             sleepers: CoreSleepers::new(),
+            time_awake: Hint::new(0),
         };
         Self {
             policy,
@@ -44,7 +48,13 @@ impl History {
     /// For the thread that ends `round`.
     #[inline]
     pub(crate) fn time_round(&self, round: u64) {
-        self.tuner.round_ended(round);
+        let take = |core: &Core| core.time_awake.swap(0, Relaxed);
+        (self.tuner).round_ended(round, || self.cores.ending_with(0).map(take).sum());
+    }
+
+    pub(super) fn add_time_awake(&self, cpu: Option<usize>, time: u64) {
+        let core = self.cores.of(cpu.unwrap_or(0));
+        core.time_awake.fetch_add(time, Relaxed);
     }
 
     /// Wakes those asleep on a core's word, but for whom another holds the duty.

@@ -47,8 +47,7 @@ pub(super) struct Tuner {
     mode: Hint,
     /// The round whose end is the next step of the comparison.
     next_step: Hint,
-    /// These two are apart from the words above, which every waiter reads. The lock is never waited for.
-    time_awake: Padded<Hint>,
+    /// Never waited for. It is apart from the words above, which every waiter reads.
     comparison: Padded<Mutex<Comparison>>,
 }
 
@@ -56,7 +55,6 @@ impl Tuner {
     pub(super) fn new(threads: usize) -> Self {
         Self {
             mode: Hint::new(Mode::Awake as u64),
-            time_awake: Padded(Hint::new(0)),
             next_step: Hint::new(if MODEL { u64::MAX } else { 0 }),
             comparison: Padded(Mutex::new(Comparison::new(threads))),
         }
@@ -71,25 +69,21 @@ impl Tuner {
         }
     }
 
-    pub(super) fn add_time_awake(&self, time: u64) {
-        self.time_awake.fetch_add(time, Relaxed);
-    }
-
-    /// For the thread that ended `round`.
+    /// For the thread that ended `round`. `take_time_awake` gives what the waiters have told since it was last called.
     #[inline]
-    pub(super) fn round_ended(&self, round: u64) {
+    pub(super) fn round_ended(&self, round: u64, take_time_awake: impl Fn() -> u64) {
         if round >= self.next_step.load(Relaxed) {
-            self.step(round);
+            self.step(round, &take_time_awake);
         }
     }
 
     #[cold]
-    fn step(&self, round: u64) {
+    fn step(&self, round: u64, take_time_awake: &dyn Fn() -> u64) {
         // A surplus caller may have been held up while others took this step and many more.
         if let Ok(mut comparison) = self.comparison.try_lock()
             && round >= self.next_step.load(Relaxed)
         {
-            let (mode, rounds) = comparison.step(round, now(), || self.time_awake.swap(0, Relaxed));
+            let (mode, rounds) = comparison.step(round, now(), take_time_awake);
             self.mode.store(mode as u64, Relaxed);
             self.next_step.store(round + rounds, Relaxed);
         }
@@ -138,8 +132,7 @@ impl Comparison {
         }
     }
 
-    /// Returns the mode for the coming rounds, and their number. `take_time_awake` gives what the waiters have told
-    /// since it was last called.
+    /// Returns the mode for the coming rounds, and their number.
     fn step(&mut self, round: u64, time: u64, take_time_awake: impl Fn() -> u64) -> (Mode, u64) {
         if let Some((last_round, last_time)) = self.last.replace((round, time)) {
             let per_round = time.saturating_sub(last_time) / (round - last_round).max(1);

@@ -115,15 +115,15 @@ pub(crate) struct Waiter<'a, G> {
 impl<G: Goal> Waiter<'_, G> {
     #[inline]
     pub(crate) fn wait(&self) -> G::Outcome {
-        let Some(History { policy, tuner, .. }) = self.history else {
+        let Some(history) = self.history else {
             return self.wait_by(Policy::new(self.threads, machine()));
         };
-        match tuner.mode() {
-            Mode::Awake => self.wait_by(*policy),
+        match history.tuner.mode() {
+            Mode::Awake => self.wait_by(history.policy),
             Mode::Asleep => self.goal.sleep(),
             Mode::Timed => {
-                let (start, outcome) = (time_awake(), self.wait_by(*policy));
-                tuner.add_time_awake(time_awake().saturating_sub(start));
+                let (start, outcome) = (time_awake(), self.wait_by(history.policy));
+                history.add_time_awake(self.cpu, time_awake().saturating_sub(start));
                 outcome
             }
         }

@@ -1,7 +1,7 @@
-//! Primitives that stay fast when cores are short or busy: a [`Barrier`], a [`Team`] of threads and a
-//! [`channel`]. And a harness that races such primitives, on workloads whose results are checked.
+//! Primitives that stay fast when cores are short or busy: a [`Barrier`], a [`Team`] of threads, a one-to-one
+//! [`channel`] and an [`mpmc`] channel. And a harness that races such primitives, on workloads whose results are checked.
 //!
-//! With `default-features = false` the crate is those three alone, on any platform. The default
+//! With `default-features = false` the crate is those four alone, on any platform. The default
 //! `harness` feature needs Linux. It adds the whole `croupier` command line as `Harness`, to which a
 //! program can add its own barrier, channel, thread pool, loop, lock, queue, map or Duo strategy.
 
@@ -18,7 +18,7 @@ mod sync;
 mod sys;
 
 pub use sync::{Arrival, Barrier, BarrierWaitResult, PoisonOnPanic, Poisoned};
-pub use sync::{Member, Team, TeamBuilder, TimedOut, channel};
+pub use sync::{Member, Team, TeamBuilder, TimedOut, channel, mpmc};
 
 #[cfg(feature = "harness")]
 mod capi;

@@ -3,6 +3,7 @@
 //! It compiles the library's own source over a simulated shim, as loom does over its own, and races
 //! it against textbook designs. No figure that it prints was measured.
 
+mod channels;
 mod generated;
 mod machine;
 mod many_cores;
@@ -16,9 +17,11 @@ mod world;
 mod sync {
     pub(crate) mod barrier;
     pub(crate) mod channel;
+    pub(crate) mod mpmc;
     #[path = "../../benches/simulation/shim/mod.rs"]
     pub(crate) mod shim;
     pub(crate) mod team;
+    mod unread;
     pub(crate) mod wait;
 }
 
@@ -27,10 +30,11 @@ use std::process::ExitCode;
 /// Each prints its tables, and returns the targets that it has missed.
 type Part = fn() -> Vec<String>;
 
-const PARTS: [(&str, Part); 5] = [
+const PARTS: [(&str, Part); 6] = [
     ("calibration", many_cores::calibrate),
     ("barriers", many_cores::barriers),
     ("teams", many_cores::teams),
+    ("channels", channels::report),
     ("rhythms", rhythms::report),
     ("generated", generated::report),
 ];

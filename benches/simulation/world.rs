@@ -27,7 +27,8 @@ enum Request {
     /// Until the line is taken away.
     Watch(usize),
     Sleep(usize),
-    Wake(usize),
+    /// So many of the sleepers, from the first.
+    Wake(usize, usize),
     Exit,
 }
 
@@ -121,9 +122,13 @@ impl World {
                 }
             }
             Request::Sleep(futex) => self.sleepers.entry(futex).or_default().push(thread),
-            Request::Wake(futex) => {
-                let mut time = time;
-                for sleeper in self.sleepers.remove(&futex).unwrap_or_default() {
+            Request::Wake(futex, most) => {
+                let (mut time, mut sleepers) =
+                    (time, self.sleepers.remove(&futex).unwrap_or_default());
+                if sleepers.len() > most {
+                    self.sleepers.insert(futex, sleepers.split_off(most));
+                }
+                for sleeper in sleepers {
                     time += WAKING;
                     let running = time + self.random.wake(self.wake);
                     self.schedule(running, Event::Resume(sleeper, 0));
@@ -307,8 +312,8 @@ pub(crate) fn cpu_time() -> u64 {
     now() - OFF_CORE.get()
 }
 
-pub(crate) fn wake_all_on<T>(word: &T) {
-    ask(Request::Wake(std::ptr::from_ref(word).addr()));
+pub(crate) fn wake_on<T>(word: &T, most: usize) {
+    ask(Request::Wake(std::ptr::from_ref(word).addr(), most));
 }
 
 pub(crate) fn elapse(time: u64) {

@@ -93,6 +93,11 @@ pub(crate) fn wake_all(word: &AtomicU32) {
     unsafe { syscall(SYS_futex, word, FUTEX_WAKE | FUTEX_PRIVATE_FLAG, c_int::MAX) };
 }
 
+pub(crate) fn wake_one(word: &AtomicU32) {
+    // SAFETY: the same.
+    unsafe { syscall(SYS_futex, word, FUTEX_WAKE | FUTEX_PRIVATE_FLAG, 1) };
+}
+
 pub(crate) mod race {
     use std::marker::PhantomData;
     use std::ptr;

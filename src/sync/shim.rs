@@ -26,6 +26,16 @@ pub(crate) type Hint = atomic::AtomicU64;
 /// Whether this is loom, which has no use for a long spin or a yield.
 pub(crate) const MODEL: bool = false;
 
+/// Lets a little time pass, and touches no memory.
+#[inline]
+pub(crate) fn pause(times: u32) {
+    (0..times).for_each(|_| spin_loop());
+}
+
+/// Marks where a SeqCst load must not pass a SeqCst change before it. Only loom needs to be told.
+#[inline]
+pub(crate) fn after_seq_cst() {}
+
 /// Declares a `const fn`, which it cannot be where atomics are made at run time.
 macro_rules! const_fn {
     ($(#[$attribute:meta])* $visibility:vis fn $($rest:tt)*) => {

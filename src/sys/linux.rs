@@ -115,6 +115,11 @@ impl Futex {
     pub(crate) fn wake_all(&self) {
         atomic_wait::wake_all(&self.word);
     }
+
+    /// The one that has slept longest, among threads of one priority.
+    pub(crate) fn wake_one(&self) {
+        atomic_wait::wake_one(&self.word);
+    }
 }
 
 #[cfg(test)]

@@ -60,4 +60,9 @@ impl Futex {
         drop(self.lock.lock());
         self.queue.notify_all();
     }
+
+    pub(crate) fn wake_one(&self) {
+        drop(self.lock.lock());
+        self.queue.notify_one();
+    }
 }

@@ -31,6 +31,13 @@ pub(crate) fn reset(spurious_wakes: u32) {
     CLOCK.set(0);
 }
 
+pub(crate) fn pause(_: u32) {}
+
+/// Loom takes SeqCst accesses for AcqRel, and models only a SeqCst fence.
+pub(crate) fn after_seq_cst() {
+    atomic::fence(atomic::Ordering::SeqCst);
+}
+
 pub(crate) fn machine() -> Machine {
     Machine { cpus: 2, cores: 2 }
 }
@@ -71,5 +78,10 @@ impl Futex {
     pub(crate) fn wake_all(&self) {
         let _queue = self.queue.0.lock().unwrap();
         self.queue.1.notify_all();
+    }
+
+    pub(crate) fn wake_one(&self) {
+        let _queue = self.queue.0.lock().unwrap();
+        self.queue.1.notify_one();
     }
 }

@@ -7,4 +7,4 @@ pub(crate) mod model;
 mod threads;
 
 pub(crate) use cpu::{current_cpu, pretend_cpu};
-pub(crate) use threads::{on_threads, try_on_threads};
+pub(crate) use threads::{on_threads, try_on_threads, watched};

@@ -38,3 +38,8 @@ pub(crate) fn on_threads<I: Send + 'static, T: Send + 'static>(
         .map(|result| result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
         .collect()
 }
+
+/// Fails the test if it hangs.
+pub(crate) fn watched(test: impl Fn() + Send + Sync + 'static) {
+    on_threads([()], move |_, ()| test());
+}

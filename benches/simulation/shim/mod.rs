@@ -1,6 +1,6 @@
 //! What takes the place of `sync/shim.rs` on the simulated machine.
 
-use crate::machine::{CPUS, HIT, SYSTEM_CALL};
+use crate::machine::{CPUS, HIT, PAUSE, SYSTEM_CALL};
 use crate::world::{self, Access};
 use atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -36,6 +36,12 @@ pub(crate) fn current_cpu() -> Option<usize> {
     Some(world::cpu())
 }
 
+pub(crate) fn after_seq_cst() {}
+
+pub(crate) fn pause(times: u32) {
+    world::elapse(PAUSE * u64::from(times));
+}
+
 pub(crate) fn yield_now() {
     world::elapse(SYSTEM_CALL);
 }
@@ -45,6 +51,9 @@ pub(crate) mod atomic {
     use crate::machine::{HIT, LOCKED_HIT};
     use crate::world::{Access, access};
     use std::sync::atomic::{self, Ordering};
+
+    /// The library's pointers are read all the time and almost never written, so they stay in every cache.
+    pub(crate) use atomic::AtomicPtr;
 
     macro_rules! simulate {
         ($name:ident, $int:ty, [$($update:ident),*]) => {
@@ -71,7 +80,7 @@ pub(crate) mod atomic {
                     self.0.compare_exchange(old, new, success, failure)
                 }
 
-                pub(crate) fn fetch_update(&self, success: Ordering, failure: Ordering, update: impl Fn($int) -> Option<$int>) -> Result<$int, $int> {
+                pub(crate) fn fetch_update(&self, success: Ordering, failure: Ordering, mut update: impl FnMut($int) -> Option<$int>) -> Result<$int, $int> {
                     let mut old = self.load(failure);
                     while let Some(new) = update(old) {
                         match self.compare_exchange(old, new, success, failure) {
@@ -91,7 +100,7 @@ pub(crate) mod atomic {
     }
 
     simulate!(AtomicU8, u8, [swap, fetch_or]);
-    simulate!(AtomicU32, u32, [swap, fetch_add]);
+    simulate!(AtomicU32, u32, [swap, fetch_add, fetch_sub]);
     simulate!(
         AtomicU64,
         u64,
@@ -141,6 +150,10 @@ impl Futex {
     }
 
     pub(crate) fn wake_all(&self) {
-        world::wake_all_on(&self.word);
+        world::wake_on(&self.word, usize::MAX);
+    }
+
+    pub(crate) fn wake_one(&self) {
+        world::wake_on(&self.word, 1);
     }
 }

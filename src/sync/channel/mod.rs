@@ -40,7 +40,7 @@ pub use iter::{IntoIter, Iter};
 #[doc(no_inline)]
 pub use std::sync::mpsc::{RecvError, RecvTimeoutError, SendError, TryRecvError, TrySendError};
 
-use super::shim::MODEL;
+use super::shim::pause;
 use super::wait::{Deadline, EventCount, Padded, Peer};
 use slots::{MustWake, Reader, Writer};
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -105,8 +105,8 @@ impl Streak {
     const PAUSES: u32 = 64;
 
     fn end(&mut self, messages: u64) {
-        if messages - mem::replace(&mut self.began_at, messages) >= Self::MESSAGES && !MODEL {
-            (0..Self::PAUSES).for_each(|_| std::hint::spin_loop());
+        if messages - mem::replace(&mut self.began_at, messages) >= Self::MESSAGES {
+            pause(Self::PAUSES);
         }
     }
 }

@@ -10,6 +10,7 @@
 
 use crate::sync::shim::UnsafeCell;
 use crate::sync::shim::atomic::{AtomicU8, AtomicU64};
+use crate::sync::unread::drop_all;
 use crate::sync::wait::Padded;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -281,14 +282,6 @@ impl<T> Iterator for Unread<'_, T> {
 
 impl<T> Drop for Unread<'_, T> {
     fn drop(&mut self) {
-        /// Goes on if one message's destructor panics, as a `Vec` would.
-        struct Rest<I: Iterator>(I);
-        impl<I: Iterator> Drop for Rest<I> {
-            fn drop(&mut self) {
-                self.0.by_ref().for_each(drop);
-            }
-        }
-        let rest = Rest(self);
-        rest.0.for_each(drop);
+        drop_all(self);
     }
 }

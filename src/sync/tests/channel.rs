@@ -2,7 +2,7 @@
 
 use crate::channel::{self, RecvTimeoutError, SendError, TryRecvError};
 use crate::testing::contract::dawdle;
-use crate::testing::on_threads;
+use crate::testing::{on_threads, watched};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::panic::{self, AssertUnwindSafe};
@@ -10,10 +10,6 @@ use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
-
-fn watched(test: impl Fn() + Send + Sync + 'static) {
-    on_threads([()], move |_, ()| test());
-}
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

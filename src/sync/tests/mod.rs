@@ -5,5 +5,6 @@ mod channel;
 #[cfg(croupier_loom)]
 mod loom_tests;
 mod loops;
+mod mpmc;
 mod poison;
 mod team;

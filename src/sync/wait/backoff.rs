@@ -28,6 +28,13 @@ impl Backoff {
         left == 0
     }
 
+    /// Returns whether it was tried, and succeeded.
+    #[inline]
+    pub(super) fn try_if_allowed(&self, attempt: impl FnOnce() -> bool) -> bool {
+        let succeeded = self.allows().then(attempt);
+        succeeded.inspect(|&it| self.record(it)) == Some(true)
+    }
+
     #[inline]
     pub(super) fn record(&self, succeeded: bool) {
         let failures = self.failures.get();

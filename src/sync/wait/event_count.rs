@@ -47,7 +47,7 @@ impl EventCount {
         deadline: Deadline,
     ) -> T {
         loop {
-            // Acquire: pairs with the Release in `wake_all`. Whoever counts a wake, and so will not be
+            // Acquire: pairs with the Release in `count_wake`. Whoever counts a wake, and so will not be
             // woken by it, also sees the change that it announced.
             let wakes = self.wakes.word.load(Acquire);
             if let Some(value) = announce() {
@@ -61,9 +61,19 @@ impl EventCount {
     }
 
     pub(crate) fn wake_all(&self) {
+        self.count_wake();
+        self.wakes.wake_all();
+    }
+
+    /// Also keeps all those awake who have announced a sleep, and not yet begun it.
+    pub(crate) fn wake_one(&self) {
+        self.count_wake();
+        self.wakes.wake_one();
+    }
+
+    fn count_wake(&self) {
         self.log.waking();
         // Release: see `sleep_after_looking`.
         self.wakes.word.fetch_add(1, Release);
-        self.wakes.wake_all();
     }
 }

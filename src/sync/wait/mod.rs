@@ -4,6 +4,8 @@ mod backoff;
 pub(crate) mod ban;
 mod census;
 mod core_sleepers;
+mod crowd;
+mod crowd_policy;
 mod deadline;
 mod event_count;
 mod history;
@@ -19,8 +21,11 @@ pub(crate) use event_count::EventCount;
 pub(crate) use per_cpu::{Padded, PerCpu};
 pub(crate) use policy::{Policy, Yielded};
 
+pub(super) use crowd::Crowd;
+pub(super) use crowd_policy::Supply;
 pub(super) use history::History;
 pub(super) use peer::Peer;
+pub(super) use spin::quick_looks;
 pub(super) use waiter::{Goal, Sleepers, Until, Waiter};
 
 /// Times here are in nanoseconds.

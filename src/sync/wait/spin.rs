@@ -82,7 +82,7 @@ fn spin_on_or_sleep<T>(
 }
 
 #[inline]
-pub(super) fn quick_looks<T>(ready: impl Fn() -> Option<T>) -> Option<T> {
+pub(crate) fn quick_looks<T>(ready: impl Fn() -> Option<T>) -> Option<T> {
     (0..QUICK_LOOKS).find_map(|_| {
         ready().or_else(|| {
             spin_loop();

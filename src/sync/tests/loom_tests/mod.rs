@@ -2,4 +2,5 @@
 
 mod barrier;
 mod channel;
+mod mpmc;
 mod team;

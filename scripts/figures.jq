@@ -8,12 +8,13 @@ def header: row, (map("---") | row);
 
 # A bench record's situations, each with its backends' geometric mean times.
 def situations($condition):
-    .cells | group_by([.workload, .load, .threads, .work_ns, .items, .skew])[] | {
+    .cells | group_by([.workload, .load, .threads, .work_ns, .items, .skew, .capacity, .rate])[] | {
         work: .[0].work_ns,
         name: (.[0] | "\(.workload), \(.threads) threads, " +
             ($condition // if .load == 0 then "idle" else "beside \(.load) busy" end) +
-            if .items then ", \(.items) \(if .skew == 0 then "even" else "lopsided" end) items" else "" end),
-        cells: map({key: .backend, value: {backend, role, fairness, longest_wait_ns, cpu: .cpu_ns_per_round, ns: (.trials | map(.ns / .rounds) | geomean)}})
+            if .items then ", \(.items) \(if .skew == 0 then "even" else "lopsided" end) items" else "" end +
+            if .rate > 0 then ", \(.rate) a second" elif .capacity then ", capacity \(.capacity)" else "" end),
+        cells: map({key: .backend, value: {backend, role, fairness, longest_wait_ns, cpu: .cpu_ns_per_round, ns: (.trials | map(.p99_ns // .ns / .rounds) | geomean)}})
             | from_entries
     };
 
@@ -35,11 +36,27 @@ def by_backend($role; $more; row_of):
     | (["situation"] + ($names | map("`\(.)`")) + $more | header),
         (situations(null) | [.name] + ([.cells[$names[]]] | row_of) | row);
 
+def micros: if . == null then "" elif . < 999.5 then round / 1000 else . / 1000 | digits end;
+
 def against_the_best($role):
     by_backend($role; ["ours against the best other"];
-        (.[] | select(.backend == "croupier")) as $ours | (map(select(.backend != "croupier")) | min_by(.ns)) as $best
-        | map(.ns / 1000 | if . < 0.9995 then (. * 1000 | round) / 1000 else digits end)
+        (.[] | select(.backend == "croupier")) as $ours | (map(select(. and .backend != "croupier")) | min_by(.ns)) as $best
+        | map(.ns | micros)
             + [speed($ours; $best) + if $best.ns < $ours.ns then " **lost**" else "" end]);
+
+# How ours does against the best other, over all of a record's situations.
+def tally:
+    [situations(null) | {name, ratio: (.cells | .croupier.ns / (del(.croupier) | map(.ns) | min))}] | max_by(.ratio) as $worst
+    | "Ours is the fastest in \(map(select(.ratio < 1)) | length) of \(length) cells, and takes over 1.25x the best time in \(map(select(.ratio > 1.25)) | length). " +
+        "At worst it takes \($worst.ratio | digits)x (\($worst.name)).";
+
+def cpu_times: by_backend("mpmc"; []; map(.cpu | micros));
+
+def blocks:
+    def frozen: if .failure then "wrong" else "\(.blocked) of \(.freezes)" + if .refused > 0 then ", and \(.refused) false refusals" else "" end end;
+    (["workload", "backend", "blocked"] | header), (.cells[] | [.workload, "`\(.backend)`", frozen] | row);
+
+def host: .host | "\(.cpus | length) \(if .virtualised then "shared virtual " else "" end)cores: \(.cpu), Linux \(.kernel)";
 
 def locks:
     by_backend("lock"; []; map("\(.ns / 1000 | digits), \(.fairness * 100 | round)%, \(.longest_wait_ns / 1e6 | digits) ms"));

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Model-checks the shipped barriers, team, channel, ring and stop protocol with loom. Arguments go to the test binary.
+# Model-checks the shipped barriers, team, channels, ring and stop protocol with loom. Arguments go to the test binary.
 set -euo pipefail
 
 # The other unit tests cannot run on loom's atomics.

@@ -26,7 +26,7 @@ both() {
 cat >primitives.md <<EOF
 # Channels, thread pools, loops and locks
 
-\`scripts/race_primitives.sh\` generates this page, here on $(figures '.host | "\(.cpus | length) \(if .virtualised then "shared virtual " else "" end)cores: \(.cpu), Linux \(.kernel)"' primitives.json).
+\`scripts/race_primitives.sh\` generates this page, here on $(figures host primitives.json).
 Times are µs a round, as geometric means of 20 paired trials of 100 ms. \`croupier report\` shows the
 [pinned](primitives-pinned.json) and [unpinned](primitives.json) records in full, with intervals and latencies.
 [The backends' page](../docs/backends.md) says how each contender is called.

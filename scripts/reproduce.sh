@@ -21,6 +21,7 @@ mkdir "$scratch/results"
 scripts/race_programs.sh >"$scratch/results/programs.md"
 scripts/race_structures.sh >"$scratch/results/structures.md"
 scripts/race_primitives.sh "$scratch/results"
+scripts/race_channels.sh "$scratch/results"
 bench=(cargo bench --locked --quiet --bench)
 "${bench[@]}" recovery >"$scratch/recovery"
 "${bench[@]}" bots >"$scratch/bots"
@@ -129,7 +130,7 @@ within a row. Beside busy threads even those vary severalfold with where unpinne
 
 Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
 [The method](../docs/measuring.md) has the rest. Channels, thread pools, loops and locks are in [primitives.md](primitives.md),
-reader-writer locks in [tables.md](tables.md), and queues and maps in [structures.md](structures.md).
+channels with many ends in [channels.md](channels.md), reader-writer locks in [tables.md](tables.md), and queues and maps in [structures.md](structures.md).
 
 ## Against the system's barriers
 

@@ -8,7 +8,7 @@ use crate::world;
 use std::sync::atomic::Ordering::SeqCst;
 
 const CAPACITY: u64 = 1024;
-const MESSAGES: u64 = 8 * 7 * 63 * 4;
+const MESSAGES: u64 = 4 * CAPACITY;
 
 trait Channel: Sync {
     fn new() -> Self;

@@ -277,6 +277,8 @@ fn ask(request: Request) {
 pub(crate) fn access<T>(word: &T, access: Access) {
     let line = std::ptr::from_ref(word).addr() / 64;
     match (LAST_LINE.replace(line) == line, access) {
+        // Setting up and tearing down are no part of a run.
+        _ if OWN.with(|own| own.get().is_none()) => {}
         (true, Access::Read) if now() < QUIET_UNTIL.get() => elapse(HIT),
         _ => ask(Request::Access(line, access)),
     }

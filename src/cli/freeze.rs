@@ -23,7 +23,7 @@ use anyhow::{anyhow, bail};
 /// If you have registered backends, it takes only those unless you name others.
 #[derive(clap::Args)]
 #[command(
-    mut_arg("workloads", |arg| arg.help("Any of queue, map, lock, rwlock and those that were registered [default: those of your own backends, or else queue and map]")),
+    mut_arg("workloads", |arg| arg.help("Any of queue, map, fan-in, mpmc, lock, rwlock and those that were registered [default: those of your own backends, or else queue and map]")),
     after_help = "Examples:\n  croupier freeze queue --freezes 100\n  croupier freeze --backends michael-scott --require-lock-free"
 )]
 pub(super) struct Args {
@@ -46,7 +46,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn workloads(entry: &Entry) -> Vec<&'static Workload> {
-    Vec::from_iter(entry.freezer.and(entry.runners.first()).map(|it| it.0))
+    entry.freezers.iter().map(|it| it.0).collect()
 }
 
 /// With sides, it takes a third thread to show one producer or consumer holding up another.
@@ -62,7 +62,8 @@ pub(super) fn freeze(plan: &Plan, target: &Target, threads: usize) -> (Cell, any
         threads,
         ..Cell::default()
     };
-    let freezer = target.entry.freezer.expect("it is a target");
+    let mut freezers = target.entry.freezers.iter();
+    let (_, freezer) = (freezers.find(|it| it.0 == target.workload)).expect("it is a target");
     let outcome = match freezer.run(plan, &target.choices, &mut cell) {
         Ok(()) | Err(Failure::Interrupted) => Ok(()),
         Err(failure) if failure.is_fault() => {
@@ -104,7 +105,10 @@ impl Args {
         skips.extend(workloads.map(|name| format!("no backend would be frozen on {name}")));
 
         if cells.is_empty() {
-            skips.push("freeze takes queues, maps, locks and workloads of your own".to_owned());
+            skips.push(
+                "freeze takes queue, map, fan-in, mpmc, lock, rwlock and workloads of your own"
+                    .to_owned(),
+            );
             return Err(usage(format!("nothing to freeze: {}", skips.join("; "))));
         }
         // A gate must not pass what it has not tried.

@@ -5,7 +5,7 @@ use super::status::usage;
 use crate::grouping::distinct;
 use crate::kinds::{self, Harness};
 use crate::race::{self, Workload};
-use crate::trial::{Choices, Parameter, Unit};
+use crate::trial::{Choices, Parameter, UNBOUNDED, Unit};
 use clap::{Arg, ArgMatches, Command};
 use std::time::Duration;
 
@@ -117,6 +117,10 @@ fn value(parameter: &'static Parameter) -> impl Parse<f64> {
         Unit::Count | Unit::Bytes => {
             count(least as u64..=most as u64)(text).map(|count| count as f64)
         }
+        Unit::Bound if text.trim().eq_ignore_ascii_case(UNBOUNDED) => Ok(f64::INFINITY),
+        Unit::Bound => count(least as u64..=most as u64)(text)
+            .map(|count| count as f64)
+            .map_err(|expected| format!("{expected}, or {UNBOUNDED}")),
         Unit::Number => number(least..=most)(text),
         Unit::Share => percent(100.0 * most)(text),
         Unit::Nanoseconds => {

@@ -21,7 +21,7 @@ pub(super) const THREADS: [usize; 6] = [2, 3, 4, 7, 16, 1];
 
 /// Hunt for faults in backends, with random delays, changing teams and competing load
 ///
-/// It checks that queues and maps are linearizable. It finds early releases and joins, wrong leaders, stale
+/// It checks that queues, maps and channels with many ends are linearizable. It finds early releases and joins, wrong leaders, stale
 /// data, lost or repeated messages, overlaps and torn reads in a lock, and hangs. It ends at the first fault.
 /// If you have registered backends, it takes only those unless you name others.
 #[derive(clap::Args)]

@@ -38,7 +38,10 @@ const UNDECIDED: Fault = Fault(
 
 /// One team, compiled for a backend.
 #[derive(Clone, Copy)]
-pub(crate) struct Freezer(fn(&Conditions, &Latch, Order) -> Result<Seen, Failure>);
+pub(crate) struct Freezer {
+    team: fn(&Conditions, &Latch, Order) -> Result<Seen, Failure>,
+    adjust: fn(&mut Conditions),
+}
 
 pub(crate) struct Plan<'a> {
     pub(crate) seed: u64,
@@ -48,7 +51,15 @@ pub(crate) struct Plan<'a> {
 
 impl Freezer {
     pub(crate) fn of<O: Operator>() -> Self {
-        Self(team::<O>)
+        Self {
+            team: team::<O>,
+            adjust: |_| {},
+        }
+    }
+
+    /// For an operator that needs more parameters than its workload has.
+    pub(crate) fn with(self, adjust: fn(&mut Conditions)) -> Self {
+        Self { adjust, ..self }
     }
 
     /// Fills in `cell`, as far as it gets. Each team draws its parameters from `choices`.
@@ -73,7 +84,7 @@ impl Freezer {
                 is_known_to_block: cell.blocked > 0,
                 most_resident,
             };
-            let conditions = Conditions {
+            let mut conditions = Conditions {
                 parameters: match is_long {
                     true => choices
                         .iter()
@@ -83,8 +94,9 @@ impl Freezer {
                 },
                 ..Conditions::new(cell.threads, 0, random.seed(), time)
             };
+            (self.adjust)(&mut conditions);
             let mut clock = Clock::start();
-            let seen = self.0(&conditions, plan.interrupt, order)?;
+            let seen = (self.team)(&conditions, plan.interrupt, order)?;
 
             cell.freezes += seen.freezes;
             cell.blocked += seen.blocks.len() as u64;

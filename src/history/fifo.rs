@@ -12,6 +12,8 @@ pub(crate) struct Promise {
     pub(crate) is_order_per_thread: bool,
     /// A put may not be refused while there are fewer values than this.
     pub(crate) room: usize,
+    /// Whether a put takes up room during its call even if it is then refused.
+    pub(crate) any_put_takes_room: bool,
 }
 
 pub(crate) fn check(history: &[Operation], promise: Promise) -> Result<(), Violation> {
@@ -26,7 +28,7 @@ pub(crate) fn check(history: &[Operation], promise: Promise) -> Result<(), Viola
     let stayers = Stayers::new(&lives);
     let empty = history.iter().filter(|it| it.act == Act::Take(None));
     shortest(empty.filter_map(|it| stayers.ignored_by(it)))?;
-    shortest(false_refusals(history, promise.room))
+    shortest(false_refusals(history, promise))
 }
 
 /// For each time, the value that stays longest among those that have gone in.
@@ -80,13 +82,17 @@ impl<'a> Stayers<'a> {
 
 /// Puts that were refused, though at no instant of the call can there have been `room` values. The paper has
 /// no rule for a bound. This one never accuses falsely, but misses what only the order of values would show.
-fn false_refusals(history: &[Operation], room: usize) -> impl Iterator<Item = Violation> {
+fn false_refusals(history: &[Operation], promise: Promise) -> impl Iterator<Item = Violation> {
+    let (room, own) = (promise.room, isize::from(promise.any_put_takes_room));
     let stamps = history.iter().map(|it| it.end as usize + 1).max();
     let mut most = vec![0isize; stamps.unwrap_or(0)];
     for operation in history {
         match operation.act {
             Act::Put(_) => most[operation.start as usize] = 1,
             Act::Take(Some(_)) => most[operation.end as usize] = -1,
+            Act::PutRefused(_) => {
+                (most[operation.start as usize], most[operation.end as usize]) = (own, -own);
+            }
             _ => {}
         }
     }
@@ -96,10 +102,12 @@ fn false_refusals(history: &[Operation], room: usize) -> impl Iterator<Item = Vi
         .filter(|it| matches!(it.act, Act::PutRefused(_)));
     refused.filter_map(move |put| {
         let during = &most[put.start as usize..put.end as usize];
-        let held = during
-            .iter()
-            .try_fold(0, |held, &it| (it < room as isize).then_some(it.max(held)))?;
-        let what = format!("it said full with at most {held} in it, and room for {room}");
+        let mut others = during.iter().map(|it| (it - own).max(0) as usize);
+        let held = others.try_fold(0, |held, it| (it < room).then_some(it.max(held)))?;
+        let what = match room {
+            usize::MAX => "it said full, though it has no bound".to_owned(),
+            _ => format!("it said full with at most {held} in it, and room for {room}"),
+        };
         let meanwhile = history
             .iter()
             .filter(|it| it.start < put.end && it.end > put.start);

@@ -12,7 +12,7 @@ mod search;
 mod tests;
 mod timeline;
 
-pub(crate) use recording::{Log, episode, record};
+pub(crate) use recording::{Log, drained, episode, record};
 
 /// A reading of a counter that all threads share. No two are equal, and they start near 0.
 type Stamp = u32;

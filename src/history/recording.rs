@@ -100,3 +100,17 @@ pub(crate) fn record<H: Send>(
         Ok((handle, log))
     })
 }
+
+/// A queue's whole history, once each handle from `first_taker` on has taken all that it can.
+pub(crate) fn drained<H>(
+    team: &mut [(H, Log)],
+    first_taker: usize,
+    take: impl Fn(&mut H) -> Option<u64>,
+) -> Vec<Operation> {
+    let most: usize = team.iter().map(|it| it.1.operations.len()).sum();
+    for (handle, log) in &mut team[first_taker..] {
+        // A faulty one may never run dry.
+        _ = (0..=most).find(|_| log.add(0, |_| Act::Take(take(handle))) == Act::Take(None));
+    }
+    Vec::from_iter(team.iter_mut().flat_map(|it| it.1.operations.drain(..)))
+}

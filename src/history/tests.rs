@@ -155,6 +155,7 @@ impl Model {
 
 fn fifo(is_order_per_thread: bool, room: usize) -> Model {
     Model::Fifo(Promise {
+        any_put_takes_room: false,
         is_order_per_thread,
         room,
     })

@@ -27,8 +27,10 @@ pub(crate) struct Entry {
     pub(super) caveat: Option<&'static str>,
     /// It runs only where these parameters have these values.
     pub(super) demands: Values<Parameter>,
-    /// If `freeze` can take it, on its first workload.
-    pub(crate) freezer: Option<Freezer>,
+    /// Why it cannot run a workload with this value of a parameter, as in `takes only one receiver`.
+    pub(super) lacks: fn(&str, &Parameter, f64) -> Option<&'static str>,
+    /// How `freeze` takes it.
+    pub(crate) freezers: Vec<(&'static Workload, Freezer)>,
     /// If it can play the ship.
     pub(crate) seater: Option<Seater>,
 }
@@ -49,7 +51,8 @@ impl Entry {
             checked: None,
             caveat: None,
             demands: Vec::new(),
-            freezer: None,
+            lacks: |_, _, _| None,
+            freezers: Vec::new(),
             seater: None,
         }
     }
@@ -76,8 +79,9 @@ impl Entry {
         entry
     }
 
+    /// On its first workload.
     pub(super) fn frozen_as<O: Operator>(mut self) -> Self {
-        self.freezer = Some(Freezer::of::<O>());
+        self.freezers = vec![(self.runners[0].0, Freezer::of::<O>())];
         self
     }
 
@@ -90,6 +94,11 @@ impl Entry {
 
     /// `takes only --consumers 1`, if the situation has anything else.
     pub(super) fn objection(&self, situation: &Situation) -> Option<String> {
+        let lack =
+            |&(parameter, value): &(_, _)| (self.lacks)(&situation.workload, parameter, value);
+        if let Some(lack) = situation.values.iter().find_map(lack) {
+            return Some(lack.to_owned());
+        }
         let (parameter, value) = self.demands.iter().find(|it| situation.get(it.0) != it.1)?;
         Some(format!(
             "takes only --{} {}",

@@ -44,6 +44,7 @@ impl Harness {
         for old in self.entries.iter_mut().filter(|it| it.kind != entry.kind) {
             old.runners.retain(|it| is_kept(it.0));
             old.checks.retain(|it| is_kept(it.0));
+            old.freezers.retain(|it| is_kept(it.0));
         }
         self.entries.push(entry);
         self

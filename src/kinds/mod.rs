@@ -6,6 +6,7 @@ mod fork_join;
 mod lock;
 mod loops;
 mod map;
+mod mpmc;
 pub(crate) mod own;
 mod queue;
 mod rwlock;
@@ -43,6 +44,7 @@ macro_rules! registry {
 registry! {
     barrier: Backend,
     channel: ChannelBackend,
+    mpmc: MpmcBackend,
     fork_join: ForkJoinBackend,
     loops: LoopBackend,
     lock: LockBackend,

@@ -19,12 +19,9 @@ impl<'a> Target<'a> {
             let named = named.iter().find(|it| it.0 == own).map(|it| it.1.clone());
             let demanded = value_of(&entry.demands, own).map(|it| vec![it]);
             let hunted = workload.hunted.iter().find(|it| it.0 == own);
-            (
-                own,
-                named
-                    .or(demanded)
-                    .unwrap_or_else(|| hunted.map_or(own.usual, |it| it.1).to_vec()),
-            )
+            let mut hunted = hunted.map_or(own.usual, |it| it.1).to_vec();
+            hunted.retain(|&value| (entry.lacks)(workload.name, own, value).is_none());
+            (own, named.or(demanded).unwrap_or(hunted))
         };
         let choices = workload.parameters.iter().map(choice).collect();
         Self {
@@ -61,11 +58,15 @@ impl<'a> Target<'a> {
             .next()
             .expect("each parameter has a value");
         let range = self.workload.threads_in(&first);
-        distinct(
-            counts
-                .iter()
-                .map(|&it| it.clamp(*range.start(), *range.end())),
-        )
+        let suits =
+            |&it: &usize| (self.entry.lacks)(self.workload.name, &THREADS, it as f64).is_none();
+        let nearest = |&count: &usize| {
+            range
+                .clone()
+                .filter(suits)
+                .min_by_key(|it| it.abs_diff(count))
+        };
+        distinct(counts.iter().filter_map(nearest))
     }
 
     /// Whether its threads have different roles.

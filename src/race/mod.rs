@@ -17,5 +17,5 @@ pub(crate) use machine::{Allowance, Progress, run};
 pub(crate) use plan::{ExtraTrials, MAX_TRIALS, Plan, Race, Rules};
 pub(crate) use results::{Cell, Faulty, Results, Summary};
 pub(crate) use situation::{
-    IMBALANCE, Kind, LOAD, MAX_THREADS, Situation, THREADS, WORK, Workload, parameters,
+    IMBALANCE, Kind, LOAD, MAX_THREADS, RATE, Situation, THREADS, WORK, Workload, parameters,
 };

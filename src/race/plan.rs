@@ -104,7 +104,8 @@ impl Plan<'_> {
 impl Race<'_> {
     /// Latency blocks are spread among the timed ones, so that a run cut short has both.
     pub(super) fn blocks(&self) -> impl Iterator<Item = Block> {
-        let latency = |trial| (trial % 10 == 0).then_some(Block::Latency);
+        let needs_latency = !self.situation.is_paced();
+        let latency = move |trial| (needs_latency && trial % 10 == 0).then_some(Block::Latency);
         let rest = (0..self.trials).flat_map(move |trial| [latency(trial), Some(Block::Timed)]);
         let all = [Block::WarmUp].into_iter().chain(rest.flatten());
         all.filter(|&block| self.has_untimed_blocks || block == Block::Timed)

@@ -1,11 +1,14 @@
 //! What a race has measured. `record/` saves it, and `judge/` draws conclusions from it.
 
-use super::{Identity, Situation};
+use super::{Identity, RATE, Situation};
 use crate::grouping::grouped_by;
 use crate::stats::{self, Estimate, Latencies, Percentiles};
-use crate::trial::{Metric, Trial, Values, value_of};
+use crate::trial::{Metric, TAIL, Trial, Values, value_of};
 use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
+
+/// Of the rate. The last message of a trial is always a little late.
+const KEEPS_UP: f64 = 0.95;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -51,7 +54,7 @@ pub(crate) struct Cell {
     pub(crate) trial_time_ns: Option<u64>,
     /// In the order of their blocks, so that those of one situation pair up by index.
     pub(crate) trials: Vec<Trial>,
-    /// The times of a round that stand for it when two runs are compared. Each trial gives one.
+    /// The times that stand for it in any comparison. Each trial gives one: that of a round, or at a set rate its `TAIL`.
     pub(crate) sample: Vec<f64>,
     pub(crate) latencies: Option<Latencies>,
     pub(crate) summary: Summary,
@@ -102,7 +105,8 @@ impl Cell {
     }
 
     pub(crate) fn add(&mut self, trial: Trial) {
-        self.sample.push(trial.per_round(trial.ns));
+        let tail = value_of(&trial.metrics, &TAIL);
+        self.sample.push(tail.unwrap_or(trial.per_round(trial.ns)));
         self.trials.push(trial);
     }
 
@@ -122,7 +126,7 @@ impl Cell {
         self.summary = Summary {
             time: self.times().geometric_mean(),
             cpu_time: cpu_times(1).geometric_mean(),
-            median: stats::median(self.times().iter().copied()),
+            median: stats::median(self.trials.iter().map(|it| it.per_round(it.ns))),
             median_cpu_time: stats::median(cpu_times(0)).median,
             switches: median(&|it| Some(it.per_round(it.switches?))),
             latency: self.summary.latency,
@@ -138,13 +142,22 @@ impl Cell {
         self.summary.time
     }
 
-    /// Nanoseconds a round in each block.
+    /// Its part of the `sample` that was measured, by block.
     pub(crate) fn times(&self) -> &[f64] {
         &self.sample[..self.trials.len()]
     }
 
     pub(crate) fn metric(&self, metric: &Metric) -> Option<f64> {
         value_of(&self.summary.metrics, metric)
+    }
+
+    /// How much of a set rate it delivered.
+    pub(crate) fn share_of_rate(&self) -> f64 {
+        1e9 / self.summary.median.median / self.situation.get(&RATE)
+    }
+
+    pub(crate) fn falls_behind(&self) -> bool {
+        self.situation.is_paced() && self.share_of_rate() < KEEPS_UP
     }
 
     pub(crate) fn stopped_trials(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use crate::trial::operator::PEAK_MEMORY;
 use crate::trial::{Delay, FAIRNESS, Metric, Parameter, Unit, Values, equal_by_address, value_of};
-use crate::units::{counted, round_percent, round_time};
+use crate::units::{count, counted, round_percent, round_time};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -93,6 +93,17 @@ pub(crate) static IMBALANCE: Parameter = Parameter {
     range: 0.0..=1.0,
     usual: &[0.0],
     label: |swing| format!("± {}", round_percent(swing)),
+};
+
+/// Only some workloads take it.
+pub(crate) static RATE: Parameter = Parameter {
+    flag: "rate",
+    help: "For fan-in, mpmc and request, the messages a second that are offered in all. Each is then timed from when it was due [default: 0, for full speed]",
+    field: "rate",
+    unit: Unit::Count,
+    range: 0.0..=1e9,
+    usual: &[0.0],
+    label: |rate| String::from_iter((rate > 0.0).then(|| format!("{}/s", count(rate as u64)))),
 };
 
 impl Kind {
@@ -190,6 +201,11 @@ impl Situation {
 
     pub(crate) fn count(&self, parameter: &Parameter) -> usize {
         self.get(parameter) as usize
+    }
+
+    /// Whether its rounds come at a set rate, and not as fast as they can.
+    pub(crate) fn is_paced(&self) -> bool {
+        self.get(&RATE) > 0.0
     }
 
     /// With another value for one of its parameters.

@@ -39,20 +39,23 @@ impl<'a> Tally<'a> {
         (self.blocks, self.spent) = (self.blocks + 1, self.spent + time);
         for (index, Measurement { trial, latencies }) in measured {
             let cell = &mut self.cells[index];
-            match (block, latencies) {
-                (Block::Timed, _) => cell.add(trial),
-                (Block::Latency, Some(mut latencies)) => {
-                    if let Some(earlier) = &cell.latencies {
-                        latencies.add(earlier);
-                    }
-                    cell.summary.latency = latencies.percentiles();
-                    cell.latencies = Some(latencies);
+            // At a set rate, the timed blocks have latencies too.
+            if let Some(mut latencies) = latencies.filter(|_| block != Block::WarmUp) {
+                if let Some(earlier) = &cell.latencies {
+                    latencies.add(earlier);
+                }
+                cell.summary.latency = latencies.percentiles();
+                cell.latencies = Some(latencies);
+            }
+            match block {
+                Block::Timed => cell.add(trial),
+                Block::Latency => {
                     let highest = |(metric, value): (_, f64)| {
                         (metric, value.max(cell.metric(metric).unwrap_or(0.0)))
                     };
                     cell.summary.metrics = trial.metrics.into_iter().map(highest).collect();
                 }
-                _ => {}
+                Block::WarmUp => {}
             }
         }
     }

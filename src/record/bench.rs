@@ -5,7 +5,7 @@ use super::validate::{AMOUNTS, COUNTS, TIMES, check_latency};
 use crate::kinds::{self, barrier};
 use crate::race::{Cell, Identity, Kind, Results, Role, Situation, Summary, parameters};
 use crate::stats::{Estimate, Latencies, Percentiles};
-use crate::trial::{Metric, Parameter, Trial, Unit, Values};
+use crate::trial::{Metric, Parameter, TAIL, Trial, UNBOUNDED, Unit, Values, value_of};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -169,6 +169,7 @@ impl SavedTrial {
         };
         COUNTS.check("rounds", trial.rounds as f64)?;
         TIMES.check("ns per round", trial.per_round(trial.ns))?;
+        TIMES.check(TAIL.field, value_of(&trial.metrics, &TAIL))?;
         Ok(trial)
     }
 }
@@ -188,7 +189,10 @@ fn number(declared: &Declared, field: &str, unit: Unit, least: f64) -> Result<Op
     let value = match unit {
         Unit::Number => saved.as_f64(),
         Unit::Share => saved.as_f64().filter(|&share| share <= 1.0),
-        Unit::Count | Unit::Nanoseconds | Unit::Bytes => saved.as_u64().map(|whole| whole as f64),
+        Unit::Bound if saved == UNBOUNDED => Some(f64::INFINITY),
+        Unit::Count | Unit::Bound | Unit::Nanoseconds | Unit::Bytes => {
+            saved.as_u64().map(|whole| whole as f64)
+        }
     };
     match value {
         Some(value) if value >= least => Ok(Some(value)),

@@ -36,6 +36,15 @@ impl Latencies {
         self.0.saturating_record(latency.as_nanos() as u64);
     }
 
+    pub(crate) fn record_many(&mut self, latency: Duration, count: u64) {
+        self.0.saturating_record_n(latency.as_nanos() as u64, count);
+    }
+
+    /// However few samples lie beyond it.
+    pub(crate) fn at(&self, quantile: f64) -> u64 {
+        self.0.value_at_quantile(quantile)
+    }
+
     pub(crate) fn add(&mut self, other: &Self) {
         self.0
             .add(&other.0)
@@ -44,8 +53,7 @@ impl Latencies {
 
     /// The latency that one sample in `one_in` exceeds, if enough of them do.
     pub(crate) fn exceeded_by(&self, one_in: u64) -> Option<u64> {
-        (self.0.len() / one_in >= MIN_BEYOND)
-            .then(|| self.0.value_at_quantile(1.0 - 1.0 / one_in as f64))
+        (self.0.len() / one_in >= MIN_BEYOND).then(|| self.at(1.0 - 1.0 / one_in as f64))
     }
 
     pub(crate) fn percentiles(&self) -> Percentiles {

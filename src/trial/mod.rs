@@ -30,8 +30,8 @@ pub(crate) use lobby::Lobby;
 pub(crate) use measurement::{Measurement, Runner, Trial};
 pub(crate) use meter::{Meter, Reading};
 pub(crate) use quantity::{
-    Choices, FAIRNESS, LONGEST_WAIT, Metric, Parameter, Unit, Values, combinations, drawn,
-    equal_by_address, value_of,
+    Choices, FAIRNESS, LONGEST_WAIT, Metric, Parameter, TAIL, UNBOUNDED, Unit, Values,
+    combinations, drawn, equal_by_address, fairness, value_of,
 };
 pub(crate) use strays::Bystanders;
 pub(crate) use watchdog::Control;

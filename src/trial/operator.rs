@@ -2,7 +2,7 @@
 
 use super::watchdog::{self, Control};
 use super::{Conditions, Delay, FAIRNESS, Failure, Measurement, Meter, Metric, Reading, Unit};
-use super::{jolted, launch_threads};
+use super::{fairness, jolted, launch_threads};
 use crate::signals::Latch;
 use crate::sys::memory::Growth;
 use std::sync::Barrier;
@@ -167,10 +167,7 @@ fn repeat<O>(
 }
 
 fn measurement(readings: &[Reading], shares: &[Share], peak: Option<u64>) -> Measurement {
-    let fairness = |own: &[Share]| {
-        let done = || own.iter().map(|it| it.done as f64);
-        done().fold(f64::MAX, f64::min) * own.len() as f64 / done().sum::<f64>().max(1.0)
-    };
+    let fairness = |own: &[Share]| fairness(own.iter().map(|it| it.done));
     let parts = shares.chunk_by(|a, b| a.part == b.part);
     let mut measurement = Measurement::of(readings);
     let trial = &mut measurement.trial;

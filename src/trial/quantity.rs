@@ -9,6 +9,8 @@ use std::ptr;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Unit {
     Count,
+    /// A count, or infinity for [`UNBOUNDED`].
+    Bound,
     Nanoseconds,
     Bytes,
     /// From 0 to 1.
@@ -16,6 +18,8 @@ pub(crate) enum Unit {
     /// Not always a whole one.
     Number,
 }
+
+pub(crate) const UNBOUNDED: &str = "unbounded";
 
 /// Something that is set for a trial. Its flag takes a list, and each value makes a situation.
 #[derive(Debug)]
@@ -50,6 +54,21 @@ pub(crate) static FAIRNESS: Metric = Metric {
     heading: "fairness",
     legend: "Fairness is the turns of the thread that had the fewest, over an even share.",
     unit: Unit::Share,
+    is_untimed: false,
+};
+
+/// From the turns of each thread.
+pub(crate) fn fairness(turns: impl Iterator<Item = u64> + Clone) -> f64 {
+    let fewest = turns.clone().min().unwrap_or(0) as f64;
+    fewest * turns.clone().count() as f64 / turns.sum::<u64>().max(1) as f64
+}
+
+/// A trial that has one is ranked by it, since at a set rate all that keep up take the same time.
+pub(crate) static TAIL: Metric = Metric {
+    field: "p99_ns",
+    heading: "usual p99",
+    legend: "",
+    unit: Unit::Nanoseconds,
     is_untimed: false,
 };
 
@@ -107,7 +126,7 @@ impl Unit {
     /// A value that was measured.
     pub(crate) fn shown(self, value: f64) -> String {
         match self {
-            Self::Count => units::count(value as u64),
+            Self::Count | Self::Bound => units::count(value as u64),
             Self::Nanoseconds => units::time(value),
             Self::Bytes => format!("{} MB", units::figure(value / 1e6)),
             Self::Share => units::percent(value),
@@ -118,7 +137,8 @@ impl Unit {
     /// A value as a flag takes it.
     pub(crate) fn typed(self, value: f64) -> String {
         match self {
-            Self::Count | Self::Bytes | Self::Number => value.to_string(),
+            Self::Bound if value.is_infinite() => UNBOUNDED.to_owned(),
+            Self::Count | Self::Bound | Self::Bytes | Self::Number => value.to_string(),
             Self::Nanoseconds => units::round_time(value).replace(' ', "").replace('µ', "u"),
             Self::Share => units::round_percent(value),
         }
@@ -126,7 +146,8 @@ impl Unit {
 
     pub(crate) fn saved(self, value: f64) -> serde_json::Value {
         match self {
-            Self::Count | Self::Nanoseconds | Self::Bytes => (value as u64).into(),
+            Self::Bound if value.is_infinite() => UNBOUNDED.into(),
+            Self::Count | Self::Bound | Self::Nanoseconds | Self::Bytes => (value as u64).into(),
             Self::Share | Self::Number => value.into(),
         }
     }

@@ -5,6 +5,7 @@ mod common;
 
 mod advice;
 mod bench;
+mod channels;
 mod compare;
 mod cut_short;
 mod docs;

@@ -4,7 +4,7 @@ use crate::race::{Situation, THREADS};
 use crate::signals::Latch;
 use crate::trial::{
     Conditions, Control, Delayer, FAIRNESS, Failure, Fault, LONGEST_WAIT, Measurement, Meter,
-    Reading, compute, launch_threads, watchdog,
+    Reading, compute, fairness, launch_threads, watchdog,
 };
 use crossbeam::utils::CachePadded;
 use std::sync::atomic::Ordering::Relaxed;
@@ -91,14 +91,12 @@ pub(crate) fn trial<L: Send + Sync + 'static, D: Door<L>>(
         return Err(OVERLAP.into());
     }
     let turns = || shares.iter().map(|share| share.turns);
-    let (rounds, fewest) = (turns().sum(), turns().min().unwrap_or(0));
     let longest_wait = shares.iter().filter_map(|share| share.longest_wait).max();
     let mut measurement = Measurement::of(&readings);
     let trial = &mut measurement.trial;
-    trial.rounds = rounds;
-    let fairness = (fewest * shares.len() as u64) as f64 / rounds as f64;
+    trial.rounds = turns().sum();
     let longest_wait = longest_wait.map(|wait| (&LONGEST_WAIT, wait.as_nanos() as f64));
-    trial.metrics = vec![(&FAIRNESS, fairness)];
+    trial.metrics = vec![(&FAIRNESS, fairness(turns()))];
     trial.metrics.extend(longest_wait);
     Ok(measurement)
 }

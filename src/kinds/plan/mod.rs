@@ -11,8 +11,8 @@ pub(crate) use request::Request;
 use super::{Entry, Harness};
 use crate::grouping::{distinct, grouped_by};
 use crate::race::{
-    Allowance, Contender, Kind, LOAD, MAX_THREADS, Plan, Race, Role, Situation, THREADS, WORK,
-    Workload, parameters,
+    Allowance, Contender, Kind, LOAD, MAX_THREADS, Plan, RATE, Race, Role, Situation, THREADS,
+    WORK, Workload, parameters,
 };
 use crate::sync::wait::LONGEST_BAN;
 use crate::trial::{Parameter, combinations, value_of};
@@ -21,6 +21,9 @@ use std::time::Duration;
 
 /// A shorter trial might run on one burst of the quota, and never be throttled as a program would.
 const QUOTA_PERIODS: u32 = 5;
+
+/// A trial at a set rate should have so many, to have a p99.
+const PACED_MESSAGES: f64 = 100.0;
 
 struct Planner<'a, 'b> {
     harness: &'a Harness,
@@ -182,7 +185,10 @@ impl<'a> Planner<'a, '_> {
         let (trials, millis) = if is_idle { (20, 22) } else { (36, 50) };
         let some_rounds = Duration::from_nanos(situation.get(&WORK) as u64)
             * (5 * threads.div_ceil(self.machine.cores())) as u32;
-        let usual = Duration::from_millis(millis).max(some_rounds);
+        let usual = match situation.get(&RATE) {
+            0.0 => Duration::from_millis(millis).max(some_rounds),
+            rate => Duration::from_secs_f64((PACED_MESSAGES / rate).clamp(0.06, 1.0)),
+        };
         let mut trial_time = request.trial_time.unwrap_or(usual);
         if let Some(quota) = &self.machine.quota
             && trial_time < quota.period * QUOTA_PERIODS

@@ -108,8 +108,9 @@ impl Request {
 
     /// Whether nothing is named that decides how long the run takes.
     pub(super) fn is_default(&self) -> bool {
-        let is_lengthy =
-            |(own, values): &(&Parameter, Vec<_>)| values.len() > 1 || own.unit == Unit::Count;
+        let is_lengthy = |(own, values): &(&Parameter, Vec<_>)| {
+            values.len() > 1 || matches!(own.unit, Unit::Count | Unit::Bound)
+        };
         !self.values.iter().any(is_lengthy)
             && self.rules.trials.is_none()
             && self.rules.until_decided.is_none()

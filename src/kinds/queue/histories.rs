@@ -17,6 +17,7 @@ pub(super) fn check_one<Q: QueueBackend>(
     let promise = Promise {
         is_order_per_thread: Q::ORDER_PER_PRODUCER,
         room: room::<Q>(conditions)?,
+        any_put_takes_room: false,
     };
     let (roles, pushes) = (
         Roles::under(conditions),
@@ -35,13 +36,7 @@ pub(super) fn check_one<Q: QueueBackend>(
     };
     let handles = Q::handles(conditions.threads, conditions.get(&CAPACITY) as usize);
     let mut team = history::record(conditions, control, handles, act)?;
-
-    let most: usize = team.iter().map(|it| it.1.operations.len()).sum();
-    for (queue, log) in &mut team[conditions.threads - roles.consumers..] {
-        // A faulty one may never run dry.
-        _ = (0..=most).find(|_| log.add(0, |_| Act::Take(queue.pop())) == Act::Take(None));
-    }
-    let mut history = Vec::from_iter(team.into_iter().flat_map(|it| it.1.operations));
+    let mut history = history::drained(&mut team, conditions.threads - roles.consumers, Q::pop);
     if Q::FAILS_SPURIOUSLY {
         forget_refusals(&mut history);
     }

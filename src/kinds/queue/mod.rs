@@ -3,21 +3,23 @@
 mod backend;
 mod contenders;
 mod histories;
+mod ledger;
 mod michael_scott;
 mod roles;
 mod traffic;
 
 pub use backend::QueueBackend;
+pub(super) use ledger::Ledger;
+pub(super) use traffic::Traffic;
 
 use super::{Entry, Harness};
 use crate::history;
 use crate::race::{Kind, MAX_THREADS, Workload};
 use crate::stress::Episode;
-use crate::trial::{Conditions, Failure, Fault, Parameter, Unit};
+use crate::trial::{Conditions, Failure, Fault, Parameter, UNBOUNDED, Unit};
 use crate::units::{count, counted};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
-use traffic::Traffic;
 
 pub(super) static KIND: Kind = Kind {
     workloads: &[&WORKLOAD],
@@ -32,15 +34,30 @@ static WORKLOAD: Workload = Workload {
     ..Workload::new("queue", 1..=MAX_THREADS, "")
 };
 
-static CAPACITY: Parameter = Parameter {
+pub(super) static CAPACITY: Parameter = Parameter {
     flag: "capacity",
-    help: "For queue, how many values it has room for [default: 1024; stress and freeze also try 16, 4 and 2]",
+    help: "For queue, fan-in, mpmc and request, how many values there is room for. The last three also take 0 and unbounded [default: 1024; stress and freeze try several]",
     field: "capacity",
-    unit: Unit::Count,
-    range: 1.0..=1e7,
+    unit: Unit::Bound,
+    range: 0.0..=1e7,
     usual: &[1024.0],
-    label: |capacity| format!("capacity {}", count(capacity as u64)),
+    label: |capacity| match capacity {
+        f64::INFINITY => UNBOUNDED.to_owned(),
+        _ => format!("capacity {}", count(capacity as u64)),
+    },
 };
+
+/// None if there is no bound.
+pub(super) fn capacity(conditions: &Conditions) -> Option<usize> {
+    Some(conditions.get(&CAPACITY))
+        .filter(|it| it.is_finite())
+        .map(|it| it as usize)
+}
+
+fn lacks(_: &str, parameter: &Parameter, value: f64) -> Option<&'static str> {
+    let is_odd = *parameter == CAPACITY && (value == 0.0 || value.is_infinite());
+    is_odd.then_some("takes a --capacity from 1 to 10,000,000")
+}
 
 static PRODUCERS: Parameter = Parameter {
     flag: "producers",
@@ -52,7 +69,7 @@ static PRODUCERS: Parameter = Parameter {
     label: |threads| side(threads, "producer"),
 };
 
-static CONSUMERS: Parameter = Parameter {
+pub(super) static CONSUMERS: Parameter = Parameter {
     flag: "consumers",
     help: "For queue, how many threads only pop, while the rest only push [default: all do both]",
     field: "consumers",
@@ -72,7 +89,10 @@ pub(super) fn built_in(harness: Harness) -> Harness {
         .queue::<contenders::Array>("crossbeam")
         .queue::<contenders::Segments>("seg-queue")
         .queue::<contenders::MichaelScott>("michael-scott")
-        .with(Entry::floor::<Traffic<contenders::Empty>>(&KIND))
+        .with(Entry {
+            lacks,
+            ..Entry::floor::<Traffic<contenders::Empty>>(&KIND)
+        })
 }
 
 impl Harness {
@@ -92,6 +112,7 @@ impl Harness {
                 .filter(|it| it.1)
                 .map(|it| (it.0, 1.0))
                 .collect(),
+            lacks,
             checked: Some(histories::checked::<Q>()),
             caveat: match (Q::ORDER_PER_PRODUCER, Q::FAILS_SPURIOUSLY) {
                 (true, _) => Some("keeps only each producer's order"),
@@ -115,7 +136,7 @@ fn room<Q: QueueBackend>(conditions: &Conditions) -> Result<usize, Failure> {
     let values = (1..=capacity.min(*TRIED.end()))
         .take_while(|it| it <= TRIED.start() || start.elapsed() < TIME);
     match values.take_while(|&it| producer.push(it as u64)).count() {
-        0 => Err(Fault("no room: a new queue refused its first value").into()),
+        0 if capacity > 0 => Err(Fault("no room: a new queue refused its first value").into()),
         room => Ok(room),
     }
 }

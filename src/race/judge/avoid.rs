@@ -42,7 +42,7 @@ impl<'a> Avoid<'a> {
             names: rivals.iter().map(|own| own[0].theirs.name()).collect(),
             worst,
             is_collapse: has_collapse,
-            symptom: symptom(worst),
+            symptom: symptom(worst).filter(|_| !worst.race.situation.is_paced()),
         })
     }
 }

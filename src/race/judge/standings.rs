@@ -68,7 +68,12 @@ impl<'a> Standings<'a> {
     }
 
     fn by_work(&self) -> Vec<Vec<&Race<'_>>> {
-        let groups = grouped_by(&self.races, |race| race.situation.without(&WORK));
+        // At a set rate the times are latencies, of which work is no share.
+        let place = |race: &Race| match race.situation.is_paced() {
+            true => race.situation.clone(),
+            false => race.situation.without(&WORK),
+        };
+        let groups = grouped_by(&self.races, place);
         let rising = |group| sorted_by(group, |race: &&Race| race.situation.get(&WORK));
         groups.into_iter().map(rising).collect()
     }

@@ -1,6 +1,6 @@
 //! What to use, its worst case and what to avoid, in sentences.
 
-use super::{crossover, grid, lead};
+use super::{crossover, grid, lead, rate};
 use crate::race::judge::avoid::{Avoid, Symptom};
 use crate::race::judge::choice::{Choice, Reason, TooFew, worst_starvation};
 use crate::race::judge::crossover::Crossover;
@@ -53,6 +53,7 @@ impl<'a> Advice<'a> {
                 .chain(beyond_speed(choice, &races))
                 .collect(),
         };
+        advice.extend(rate::keeping_up(&races));
         advice.extend(longest.map(crossover::sentence));
         advice.extend(caveat(standings).filter(|_| self.choice.is_ok()));
 
@@ -107,7 +108,9 @@ fn avoid(choice: &Choice) -> String {
     };
     let (names, worst) = (avoid.names, avoid.worst);
     let subject = if names.len() > 1 { names[0] } else { "it" };
-    let is_always = avoid.is_collapse || worst.race.kind().left_to_std.is_some();
+    let is_always = avoid.is_collapse
+        || worst.race.situation.is_paced()
+        || worst.race.kind().left_to_std.is_some();
     let when = if is_always { "" } else { " for short rounds" };
     let symptom = avoid.symptom.map_or_else(String::new, symptom);
     let (names, place) = (and_list(&names), worst.race.situation);

@@ -10,7 +10,8 @@ use crate::units::{round_time, time_unit};
 /// The charts of these races, each kind in a section of its own.
 pub(super) fn sections(races: &[&Race]) -> Vec<Block> {
     let place = |race: &Race| race.situation.without(&THREADS);
-    let groups = grouped_by(races.iter().copied(), place);
+    let at_full_speed = races.iter().copied().filter(|it| !it.situation.is_paced());
+    let groups = grouped_by(at_full_speed, place);
     let times = groups.iter().map(|races| match races[..] {
         [race] => time_bars(race, "round"),
         _ => time_by_threads(races),
@@ -18,6 +19,8 @@ pub(super) fn sections(races: &[&Race]) -> Vec<Block> {
     let latencies = races.iter().filter_map(|race| latency(race));
     let cpu_times = groups.iter().map(|races| wall_against_cpu(races));
     let mut blocks = section("Time per round, with 95% intervals", times);
+    let by_rate = super::rate::charts(races).into_iter();
+    blocks.extend(section("Latency and CPU time against the rate", by_rate));
     blocks.extend(section("Latency", latencies));
     blocks.extend(section("Wall time against CPU time", cpu_times));
     blocks
@@ -141,7 +144,10 @@ fn latency(race: &Race) -> Option<Chart> {
     let plot = Plot {
         title: race.situation.to_string(),
         x: Scale::Marked(marks.map(|(x, text)| (x, text.into())).into()).titled("percentile"),
-        y: Scale::Nanoseconds.titled("time from round to round"),
+        y: Scale::Nanoseconds.titled(match race.situation.is_paced() {
+            true => "time from due to received",
+            false => "time from round to round",
+        }),
         joined: true,
         series: by_backend(&[race], curve),
     };

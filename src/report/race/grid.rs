@@ -50,9 +50,13 @@ pub(in crate::report) fn of(
         own.rev().map(|cell| cell.name().to_owned())
     };
     let overhead = cores.map_or("", |_| " (and overhead)");
+    let by_tail = match races.iter().any(|it| it.situation.is_paced()) {
+        true => ", at a set rate by p99 latency",
+        false => "",
+    };
     let colon = if common.is_empty() { "" } else { ": " };
     Grid {
-        caption: format!("Speed against {baseline}{overhead}{colon}{common}"),
+        caption: format!("Speed against {baseline}{by_tail}{overhead}{colon}{common}"),
         backends: columns.iter().map(|cell| cell.name().to_owned()).collect(),
         lesser: named(Role::Floor)
             .chain((!is_ever_fastest).then(|| baseline.to_owned()))

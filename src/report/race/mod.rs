@@ -10,6 +10,7 @@ mod lead;
 pub(super) mod made_up;
 mod naming;
 pub(super) mod next;
+mod rate;
 pub(super) mod tables;
 #[cfg(test)]
 mod tests;

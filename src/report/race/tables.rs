@@ -1,12 +1,13 @@
 //! Each situation's figures in full.
 
 use super::grid::bounded_speed;
-use super::verdict;
+use super::{rate, verdict};
 use crate::grouping::{distinct, sorted_by};
 use crate::race::judge::Race;
 use crate::race::{Cell, Role, THREADS};
 use crate::report::document::{Block, Table};
 use crate::stats::{Percentiles, two_speeds};
+use crate::trial::Metric;
 use crate::units::{MISSING, counted, figure, time, time_range};
 
 const SPEED_COLUMN: usize = 3;
@@ -18,8 +19,13 @@ pub(in crate::report) fn section(races: &[&Race]) -> impl Iterator<Item = Block>
         .filter(|race| race.cells.len() > 1 || has_latency(race.baseline));
     let verdicts = Vec::from_iter(contested.map(|it| verdict::sentence(it)));
     let verdicts = (!verdicts.is_empty()).then_some(Block::List(verdicts));
-    let tables = races.iter().flat_map(|race| of(race));
-    tables.chain(legend(races)).chain(verdicts)
+    let at_full_speed = Vec::from_iter(races.iter().copied().filter(|it| !it.situation.is_paced()));
+    let mut blocks = Vec::from_iter(at_full_speed.iter().flat_map(|race| of(race)));
+    blocks.extend(legend(&at_full_speed));
+    blocks
+        .into_iter()
+        .chain(rate::tables(races))
+        .chain(verdicts)
 }
 
 /// Latencies are known only of our own threads.
@@ -27,9 +33,20 @@ fn has_latency(cell: &Cell) -> bool {
     cell.situation.has(&THREADS)
 }
 
+/// Those of its kind that its workload gives.
+fn metrics(race: &Race) -> Vec<&'static Metric> {
+    let is_given = |metric: &&Metric| race.cells.iter().any(|it| it.metric(metric).is_some());
+    race.kind()
+        .metrics
+        .iter()
+        .copied()
+        .filter(is_given)
+        .collect()
+}
+
 fn of(race: &Race) -> impl Iterator<Item = Block> {
     let cells = sorted_by(race.cells.clone(), |cell| cell.time());
-    let (against, metrics) = (format!("vs {}", race.baseline.name()), race.kind().metrics);
+    let (against, metrics) = (format!("vs {}", race.baseline.name()), metrics(race));
     let mut header = vec![
         race.kind().noun,
         "time",
@@ -79,7 +96,7 @@ fn row(race: &Race, cell: &Cell) -> Vec<String> {
         time(cell.summary.cpu_time),
         cell.summary.switches.map_or(MISSING.into(), figure),
     ];
-    for metric in race.kind().metrics {
+    for metric in metrics(race) {
         let shown = cell.metric(metric).map(|value| metric.unit.shown(value));
         row.push(shown.unwrap_or(MISSING.into()));
     }
@@ -126,7 +143,7 @@ fn legend(races: &[&Race]) -> Option<Block> {
     let cells = || races.iter().flat_map(|race| &race.cells);
     let applies = |holds: Holds| cells().any(|it| has_latency(it) && holds(it));
     let wanted = sentences.iter().filter(|it| applies(it.0));
-    let metrics = races.iter().flat_map(|race| race.kind().metrics);
+    let metrics = races.iter().flat_map(|race| metrics(race));
     let text = distinct(wanted.map(|it| it.1).chain(metrics.map(|it| it.legend)));
     (!text.is_empty()).then(|| Block::Text(text.join(" ")))
 }

@@ -1,8 +1,8 @@
 //! A channel that holds messages: a queue, and those who wait at each of its ends.
 
+use super::hand::{Hand, Outcome, Refusal};
 use super::queue::{Messages, Queue, Room};
 use crate::sync::wait::{Crowd, Deadline, Supply};
-use std::sync::mpsc::{TryRecvError, TrySendError};
 
 pub(super) struct Buffered<T> {
     pub(super) queue: Queue<T>,
@@ -21,21 +21,19 @@ impl<T> Buffered<T> {
     }
 
     #[inline(always)]
-    pub(super) fn try_send(&self, message: T) -> Result<(), TrySendError<T>> {
-        self.queue.push(message)?;
+    pub(super) fn try_send(&self, hand: &mut Hand<T>) -> Outcome {
+        self.queue.push(hand)?;
         self.receivers.notify(&self.senders, &Messages(&self.queue));
         Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn try_recv(&self) -> Result<T, TryRecvError> {
-        loop {
-            let message = self.queue.pop()?;
+    pub(super) fn try_recv(&self, hand: &mut Hand<T>) -> Outcome {
+        while hand.is_none() {
+            self.queue.pop(hand)?;
             self.senders.notify(&self.receivers, &Room(&self.queue));
-            if let Some(message) = message {
-                return Ok(message);
-            }
         }
+        Ok(())
     }
 
     #[inline]
@@ -43,27 +41,17 @@ impl<T> Buffered<T> {
         Messages(&self.queue).glance()
     }
 
-    /// Waits, and says `Full` only past the deadline.
-    pub(super) fn send_by(&self, message: T, deadline: Deadline) -> Result<(), TrySendError<T>> {
-        let mut unsent = Some(message);
-        let attempt = || match self.try_send(unsent.take()?) {
-            Err(TrySendError::Full(message)) => {
-                unsent = Some(message);
-                None
-            }
-            outcome => Some(outcome),
-        };
+    pub(super) fn send_by(&self, hand: &mut Hand<T>, deadline: Deadline) -> Outcome {
+        let attempt = || Some(self.try_send(hand)).filter(|&it| it != Err(Refusal::ForNow));
         let outcome = (self.senders).wait(&self.receivers, &Room(&self.queue), attempt, deadline);
-        let timeout = unsent.map(|message| Err(TrySendError::Full(message)));
-        outcome.or(timeout).expect("the message is sent or unsent")
+        outcome.unwrap_or(Err(Refusal::ForNow))
     }
 
-    /// Waits, and says `Empty` only past the deadline.
-    pub(super) fn recv_by(&self, deadline: Deadline) -> Result<T, TryRecvError> {
-        let attempt = || Some(self.try_recv()).filter(|it| !matches!(it, Err(TryRecvError::Empty)));
+    pub(super) fn recv_by(&self, hand: &mut Hand<T>, deadline: Deadline) -> Outcome {
+        let attempt = || Some(self.try_recv(hand)).filter(|&it| it != Err(Refusal::ForNow));
         let outcome =
             (self.receivers).wait(&self.senders, &Messages(&self.queue), attempt, deadline);
-        outcome.unwrap_or(Err(TryRecvError::Empty))
+        outcome.unwrap_or(Err(Refusal::ForNow))
     }
 
     pub(super) fn close(&self) {

@@ -1,6 +1,7 @@
 //! The one error that std has no stable type for.
 
 use std::fmt;
+use std::sync::mpsc::SendError;
 
 /// Why [`Sender::send_timeout`](super::Sender::send_timeout) has given its message back.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,3 +40,9 @@ impl<T> fmt::Display for SendTimeoutError<T> {
 }
 
 impl<T> std::error::Error for SendTimeoutError<T> {}
+
+impl<T> From<SendError<T>> for SendTimeoutError<T> {
+    fn from(SendError(message): SendError<T>) -> Self {
+        Self::Disconnected(message)
+    }
+}

@@ -1,6 +1,8 @@
 //! A receiver's messages as iterators.
 
 use super::Receiver;
+use std::fmt;
+use std::iter::FusedIterator;
 
 impl<T> Receiver<T> {
     /// Waits for each message, and ends when all the senders are gone.
@@ -15,15 +17,12 @@ impl<T> Receiver<T> {
 }
 
 /// What [`Receiver::iter`] returns.
-#[derive(Debug)]
 pub struct Iter<'a, T>(&'a Receiver<T>);
 
 /// What [`Receiver::try_iter`] returns.
-#[derive(Debug)]
 pub struct TryIter<'a, T>(&'a Receiver<T>);
 
 /// Like [`Iter`], but it owns the receiver.
-#[derive(Debug)]
 pub struct IntoIter<T>(Receiver<T>);
 
 macro_rules! iterators {
@@ -35,6 +34,12 @@ macro_rules! iterators {
                 self.0.$method().ok()
             }
         }
+
+        impl<T> fmt::Debug for $iterator {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
     )*};
 }
 
@@ -43,6 +48,9 @@ iterators! {
     TryIter<'_, T>: try_recv,
     IntoIter<T>: recv,
 }
+
+impl<T> FusedIterator for Iter<'_, T> {}
+impl<T> FusedIterator for IntoIter<T> {}
 
 impl<'a, T> IntoIterator for &'a Receiver<T> {
     type Item = T;

@@ -2,8 +2,8 @@
 //!
 //! It has the methods, errors and disconnection of [`std::sync::mpsc`], and its receiver can be cloned too.
 //! Each message goes to one receiver. An end that has to wait spins, yields or sleeps as
-//! [`Barrier`](crate::Barrier) does, so it stays quick when cores are short or busy. No call waits for a
-//! thread that has lost its core in the middle of another.
+//! [`Barrier`](crate::Barrier) does, so it stays quick when cores are short or busy. Tries and timeouts
+//! return on time even while another thread has lost its core in the middle of a call.
 //!
 //! ```
 //! let (jobs, queue) = croupier::mpmc::bounded(64);
@@ -38,6 +38,7 @@
 mod buffered;
 mod cursor;
 mod error;
+mod hand;
 mod iter;
 mod queue;
 mod rendezvous;
@@ -51,7 +52,7 @@ pub use iter::{IntoIter, Iter, TryIter};
 pub use std::sync::mpsc::{RecvError, RecvTimeoutError, SendError, TryRecvError, TrySendError};
 
 use super::unread::drop_all;
-use super::wait::Deadline;
+use hand::Refusal;
 use shared::Shared;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -65,14 +66,14 @@ use std::time::{Duration, Instant};
 ///
 /// # Panics
 ///
-/// If the allocator would not give room for so many messages, or they are 2^31 or more.
+/// If the allocator would not give room for so many messages, or they are past the limit: about 2 billion, or 16 GB of large ones.
 #[must_use]
 #[track_caller]
 pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     ends(Shared::new(Some(capacity)))
 }
 
-/// Makes a channel whose senders never wait, short of 2^31 unread messages. It gives memory back as it empties.
+/// Makes a channel whose senders never wait, short of the limit of [`bounded`]. It gives memory back as it empties.
 #[must_use]
 pub fn unbounded<T>() -> (Sender<T>, Receiver<T>) {
     ends(Shared::new(None))
@@ -86,6 +87,9 @@ fn ends<T>(shared: Shared<T>) -> (Sender<T>, Receiver<T>) {
 /// A sending end. Once all are dropped, the receivers still get all that was sent.
 pub struct Sender<T>(Arc<Shared<T>>);
 
+/// std's name for the sender of a bounded channel.
+pub type SyncSender<T> = Sender<T>;
+
 /// A receiving end. Dropping the last drops the unread messages, and fails every later send.
 pub struct Receiver<T>(Arc<Shared<T>>);
 
@@ -97,8 +101,8 @@ impl<T> Sender<T> {
     /// Gives the message back if all the receivers are gone.
     #[inline]
     pub fn send(&self, message: T) -> Result<(), SendError<T>> {
-        self.send_by(message, || Deadline::NEVER)
-            .map_err(|error| SendError(error.into_inner()))
+        let hand = &mut Some(message);
+        (self.0.send(hand, None)).map_err(|_| SendError(hand::empty(hand)))
     }
 
     /// Like [`send`](Self::send), but for at most `timeout`. Any length is valid, and signals neither shorten
@@ -108,7 +112,11 @@ impl<T> Sender<T> {
     ///
     /// As for `send`, and if the time runs out.
     pub fn send_timeout(&self, message: T, timeout: Duration) -> Result<(), SendTimeoutError<T>> {
-        self.send_by(message, || Deadline::after(timeout))
+        let hand = &mut Some(message);
+        (self.0.send(hand, Some(timeout))).map_err(|refusal| match refusal {
+            Refusal::ForNow => SendTimeoutError::Timeout(hand::empty(hand)),
+            Refusal::Closed => SendTimeoutError::Disconnected(hand::empty(hand)),
+        })
     }
 
     /// Like [`send_timeout`](Self::send_timeout), but until `deadline`.
@@ -128,22 +136,10 @@ impl<T> Sender<T> {
     /// has begun takes up room already.
     #[inline]
     pub fn try_send(&self, message: T) -> Result<(), TrySendError<T>> {
-        self.0.try_send(message)
-    }
-
-    #[inline]
-    fn send_by(
-        &self,
-        message: T,
-        deadline: impl FnOnce() -> Deadline,
-    ) -> Result<(), SendTimeoutError<T>> {
-        let outcome = match self.try_send(message) {
-            Err(TrySendError::Full(message)) => self.0.send_by(message, deadline()),
-            outcome => outcome,
-        };
-        outcome.map_err(|error| match error {
-            TrySendError::Full(message) => SendTimeoutError::Timeout(message),
-            TrySendError::Disconnected(message) => SendTimeoutError::Disconnected(message),
+        let hand = &mut Some(message);
+        self.0.try_send(hand).map_err(|refusal| match refusal {
+            Refusal::ForNow => TrySendError::Full(hand::empty(hand)),
+            Refusal::Closed => TrySendError::Disconnected(hand::empty(hand)),
         })
     }
 }
@@ -156,7 +152,9 @@ impl<T> Receiver<T> {
     /// If all the senders are gone, and all that they sent has been received.
     #[inline]
     pub fn recv(&self) -> Result<T, RecvError> {
-        self.recv_by(|| Deadline::NEVER).map_err(|_| RecvError)
+        let mut hand = None;
+        _ = self.0.recv(&mut hand, None);
+        hand.ok_or(RecvError)
     }
 
     /// Like [`recv`](Self::recv), but for at most `timeout`. Any length is valid, and signals neither shorten
@@ -166,7 +164,12 @@ impl<T> Receiver<T> {
     ///
     /// As for `recv`, and if the time runs out.
     pub fn recv_timeout(&self, timeout: Duration) -> Result<T, RecvTimeoutError> {
-        self.recv_by(|| Deadline::after(timeout))
+        let hand = &mut None;
+        match self.0.recv(hand, Some(timeout)) {
+            Ok(()) => Ok(hand::empty(hand)),
+            Err(Refusal::ForNow) => Err(RecvTimeoutError::Timeout),
+            Err(Refusal::Closed) => Err(RecvTimeoutError::Disconnected),
+        }
     }
 
     /// Like [`recv_timeout`](Self::recv_timeout), but until `deadline`.
@@ -185,19 +188,12 @@ impl<T> Receiver<T> {
     /// If there is none. The error says whether all the senders are gone.
     #[inline]
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
-        self.0.try_recv()
-    }
-
-    #[inline]
-    fn recv_by(&self, deadline: impl FnOnce() -> Deadline) -> Result<T, RecvTimeoutError> {
-        let outcome = match self.0.recv_if_ready() {
-            Err(TryRecvError::Empty) => self.0.recv_by(deadline()),
-            outcome => outcome,
-        };
-        outcome.map_err(|error| match error {
-            TryRecvError::Empty => RecvTimeoutError::Timeout,
-            TryRecvError::Disconnected => RecvTimeoutError::Disconnected,
-        })
+        let hand = &mut None;
+        match self.0.try_recv(hand) {
+            Ok(()) => Ok(hand::empty(hand)),
+            Err(Refusal::ForNow) => Err(TryRecvError::Empty),
+            Err(Refusal::Closed) => Err(TryRecvError::Disconnected),
+        }
     }
 }
 

@@ -7,16 +7,13 @@
 #![allow(unsafe_code)]
 
 use super::cursor::{Cursor, MOST_CREDIT, read};
+use super::hand::{self, Hand, Outcome, Refusal};
 use super::segments::{Place, Segments, Slot, patiently};
 use crate::sync::shim::atomic::{AtomicU8, AtomicU64};
 use crate::sync::shim::pause;
 use crate::sync::wait::{Padded, Supply};
 use std::hint::black_box;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, SeqCst};
-use std::sync::mpsc::{TryRecvError, TrySendError};
-
-/// Positions have 32 bits, and their differences a sign.
-pub(super) const MOST_MESSAGES: usize = i32::MAX as usize;
 
 /// A slot's stamps, after `CLEAR`.
 const FILLED: u8 = 1;
@@ -28,12 +25,6 @@ const MOST_PAUSES: u32 = 1024;
 
 /// Up to this capacity, most operations need the other side's cursor too, so both are on one cache line.
 const TINY: u32 = 8;
-
-enum Refusal {
-    /// It is full, or empty.
-    ForNow,
-    Closed,
-}
 
 pub(super) struct Queue<T> {
     /// The head, and the tail of a tiny queue.
@@ -50,11 +41,12 @@ unsafe impl<T: Send> Sync for Queue<T> {}
 impl<T> Queue<T> {
     #[track_caller]
     pub(super) fn new(capacity: Option<usize>) -> Self {
+        let segments = Segments::new(capacity);
         // Memory is taken as the queue fills, when it would be too late for a panic.
         let can_be_had = |capacity| {
             let mut slots = Vec::<Slot<T>>::new();
             let is_reserved =
-                capacity <= MOST_MESSAGES && slots.try_reserve_exact(capacity).is_ok();
+                capacity <= segments.most_messages() && slots.try_reserve_exact(capacity).is_ok();
             black_box(slots);
             is_reserved
         };
@@ -62,7 +54,6 @@ impl<T> Queue<T> {
             let bytes = size_of::<T>();
             panic!("a channel cannot have room for {capacity} messages of {bytes} bytes");
         }
-        let segments = Segments::new(capacity);
         // A cursor names a segment from its second slot on. It starts close to the wrap, so that most runs cross it.
         let start = Cursor::new(segments.slots().wrapping_neg() + 1, segments.take(), 0);
         // SAFETY: nobody claims the first slot.
@@ -70,54 +61,41 @@ impl<T> Queue<T> {
         Self {
             near: Padded([start.0; 2].map(AtomicU64::new)),
             far: Padded(AtomicU64::new(start.0)),
-            capacity: capacity.unwrap_or(MOST_MESSAGES) as u32,
+            capacity: capacity.unwrap_or(segments.most_messages()) as u32,
             segments,
         }
     }
 
     #[inline]
-    pub(super) fn push(&self, mut message: T) -> Result<(), TrySendError<T>> {
+    pub(super) fn push(&self, hand: &mut Hand<T>) -> Outcome {
         loop {
-            let place = match self
-                .claim_on_credit(self.tail())
-                .map_or_else(|| self.claim_room(), Ok)
-            {
-                Ok(place) => place,
-                Err(Refusal::Closed) => return Err(TrySendError::Disconnected(message)),
-                Err(Refusal::ForNow) => return Err(TrySendError::Full(message)),
-            };
+            let place =
+                (self.claim_on_credit(self.tail())).map_or_else(|| self.claim_room(), Ok)?;
             // SAFETY: it is claimed, and its receiver finishes it only after the `swap`.
             let slot = unsafe { place.slot() };
             // SAFETY: only this thread has claimed the slot for sending, and its receiver waits for the stamp.
-            (slot.message).with_mut(|place| unsafe { place.cast::<T>().write(message) });
+            (slot.message).with_mut(|place| unsafe { place.cast::<T>().write(hand::empty(hand)) });
             // Release: publishes the message. Acquire: a receiver that has skipped the slot is done with it.
             if slot.stamp.swap(FILLED, AcqRel) != SKIPPED {
                 return Ok(());
             }
             // SAFETY: it was written just now, and its receiver has left the slot to this thread.
-            message = unsafe { place.take() };
+            unsafe { place.empty_into(hand) };
         }
     }
 
-    /// None if it has skipped a slot, which makes room as a message would.
+    /// The hand stays empty if it has skipped a slot, which makes room as a message would.
     #[inline]
-    pub(super) fn pop(&self) -> Result<Option<T>, TryRecvError> {
-        let place = match self
-            .claim_on_credit(self.head())
-            .map_or_else(|| self.claim_message(), Ok)
-        {
-            Ok(place) => place,
-            Err(Refusal::Closed) => return Err(TryRecvError::Disconnected),
-            Err(Refusal::ForNow) => return Err(TryRecvError::Empty),
-        };
+    pub(super) fn pop(&self, hand: &mut Hand<T>) -> Outcome {
+        let place = (self.claim_on_credit(self.head())).map_or_else(|| self.claim_message(), Ok)?;
         // SAFETY: it is claimed, and its sender finishes it only after it is skipped.
         let stamp = unsafe { &place.slot().stamp };
         // Acquire: pairs with the `swap` in `push`.
-        if stamp.load(Acquire) != FILLED && skip_if_stalled::<T>(stamp) {
-            return Ok(None);
+        if stamp.load(Acquire) == FILLED || !skip_if_stalled::<T>(stamp) {
+            // SAFETY: the slot is filled, so its sender is done, and only this thread has claimed it for receiving.
+            unsafe { place.empty_into(hand) };
         }
-        // SAFETY: the slot is filled, so its sender is done, and only this thread has claimed it for receiving.
-        Ok(Some(unsafe { place.take() }))
+        Ok(())
     }
 
     /// None if there is no credit, or another thread was quicker.

@@ -4,17 +4,17 @@
 //! one completes it, the oldest first. Two may post at once, so each looks again afterwards, and withdraws
 //! if it sees the other. All changes of a seat's state are SeqCst, so at least one of them does.
 //!
-//! No thread waits for one that has stalled. An offer is taken in one step, and a request that is being
-//! filled can be abandoned. Whoever is the last to touch a seat's message frees the seat.
+//! No try and no timeout waits for a thread that has stalled. An offer is taken in one step, and a request that is
+//! being filled can be abandoned. Whoever is the last to touch a seat's message frees the seat.
 #![allow(unsafe_code)]
 
+use super::hand::{self, Hand, Outcome, Refusal};
 use super::table::Table;
 use crate::sync::shim::atomic::AtomicU64;
 use crate::sync::shim::{UnsafeCell, after_seq_cst};
 use crate::sync::wait::{Deadline, EventCount, Padded, Peer};
 use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::mpsc::{TryRecvError, TrySendError};
 
 /// A seat's phases. Its state has one of these, then `ASLEEP`, and above that the ticket of its post.
 const FREE: u64 = 0;
@@ -54,7 +54,7 @@ unsafe impl<T: Send> Sync for Rendezvous<T> {}
 impl<T> Rendezvous<T> {
     pub(super) fn new() -> Self {
         Self {
-            seats: Table::new(1, || Padded(Seat::new())),
+            seats: Table::new(0, || Padded(Seat::new())),
             tickets: Padded(AtomicU64::new(0)),
             closed: AtomicU64::new(0),
             senders: Peer::new(),
@@ -63,53 +63,42 @@ impl<T> Rendezvous<T> {
     }
 
     #[inline(never)]
-    pub(super) fn try_send(&self, mut message: T) -> Result<(), TrySendError<T>> {
+    pub(super) fn try_send(&self, hand: &mut Hand<T>) -> Outcome {
         while let Some((seat, ticket)) = self.oldest(REQUEST) {
             // The receiver sleeps on, until the message is there.
             let Some(_) = seat.change(ticket | REQUEST, |asleep| ticket | FILLING | asleep) else {
                 continue;
             };
             // SAFETY: this thread alone has made the seat `FILLING`.
-            unsafe { seat.write(message) };
+            unsafe { seat.fill_from(hand) };
             if let Some(asleep) = seat.change(ticket | FILLING, |_| ticket | FILLED) {
                 seat.wake(asleep, &self.senders);
                 return Ok(());
             }
             // SAFETY: the receiver has abandoned the seat to this thread, with the message in it.
-            message = unsafe { seat.take_and_free() };
+            unsafe { seat.empty_into(hand) };
         }
-        Err(match self.is_closed() {
-            true => TrySendError::Disconnected(message),
-            false => TrySendError::Full(message),
-        })
+        Err(self.refusal())
     }
 
     #[inline(never)]
-    pub(super) fn try_recv(&self) -> Result<T, TryRecvError> {
+    pub(super) fn try_recv(&self, hand: &mut Hand<T>) -> Outcome {
         while let Some((seat, ticket)) = self.oldest(OFFER) {
             if let Some(asleep) = seat.change(ticket | OFFER, |_| HELD) {
                 // SAFETY: an offer has a message, and this thread now holds the seat.
-                let message = unsafe { seat.take_and_free() };
+                unsafe { seat.empty_into(hand) };
                 seat.wake(asleep, &self.receivers);
-                return Ok(message);
+                return Ok(());
             }
         }
-        Err(match self.is_closed() {
-            true => TryRecvError::Disconnected,
-            false => TryRecvError::Empty,
-        })
+        Err(self.refusal())
     }
 
-    /// Waits, and says `Full` only past the deadline.
-    pub(super) fn send_by(
-        &self,
-        mut message: T,
-        deadline: Deadline,
-    ) -> Result<(), TrySendError<T>> {
+    pub(super) fn send_by(&self, hand: &mut Hand<T>, deadline: Deadline) -> Outcome {
         loop {
             let seat = self.hold_a_seat();
             // SAFETY: this thread holds it.
-            unsafe { seat.write(message) };
+            unsafe { seat.fill_from(hand) };
             let offer = self.post(seat, OFFER) | OFFER;
             if self.oldest(REQUEST).is_none() {
                 let peers = [&self.senders, &self.receivers];
@@ -119,15 +108,15 @@ impl<T> Rendezvous<T> {
                 return Ok(());
             }
             // SAFETY: the offer is withdrawn, and this thread holds the seat again.
-            message = match self.try_send(unsafe { seat.take_and_free() }) {
-                Err(TrySendError::Full(message)) if !deadline.has_passed() => message,
+            unsafe { seat.empty_into(hand) };
+            match self.try_send(hand) {
+                Err(Refusal::ForNow) if !deadline.has_passed() => {}
                 outcome => return outcome,
-            };
+            }
         }
     }
 
-    /// Waits, and says `Empty` only past the deadline.
-    pub(super) fn recv_by(&self, deadline: Deadline) -> Result<T, TryRecvError> {
+    pub(super) fn recv_by(&self, hand: &mut Hand<T>, deadline: Deadline) -> Outcome {
         loop {
             let seat = self.hold_a_seat();
             let ticket = self.post(seat, REQUEST);
@@ -140,12 +129,21 @@ impl<T> Rendezvous<T> {
                 && seat.change(ticket | FILLING, |_| HELD).is_none()
             {
                 // SAFETY: the only other phase is `FILLED`, which leaves the seat to this thread.
-                return Ok(unsafe { seat.take_and_free() });
+                unsafe { seat.empty_into(hand) };
+                return Ok(());
             }
-            match self.try_recv() {
-                Err(TryRecvError::Empty) if !deadline.has_passed() => {}
+            match self.try_recv(hand) {
+                Err(Refusal::ForNow) if !deadline.has_passed() => {}
                 outcome => return outcome,
             }
+        }
+    }
+
+    fn refusal(&self) -> Refusal {
+        if self.is_closed() {
+            Refusal::Closed
+        } else {
+            Refusal::ForNow
         }
     }
 
@@ -236,18 +234,19 @@ impl<T> Seat<T> {
     /// # Safety
     ///
     /// The caller must have the seat's message to itself.
-    unsafe fn write(&self, message: T) {
+    unsafe fn fill_from(&self, hand: &mut Hand<T>) {
         // SAFETY: as above.
-        (self.message).with_mut(|place| unsafe { place.cast::<T>().write(message) });
+        (self.message).with_mut(|place| unsafe { place.cast::<T>().write(hand::empty(hand)) });
     }
 
+    /// It also frees the seat.
+    ///
     /// # Safety
     ///
     /// The same, and there must be a message.
-    unsafe fn take_and_free(&self) -> T {
+    unsafe fn empty_into(&self, hand: &mut Hand<T>) {
         // SAFETY: as above.
-        let message = (self.message).with(|place| unsafe { (*place).assume_init_read() });
+        (self.message).with(|place| *hand = Some(unsafe { (*place).assume_init_read() }));
         self.state.swap(FREE, SeqCst);
-        message
     }
 }

@@ -4,7 +4,8 @@
 //! date can still read a link safely, and a version in the link keeps it from changing one.
 #![allow(unsafe_code)]
 
-use super::table::{INDEX_BITS, Table};
+use super::hand::Hand;
+use super::table::{INDEX_BITS, MOST_ENTRIES, Table};
 use crate::sync::shim::atomic::{AtomicPtr, AtomicU8, AtomicU64};
 use crate::sync::shim::{MODEL, UnsafeCell, now};
 use crate::sync::wait::{Padded, quick_looks};
@@ -100,6 +101,11 @@ impl<T> Segments<T> {
         self.slots
     }
 
+    /// It leaves a segment to spare for each thread that may stall. It is under 2^31, as a difference of positions must be.
+    pub(super) fn most_messages(&self) -> usize {
+        (MOST_ENTRIES - (1 << 16)) * self.slots as usize
+    }
+
     /// The segment after this one, which is added if there is none. It may be any if the caller is out of
     /// date, or else None. `is_last` says whether the queue's tail is still at the end of `segment`.
     #[cold]
@@ -152,7 +158,10 @@ impl<T> Segments<T> {
                 if is_new {
                     done.write(AtomicU8::new(CLEAR));
                     (&raw mut (*slot).stamp).write(AtomicU8::new(CLEAR));
-                    (&raw mut (*slot).message).write(UnsafeCell::new(MaybeUninit::uninit()));
+                    // Only loom's cell has anything to set up, and a large one would pass through the stack.
+                    MODEL.then(|| {
+                        (&raw mut (*slot).message).write(UnsafeCell::new(MaybeUninit::uninit()))
+                    });
                 } else {
                     // Relaxed: the link that adds the segment publishes them.
                     (*done).store(CLEAR, Relaxed);
@@ -275,18 +284,17 @@ impl<T> Place<T> {
         unsafe { &*self.slot }
     }
 
-    /// Moves the message out, and finishes the slot.
+    /// Moves the message into an empty hand, and finishes the slot.
     ///
     /// # Safety
     ///
     /// It must have one, and the caller must be its last user.
     #[inline]
-    pub(super) unsafe fn take(self) -> T {
+    pub(super) unsafe fn empty_into(self, hand: &mut Hand<T>) {
         // SAFETY: as above.
         unsafe {
-            let message = self.slot().message.with(|it| (*it).assume_init_read());
+            (self.slot().message).with(|it| ptr::write(hand, Some((*it).assume_init_read())));
             self.finish();
-            message
         }
     }
 

@@ -1,11 +1,12 @@
 //! What all the ends of one channel share.
 
 use super::buffered::Buffered;
+use super::hand::{Hand, Outcome, Refusal};
 use super::rendezvous::Rendezvous;
 use crate::sync::shim::atomic::AtomicU64;
 use crate::sync::wait::Deadline;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
-use std::sync::mpsc::{TryRecvError, TrySendError};
+use std::time::Duration;
 
 pub(super) struct Shared<T> {
     flavor: Flavor<T>,
@@ -21,6 +22,15 @@ pub(super) struct Shared<T> {
 enum Flavor<T> {
     Buffered(Buffered<T>),
     Rendezvous(Rendezvous<T>),
+}
+
+macro_rules! either {
+    ($shared:ident, $channel:ident => $call:expr) => {
+        match &$shared.flavor {
+            Flavor::Buffered($channel) => $call,
+            Flavor::Rendezvous($channel) => $call,
+        }
+    };
 }
 
 /// Counts the ends of one side.
@@ -55,45 +65,50 @@ impl<T> Shared<T> {
     }
 
     #[inline(always)]
-    pub(super) fn try_send(&self, message: T) -> Result<(), TrySendError<T>> {
-        match &self.flavor {
-            Flavor::Buffered(channel) => channel.try_send(message),
-            Flavor::Rendezvous(channel) => channel.try_send(message),
+    pub(super) fn try_send(&self, hand: &mut Hand<T>) -> Outcome {
+        either!(self, channel => channel.try_send(hand))
+    }
+
+    #[inline(always)]
+    pub(super) fn try_recv(&self, hand: &mut Hand<T>) -> Outcome {
+        either!(self, channel => channel.try_recv(hand))
+    }
+
+    /// It reads the clock only if it has to wait.
+    #[inline(always)]
+    pub(super) fn send(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
+        match self.try_send(hand) {
+            Err(Refusal::ForNow) => self.wait_to_send(hand, timeout),
+            outcome => outcome,
         }
     }
 
     #[inline(always)]
-    pub(super) fn try_recv(&self) -> Result<T, TryRecvError> {
-        match &self.flavor {
-            Flavor::Buffered(channel) => channel.try_recv(),
-            Flavor::Rendezvous(channel) => channel.try_recv(),
+    pub(super) fn recv(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
+        let outcome = match &self.flavor {
+            // To be sure that it is empty would slow the senders down.
+            Flavor::Buffered(channel) if !channel.seems_ready() => Err(Refusal::ForNow),
+            _ => self.try_recv(hand),
+        };
+        match outcome {
+            Err(Refusal::ForNow) => self.wait_to_recv(hand, timeout),
+            outcome => outcome,
         }
     }
 
-    /// Like `try_recv`, but it may say `Empty` falsely, where the truth would slow the senders down.
-    #[inline(always)]
-    pub(super) fn recv_if_ready(&self) -> Result<T, TryRecvError> {
-        match &self.flavor {
-            Flavor::Buffered(channel) if !channel.seems_ready() => Err(TryRecvError::Empty),
-            _ => self.try_recv(),
-        }
-    }
-
-    /// After a `try_send` that found it full. Says `Full` only past the deadline.
     #[inline(never)]
-    pub(super) fn send_by(&self, message: T, deadline: Deadline) -> Result<(), TrySendError<T>> {
-        match &self.flavor {
-            Flavor::Buffered(channel) => channel.send_by(message, deadline),
-            Flavor::Rendezvous(channel) => channel.send_by(message, deadline),
+    fn wait_to_send(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
+        match timeout {
+            Some(Duration::ZERO) => Err(Refusal::ForNow),
+            _ => either!(self, channel => channel.send_by(hand, deadline(timeout))),
         }
     }
 
-    /// After a `recv_if_ready` that found it empty. Says `Empty` only past the deadline.
     #[inline(never)]
-    pub(super) fn recv_by(&self, deadline: Deadline) -> Result<T, TryRecvError> {
-        match &self.flavor {
-            Flavor::Buffered(channel) => channel.recv_by(deadline),
-            Flavor::Rendezvous(channel) => channel.recv_by(deadline),
+    fn wait_to_recv(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
+        match timeout {
+            Some(Duration::ZERO) => self.try_recv(hand),
+            _ => either!(self, channel => channel.recv_by(hand, deadline(timeout))),
         }
     }
 
@@ -105,17 +120,21 @@ impl<T> Shared<T> {
     }
 
     pub(super) fn close(&self) {
-        match &self.flavor {
-            Flavor::Buffered(channel) => channel.close(),
-            Flavor::Rendezvous(channel) => channel.close(),
-        }
+        either!(self, channel => channel.close());
     }
 
     /// The messages that a closed channel still holds. A sender that waits keeps its own.
     pub(super) fn unread(&self) -> impl Iterator<Item = T> {
-        std::iter::from_fn(|| match &self.flavor {
-            Flavor::Buffered(channel) => channel.try_recv().ok(),
-            Flavor::Rendezvous(_) => None,
+        std::iter::from_fn(|| {
+            let mut hand = None;
+            if let Flavor::Buffered(channel) = &self.flavor {
+                _ = channel.try_recv(&mut hand);
+            }
+            hand
         })
     }
+}
+
+fn deadline(timeout: Option<Duration>) -> Deadline {
+    timeout.map_or(Deadline::NEVER, Deadline::after)
 }

@@ -9,6 +9,9 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
 /// An index has this many bits, and is never the highest number that those hold.
 pub(super) const INDEX_BITS: u32 = 24;
 
+/// It has room for at least so many.
+pub(super) const MOST_ENTRIES: usize = (1 << (INDEX_BITS - 1)) - 1;
+
 pub(super) struct Table<E> {
     /// As many as are usually needed, which take one load to reach.
     first: Box<[E]>,
@@ -48,7 +51,7 @@ impl<E> Table<E> {
     }
 
     fn allocate(&self, bucket: usize) {
-        let place = (self.buckets.get(bucket)).expect("a channel has at most 2^23 segments");
+        let place = &self.buckets[bucket];
         // Acquire, here and below: the length that is then stored must publish the bucket, whoever made it.
         if place.load(Acquire).is_null() {
             let entries = Box::into_raw(Box::from_iter((0..1 << bucket).map(|_| (self.make)())));

@@ -255,3 +255,18 @@ fn a_capacity_that_cannot_be_had_is_a_panic_that_says_so() {
         );
     }
 }
+
+#[test]
+fn a_large_message_is_not_copied_all_over_the_stack() {
+    for capacity in CAPACITIES {
+        let (sender, receiver) = channel(capacity);
+        let small = || thread::Builder::new().stack_size(1 << 20);
+        let sending = small().spawn(move || (0..3).all(|it| sender.send([it; 1 << 15]).is_ok()));
+        let receiving = small().spawn(move || receiver.iter().map(|it: [u8; _]| it[9]).eq(0..3));
+        assert!(
+            [sending, receiving]
+                .into_iter()
+                .all(|it| it.unwrap().join().unwrap())
+        );
+    }
+}

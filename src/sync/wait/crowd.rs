@@ -15,7 +15,8 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::SeqCst;
 
 /// One that is always awake would starve the sleepers, so once in this many times one is woken all the same.
-const TIMES_TO_A_TURN: u32 = 512;
+/// It is a prime, so that a thread which serves several crowds in turn gives each its turn.
+const TIMES_TO_A_TURN: u32 = 509;
 
 thread_local! {
     static SPARED_WAKES: Cell<u32> = const { Cell::new(0) };

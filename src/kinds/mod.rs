@@ -44,13 +44,13 @@ macro_rules! registry {
 registry! {
     barrier: Backend,
     channel: ChannelBackend,
-    mpmc: MpmcBackend,
     fork_join: ForkJoinBackend,
     loops: LoopBackend,
     lock: LockBackend,
     rwlock: RwLockBackend,
     queue: QueueBackend,
     map: MapBackend,
+    mpmc: MpmcBackend,
 }
 
 /// The built-in ones.

@@ -47,15 +47,15 @@ fn the_default_run_keeps_its_cells_and_all_names_the_rest() {
             "ship: adaptive crossbeam futex mpsc pthread ring std",
             "channel: crossbeam croupier std",
             "stream: crossbeam croupier std",
-            "fan-in: crossbeam croupier std",
-            "mpmc: crossbeam croupier std",
-            "request: crossbeam croupier std",
             "fork-join: croupier rayon std",
             "loop: croupier rayon rayon-inside",
             "lock: parking_lot pthread spin std",
             "rwlock: parking_lot pthread std",
             "queue: crossbeam michael-scott seg-queue std",
             "map: dashmap papaya std",
+            "fan-in: crossbeam croupier std",
+            "mpmc: crossbeam croupier std",
+            "request: crossbeam croupier std",
         ]
     );
 }

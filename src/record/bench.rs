@@ -117,6 +117,7 @@ impl SavedCell {
             metrics: metrics(kind, &self.declared)?,
             ..Summary::default()
         };
+        TIMES.check(TAIL.field, cell.metric(&TAIL))?;
         for (index, trial) in self.trials.iter().enumerate() {
             let blame = |fault| format!("in trial {index}, {fault}");
             cell.add(trial.open(kind).map_err(blame)?);

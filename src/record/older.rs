@@ -2,11 +2,17 @@
 
 use crate::kinds::{Harness, barrier};
 use crate::race::{Cell, Faulty, Results};
+use crate::stats::Estimate;
+use crate::trial::TAIL;
 
 /// A cell that was saved without its trials has only its medians. They stand in for its means, and the
 /// ends of their interval for the spread of its trials. With no blocks to pair, it gets no verdict.
 pub(super) fn stand_in_for_trials(cell: &mut Cell) {
-    let (median, summary) = (cell.summary.median, &mut cell.summary);
+    let tail = cell.metric(&TAIL).map(|median| Estimate {
+        median,
+        ..Estimate::default()
+    });
+    let (median, summary) = (tail.unwrap_or(cell.summary.median), &mut cell.summary);
     (summary.time, summary.cpu_time) = (median.median, summary.median_cpu_time);
     cell.sample = match median.interval() {
         Some((low, high)) => [low, median.median, high].repeat(2),

@@ -32,6 +32,15 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         pthread both moved, and the relative change is what is left. Its interval covers the trials' noise and the doubt in the drift."
             .into(),
     ));
+    if comparison
+        .pairs
+        .iter()
+        .any(|it| it.old.situation.is_paced())
+    {
+        document.push(Block::Text(
+            "At a set rate, the time is a trial's p99 latency.".into(),
+        ));
+    }
     if !comparison.unpaired.is_empty() {
         let row = |&(side, cell): &(&str, &Cell)| {
             let place = cell.situation.to_string();

@@ -31,7 +31,7 @@ fn stress_finds_each_planted_fault() {
         ("repeating", "request", &["wrong reply"]),
         ("stacked", "fan-in", &["overtook", "out of order"]),
         ("sleepy", "fan-in", &["hang"]),
-        ("touchy", "mpmc", &["false disconnection"]),
+        ("touchy", "mpmc", &["false disconnection", "early timeout"]),
         ("hasty", "mpmc", &["early timeout"]),
         ("shy", "fan-in", &["said empty"]),
     ] {
@@ -49,6 +49,7 @@ fn a_timed_trial_is_checked_too() {
         ("lossy", "fan-in --rate 1e5", "lost value"),
         ("repeating", "fan-in", "doubled value"),
         ("stacked", "fan-in", "out of order"),
+        ("touchy", "fan-in --rate 1e5", "false disconnection"),
     ] {
         let args =
             format!("bench {workload} --backends {backend} --threads 4 --load 0 --trials 2000");
@@ -112,7 +113,8 @@ fn a_channel_that_cannot_keep_up_is_named_and_its_unsent_messages_count() {
         .find(|it| it["backend"] == "slow")
         .unwrap();
     assert_eq!(slow["latency_ns"]["samples"], 6 * 200);
-    assert!(number(&slow["ns_per_round"]["median"]) >= 1e6, "{slow}");
+    // The 198th of 200 sends, of 1 ms each, is due after 20 ms. The trial ended long before it was sent.
+    assert!(number(&slow["p99_ns"]) >= 170e6, "{slow}");
 
     let report = |args: &str| run_in(folder.path(), args).exits(0).stdout;
     assert!(report("report r").contains("usual p99"));

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 /// Race the backends, and say which to use and up to how much work it matters
 ///
-/// With no options it races barriers, in under a minute. `--workloads all` adds channels, thread pools,
+/// With no options it races barriers, in under a minute. `--workloads all` adds channels, thread pools, loops,
 /// locks, queues and maps, in under four. Ctrl-C shows and saves what has been measured.
 ///
 /// Given a COMMAND, it shows where the time of that program's threads goes, and races the variants that

@@ -20,6 +20,9 @@ use std::time::{Duration, Instant};
 const EARLY: Fault = Fault("early timeout: a receiver gave up before its time");
 const UNHEARD: Fault = Fault("unheard send: one succeeded after all the receivers were gone");
 
+/// A call that only sleeps out its time would pass any short timeout.
+const FOR_EVER: Duration = Duration::from_hours(1);
+
 /// SeqCst throughout, so that the harness itself needs no argument.
 struct Churn {
     conditions: Conditions,
@@ -96,13 +99,15 @@ impl Actor<'_> {
             if self.random.below(8) == 0 {
                 sender = sender.clone();
             }
-            let (call, timeout) = (self.random.below(4), self.timeout());
+            let (call, timeout) = (self.random.below(5), self.timeout());
             let is_unheard = churn.receivers.load(SeqCst) == 0;
             churn.unsettled.fetch_add(1, SeqCst);
             let is_sent = self.ledger.offer(|message| match call {
                 0 => C::try_send(&sender, message),
                 1 => C::send_timeout(&sender, message, timeout),
-                _ => C::send(&sender, message),
+                2 => C::send(&sender, message),
+                // A backend need not wait in it.
+                _ => C::send_timeout(&sender, message, FOR_EVER) || C::send(&sender, message),
             });
             match (is_sent, call) {
                 (true, _) if is_unheard => return Err(UNHEARD),
@@ -128,10 +133,11 @@ impl Actor<'_> {
             if let Some(clone) = C::CLONE_RECEIVER.filter(|_| self.random.below(8) == 0) {
                 receiver = clone(&receiver);
             }
-            let (call, timeout, start) = (self.random.below(4), self.timeout(), Instant::now());
+            let (call, timeout, start) = (self.random.below(5), self.timeout(), Instant::now());
             let message = match call {
                 0 => C::try_recv(&receiver),
                 1 => C::recv_timeout(&receiver, timeout),
+                2 => C::recv_timeout(&receiver, FOR_EVER),
                 _ => C::recv(&receiver),
             };
             let has_senders = || churn.senders.load(SeqCst) > 0;
@@ -142,6 +148,7 @@ impl Actor<'_> {
                 }
                 (None, 1) if start.elapsed() < timeout && has_senders() => return Err(EARLY),
                 (None, 0 | 1) => {}
+                (None, 2) if has_senders() => return Err(EARLY),
                 (None, _) if has_senders() => return Err(REFUSED),
                 (None, _) => break,
             }

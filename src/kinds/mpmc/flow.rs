@@ -12,8 +12,8 @@ use crate::trial::{
 use crossbeam::utils::CachePadded;
 use std::mem::ManuallyDrop;
 use std::sync::Barrier;
-use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI64, AtomicUsize};
 use std::thread;
 
 /// Senders rest while an unbounded channel holds this many, or it would fill the memory.
@@ -24,6 +24,8 @@ const LOT: u64 = 1 << 10;
 struct Flow {
     conditions: Conditions,
     senders: usize,
+    /// Each counts itself out before it drops its end. Relaxed: a sound channel orders that before its news of the drop.
+    senders_left: AtomicUsize,
     meeting: Barrier,
     pace: Option<Pace>,
     /// If the channel has no bound. Relaxed: it is only an estimate.
@@ -46,12 +48,16 @@ pub(super) fn trial<C: MpmcBackend, S: Shape>(
 ) -> Result<Measurement, Failure> {
     let senders = conditions.threads - S::receivers(conditions.threads);
     let pace = Pace::of(conditions, senders);
+    let room = capacity(conditions).map_or(2 * BACKLOG as u64, |it| it as u64);
+    let backlog = pace.as_ref().map_or(0, |it| it.backlog(conditions, room));
+    let watched = conditions.with_chores(room + backlog);
     let flow = Flow {
         conditions: Conditions {
             records_latency: conditions.records_latency && pace.is_none(),
             ..conditions.clone()
         },
         senders,
+        senders_left: AtomicUsize::new(senders),
         meeting: Barrier::new(conditions.threads),
         pace,
         backlog: capacity(conditions).is_none().then(CachePadded::default),
@@ -59,14 +65,13 @@ pub(super) fn trial<C: MpmcBackend, S: Shape>(
     let work = move |thread, end, control: &Control| {
         jolted(&flow.conditions, thread, || match end {
             End::<C>::Sender(sender) => flow.send::<C>(thread, sender, control),
-            End::Receiver(receiver) => Ok(flow.receive::<C>(thread, receiver, control)),
+            End::Receiver(receiver) => flow.receive::<C>(thread, receiver, control),
         })?
     };
     let team = (
         |_| ends::of_one_channel::<C, S>(conditions),
         launch_threads as _,
     );
-    let watched = conditions.with_chores(capacity(conditions).unwrap_or(0) as u64);
     let shares = watchdog::run(&watched, interrupt, team, work)?;
     Ledger::balance(shares.iter().map(|it| &it.ledger))?;
 
@@ -95,8 +100,8 @@ impl Flow {
     ) -> Result<Share, Failure> {
         // After a fault it stays, so that no other thread finds a second one that hides the cause.
         let sender = ManuallyDrop::new(sender);
-        let mut timings = self.pace.as_ref().map(Pace::timings);
         let (mut ledger, mut meter) = (Ledger::new(thread), self.meter(thread, control));
+        let mut timings = self.pace.as_ref().map(Pace::join);
         while match self.pace.as_ref().zip(timings.as_mut()) {
             Some((pace, timings)) => pace.wait_for(thread as u64, ledger.put, timings),
             None => !meter.should_stop(),
@@ -110,6 +115,7 @@ impl Flow {
             }
         }
         let reading = meter.read();
+        self.senders_left.fetch_sub(1, Relaxed);
         drop(ManuallyDrop::into_inner(sender));
         Ok(Share {
             reading,
@@ -135,12 +141,17 @@ impl Flow {
         thread: usize,
         receiver: C::Receiver,
         control: &Control,
-    ) -> Share {
-        let mut timings = self.pace.as_ref().map(Pace::timings);
+    ) -> Result<Share, Failure> {
+        let receiver = ManuallyDrop::new(receiver);
+        let recv = || match C::recv(&receiver) {
+            None if self.senders_left.load(Relaxed) > 0 => Err(REFUSED),
+            message => Ok(message),
+        };
         let (mut ledger, mut meter) = (Ledger::new(thread), self.meter(thread, control));
+        let mut timings = self.pace.as_ref().map(Pace::join);
         // At full speed the end of a trial is not timed, since it may wait for each thread to get a core.
         while (timings.is_some() || !meter.should_stop())
-            && let Some(message) = C::recv(&receiver)
+            && let Some(message) = recv()?
         {
             ledger.take(message);
             if let Some((pace, timings)) = self.pace.as_ref().zip(timings.as_mut()) {
@@ -157,12 +168,15 @@ impl Flow {
         }
         let (reading, rounds) = (meter.read(), ledger.taken);
         control.end();
-        std::iter::from_fn(|| C::recv(&receiver)).for_each(|message| ledger.take(message));
-        Share {
+        while let Some(message) = recv()? {
+            ledger.take(message);
+        }
+        drop(ManuallyDrop::into_inner(receiver));
+        Ok(Share {
             reading,
             rounds,
             ledger,
             timings,
-        }
+        })
     }
 }

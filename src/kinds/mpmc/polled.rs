@@ -92,10 +92,11 @@ pub(super) fn check_a_history<C: MpmcBackend, S: Shape>(
     checked.map(|()| history.len())
 }
 
+/// Each is a try, or has a timeout.
 fn name(operation: &Operation) -> String {
     match operation.act {
-        Act::Put(message) => format!("try_send({message})"),
-        Act::PutRefused(message) => format!("try_send({message}) = false"),
-        Act::Take(message) | Act::Read(message) => format!("try_recv() = {message:?}"),
+        Act::Put(message) => format!("send({message})"),
+        Act::PutRefused(message) => format!("send({message}) = false"),
+        Act::Take(message) | Act::Read(message) => format!("recv() = {message:?}"),
     }
 }

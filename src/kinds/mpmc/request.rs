@@ -12,6 +12,8 @@ use crate::trial::{
 use std::iter;
 use std::mem::ManuallyDrop;
 use std::sync::Barrier;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 const WRONG_REPLY: Fault = Fault("wrong reply: a message was changed, or arrived again");
 
@@ -21,6 +23,8 @@ struct Pool {
     worker: Conditions,
     meeting: Barrier,
     pace: Option<Pace>,
+    /// Set before the client drops its end. Relaxed: a sound channel orders that before its news of the drop.
+    is_closed: AtomicBool,
 }
 
 pub(super) fn trial<C: MpmcBackend>(
@@ -43,6 +47,7 @@ pub(super) fn trial<C: MpmcBackend>(
         },
         meeting: Barrier::new(conditions.threads),
         pace,
+        is_closed: AtomicBool::new(false),
     };
     let team = |threads| {
         let [(ask, requests), (reply, replies)] =
@@ -71,8 +76,8 @@ impl Pool {
     ) -> Result<(Reading, Option<Timings>), Failure> {
         // After a fault they stay, so that no worker finds a second one that hides the cause.
         let (ends, mut asked) = (ManuallyDrop::new(ends), 0);
-        let mut timings = self.pace.as_ref().map(Pace::timings);
         let mut meter = Meter::start(&self.client, 0, control, || self.meeting.wait().is_leader());
+        let mut timings = self.pace.as_ref().map(Pace::join);
         while match self.pace.as_ref().zip(timings.as_mut()) {
             Some((pace, timings)) => pace.wait_for(0, asked, timings),
             None => !meter.should_stop(),
@@ -89,6 +94,7 @@ impl Pool {
             }
         }
         let (reading, (requests, replies)) = (meter.read(), ManuallyDrop::into_inner(ends));
+        self.is_closed.store(true, Relaxed);
         drop(requests);
         match C::recv(&replies) {
             Some(_) => Err(WRONG_REPLY.into()),
@@ -104,10 +110,14 @@ impl Pool {
     ) -> Result<Reading, Failure> {
         let meet = || self.meeting.wait().is_leader();
         let mut meter = Meter::start(&self.worker, thread, control, meet);
+        _ = self.pace.as_ref().map(Pace::join);
         while let Some(request) = C::recv(&requests) {
             meter.round();
             C::send(&replies, request).then_some(()).ok_or(REFUSED)?;
         }
-        Ok(meter.read())
+        match self.is_closed.load(Relaxed) {
+            true => Ok(meter.read()),
+            false => Err(REFUSED.into()),
+        }
     }
 }

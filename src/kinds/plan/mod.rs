@@ -187,7 +187,7 @@ impl<'a> Planner<'a, '_> {
             * (5 * threads.div_ceil(self.machine.cores())) as u32;
         let usual = match situation.get(&RATE) {
             0.0 => Duration::from_millis(millis).max(some_rounds),
-            rate => Duration::from_secs_f64((PACED_MESSAGES / rate).clamp(0.06, 1.0)),
+            rate => Duration::from_secs_f64((PACED_MESSAGES / rate).clamp(0.1, 1.0)),
         };
         let mut trial_time = request.trial_time.unwrap_or(usual);
         if let Some(quota) = &self.machine.quota
@@ -197,6 +197,13 @@ impl<'a> Planner<'a, '_> {
             self.notes.push(format!(
                 "trials last {trial_time:?}, to span {QUOTA_PERIODS} periods of the CPU quota"
             ));
+        }
+        if situation.is_paced() {
+            let rate = situation.get(&RATE);
+            trial_time = trial_time.max(Duration::from_secs_f64(rate.recip()));
+            if (rate * trial_time.as_secs_f64()).round() < PACED_MESSAGES {
+                self.notes.push(format!("a trial at {rate} a second has too few messages for a p99, so its worst stands in; a longer --trial-time gives more"));
+            }
         }
         // A gate has nothing to judge where the baseline runs alone.
         let baselines = (request.gate_baseline()).map_or(Vec::new(), |it| self.harness.find(it));
@@ -238,7 +245,7 @@ impl<'a> Planner<'a, '_> {
             };
             self.skip(
                 format!("{} {reason}", entry.name()),
-                names.is_some() || !entry.demands.is_empty(),
+                names.is_some() || entry.objection(situation).is_some(),
             );
         }
         for name in names.into_iter().flatten() {

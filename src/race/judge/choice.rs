@@ -3,7 +3,7 @@
 use super::{Matchup, Race, Standings};
 use crate::grouping::sorted_by;
 use crate::race::Cell;
-use crate::trial::FAIRNESS;
+use crate::trial::{FAIRNESS, LONGEST_WAIT};
 use statrs::statistics::Statistics;
 
 /// These need no dependency, so in this order they win a tie.
@@ -71,9 +71,10 @@ impl<'a> Choice<'a> {
         let field = sorted_by(field, |it| it.1);
         let starvation = |name: &str, race: &Race| starved_share(race.cell(name)?, race);
         let mut fair = field.clone();
-        // A structure's thread holds no turn, so what starves it is mostly the lack of a core. That is only reported.
+        // Only a lock's thread holds a turn. What starves any other is mostly the lack of a core, which is only reported.
+        let has_turns = kind.metrics.contains(&&LONGEST_WAIT);
         fair.retain(|(name, _)| {
-            kind.is_structure || races.iter().all(|race| starvation(name, race).is_none())
+            !has_turns || races.iter().all(|race| starvation(name, race).is_none())
         });
         let contenders = if fair.is_empty() { &field } else { &fair };
         let (&[(leader, best), ref others @ ..], 2..) = (&contenders[..], field.len()) else {

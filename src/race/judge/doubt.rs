@@ -2,6 +2,7 @@
 
 use crate::host::Run;
 use crate::race::{Cell, LOAD, Results, THREADS};
+use crate::stats::median;
 
 /// The share of the cores that others may take before "idle" stops being true.
 const FOREIGN_LOAD: f64 = 0.15;
@@ -25,7 +26,10 @@ pub(crate) fn all<'a>(results: &'a Results, run: &Run) -> Vec<Doubt<'a>> {
     // Only our own threads can be pinned, or run unoptimised code.
     let on_threads = || cells().filter(|cell| cell.situation.has(&THREADS));
     let idle = || on_threads().filter(|cell| cell.situation.get(&LOAD) == 0.0);
-    let interval = |cell: &Cell| cell.summary.median.interval();
+    let interval = |cell: &Cell| match cell.situation.is_paced() {
+        true => median(cell.sample.iter().copied()).interval(),
+        false => cell.summary.median.interval(),
+    };
     let intervals = idle().filter_map(interval);
     let wide = intervals.filter(|(low, high)| high / low > WIDE).count();
     let doubts = [

@@ -74,8 +74,8 @@ impl<'a> Advice<'a> {
 
 fn recommendation(choice: &Choice) -> String {
     let name = match &choice.matchups[0].ours.backend.name_in_code {
-        Some(in_code) => format!("{} ({in_code})", choice.name),
-        None => choice.name.to_owned(),
+        Some(in_code) if in_code != choice.name => format!("{} ({in_code})", choice.name),
+        _ => choice.name.to_owned(),
     };
     match choice.reason {
         Reason::Fastest => format!("Use {name} on this machine."),

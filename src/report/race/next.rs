@@ -41,7 +41,7 @@ fn step(advice: &Advice) -> (&'static str, Command) {
         let pair = format!("{},{}", choice.name, matchup.theirs.name());
         let command = again(&own, matchup.race.situation, Some(&pair), None);
         ("settle it", command.with(["--until-decided"]))
-    } else if first.kind.is_structure {
+    } else if first.kind.is_structure || first.is_paced() {
         let command = stress(choice.name).with(["--workloads", &first.workload]);
         ("check that it is right, before you rely on it", command)
     } else if !standings.is_all_sweeps() {

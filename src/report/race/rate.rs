@@ -111,9 +111,9 @@ pub(super) fn keeping_up(races: &[&Race]) -> Option<String> {
     };
     let names = distinct(behind.iter().map(|it| it.name()));
     let subject = if names.len() > 1 { worst.name() } else { "it" };
-    let delivered = count((rate(worst) * worst.share_of_rate()) as u64);
+    let delivered = percent(worst.share_of_rate());
     Some(format!(
-        "{} cannot always keep up: {subject} delivers only {delivered} a second ({}).",
+        "{} cannot always keep up: {subject} delivers only {delivered} of the rate ({}).",
         and_list(&names),
         worst.situation
     ))

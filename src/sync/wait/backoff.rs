@@ -10,6 +10,7 @@ pub(super) struct Backoff {
     skips_left: Cell<u8>,
     /// Each success takes one back.
     failures: Cell<usize>,
+    most_failures: usize,
 }
 
 impl Backoff {
@@ -17,6 +18,15 @@ impl Backoff {
         Self {
             skips_left: Cell::new(0),
             failures: Cell::new(0),
+            most_failures: SKIPS.len() - 1,
+        }
+    }
+
+    /// It skips at most 16.
+    pub(super) const fn brief() -> Self {
+        Self {
+            most_failures: 2,
+            ..Self::new()
         }
     }
 
@@ -42,7 +52,7 @@ impl Backoff {
             self.failures.set(failures.saturating_sub(1));
         } else {
             self.skips_left.set(SKIPS[failures]);
-            self.failures.set((failures + 1).min(SKIPS.len() - 1));
+            self.failures.set((failures + 1).min(self.most_failures));
         }
     }
 }

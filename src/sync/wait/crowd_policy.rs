@@ -2,7 +2,7 @@
 
 use super::backoff::Backoff;
 use super::spin::quick_looks;
-use super::{MICROSECOND, Peer, Policy};
+use super::{MICROSECOND, Peer, Policy, Yielded};
 use crate::sync::shim::{MODEL, now, pause};
 use std::cell::Cell;
 use std::ops::RangeInclusive;
@@ -10,6 +10,9 @@ use std::ops::RangeInclusive;
 /// In lots of quick looks: long enough for a supplier on another core to answer.
 const LINGER: usize = 4;
 
+/// A thread whose waits are longer yields once in each. A supplier that never waits leaves no mark on its core,
+/// and could stand behind successful spins for a whole time slice.
+const SHORT_WAIT: u64 = 4 * MICROSECOND;
 /// A yield cannot shorten a wait this long, and may cost a whole time slice.
 const LONG_WAIT: u64 = 50 * MICROSECOND;
 
@@ -19,10 +22,11 @@ const GATHERING: RangeInclusive<u32> = 16..=192;
 const PAUSES_TO_EACH: u32 = 8;
 
 thread_local! {
-    static LINGERS: Backoff = const { Backoff::new() };
+    /// Workers that sleep in turn each see few waits, and a burst must not find them all backed off for long.
+    static LINGERS: Backoff = const { Backoff::brief() };
     static GATHERINGS: Backoff = const { Backoff::new() };
-    /// From 0 to 3. Each long wait adds one, and each short one takes one away.
-    static LONG_WAITS: Cell<u8> = const { Cell::new(0) };
+    /// A running mean, in which the last wait counts half.
+    static USUAL_WAIT: Cell<u64> = const { Cell::new(0) };
 }
 
 /// What a crowd waits for.
@@ -50,16 +54,20 @@ pub(super) fn wait(
     if MODEL {
         return sleep();
     }
+    let usual = USUAL_WAIT.replace(USUAL_WAIT.get() / 2);
     if !linger(supply) {
-        let start = now();
-        match LONG_WAITS.get() {
-            ..2 => own.wait(suppliers, look, sleep),
-            _ => Policy::of_peers().spin_or_sleep(look, sleep),
+        let (start, policy) = (now(), Policy::of_peers());
+        let should_yield = Cell::new(usual > SHORT_WAIT);
+        match usual {
+            LONG_WAIT.. => policy.spin_or_sleep(look, sleep),
+            _ => match policy.yield_while_wanted(own.locate(), &look, || should_yield.take()) {
+                Yielded::Ready(()) => {}
+                Yielded::Spin => own.wait(suppliers, look, sleep),
+                Yielded::SleepForTeammate | Yielded::Sleep => sleep(),
+            },
         }
-        LONG_WAITS.set(match now() - start > LONG_WAIT {
-            true => (LONG_WAITS.get() + 1).min(3),
-            false => LONG_WAITS.get().saturating_sub(1),
-        });
+        // One stall must not make the usual wait a long one.
+        USUAL_WAIT.set(usual.midpoint((now() - start).min(3 * LONG_WAIT / 2)));
     }
     gather(supply);
 }

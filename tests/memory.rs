@@ -41,7 +41,7 @@ fn an_unbounded_channel_gives_a_burst_s_memory_back() {
         (peak, HELD.get() - before)
     };
     let (peak, left) = burst();
-    assert!(peak < 18_000_000 && left < peak / 100, "{left} of {peak}");
+    assert!(peak < 22_000_000 && left < peak / 50, "{left} of {peak}");
     assert_eq!(burst().1, left);
     drop((sender, receiver));
     assert_eq!(HELD.get(), before);

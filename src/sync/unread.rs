@@ -1,12 +1,11 @@
 //! Dropping the messages that a channel still holds.
 
-/// Goes on if one message's destructor panics, as a `Vec` would.
-pub(super) fn drop_all(messages: impl Iterator) {
-    struct Rest<I: Iterator>(I);
-    impl<I: Iterator> Drop for Rest<I> {
-        fn drop(&mut self) {
-            self.0.by_ref().for_each(drop);
-        }
+use std::panic::{self, AssertUnwindSafe};
+
+/// Drops them all, however many of their destructors panic, and then goes on with the first panic.
+pub(super) fn drop_all<T>(messages: impl Iterator<Item = T>) {
+    let panic_of = |message| panic::catch_unwind(AssertUnwindSafe(|| drop::<T>(message))).err();
+    if let Some(first) = messages.filter_map(panic_of).reduce(|first, _| first) {
+        panic::resume_unwind(first);
     }
-    Rest(messages).0.by_ref().for_each(drop);
 }

@@ -20,20 +20,42 @@ impl<T> Buffered<T> {
         }
     }
 
+    /// Returns false if it takes `try_send`.
     #[inline(always)]
+    pub(super) fn send_quickly(&self, hand: &mut Hand<T>) -> bool {
+        self.queue.push_on_credit(hand);
+        (hand.is_none()).then(|| self.notify_receivers()).is_some()
+    }
+
+    /// Returns false if it takes `try_recv`.
+    #[inline(always)]
+    pub(super) fn recv_quickly(&self, hand: &mut Hand<T>) -> bool {
+        if self.queue.pop_on_credit(hand) {
+            self.notify_senders();
+        }
+        hand.is_some()
+    }
+
     pub(super) fn try_send(&self, hand: &mut Hand<T>) -> Outcome {
-        self.queue.push(hand)?;
-        self.receivers.notify(&self.senders, &Messages(&self.queue));
+        self.queue.push(hand).map(|()| self.notify_receivers())
+    }
+
+    pub(super) fn try_recv(&self, hand: &mut Hand<T>) -> Outcome {
+        while hand.is_none() {
+            self.queue.pop(hand)?;
+            self.notify_senders();
+        }
         Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn try_recv(&self, hand: &mut Hand<T>) -> Outcome {
-        while hand.is_none() {
-            self.queue.pop(hand)?;
-            self.senders.notify(&self.receivers, &Room(&self.queue));
-        }
-        Ok(())
+    fn notify_receivers(&self) {
+        self.receivers.notify(&self.senders, Messages(&self.queue));
+    }
+
+    #[inline(always)]
+    fn notify_senders(&self) {
+        self.senders.notify(&self.receivers, Room(&self.queue));
     }
 
     #[inline]
@@ -43,14 +65,14 @@ impl<T> Buffered<T> {
 
     pub(super) fn send_by(&self, hand: &mut Hand<T>, deadline: Deadline) -> Outcome {
         let attempt = || Some(self.try_send(hand)).filter(|&it| it != Err(Refusal::ForNow));
-        let outcome = (self.senders).wait(&self.receivers, &Room(&self.queue), attempt, deadline);
+        let outcome = (self.senders).wait(&self.receivers, Room(&self.queue), attempt, deadline);
         outcome.unwrap_or(Err(Refusal::ForNow))
     }
 
     pub(super) fn recv_by(&self, hand: &mut Hand<T>, deadline: Deadline) -> Outcome {
         let attempt = || Some(self.try_recv(hand)).filter(|&it| it != Err(Refusal::ForNow));
         let outcome =
-            (self.receivers).wait(&self.senders, &Messages(&self.queue), attempt, deadline);
+            (self.receivers).wait(&self.senders, Messages(&self.queue), attempt, deadline);
         outcome.unwrap_or(Err(Refusal::ForNow))
     }
 

@@ -18,6 +18,16 @@ impl<T> SendTimeoutError<T> {
         let (Self::Timeout(message) | Self::Disconnected(message)) = self;
         message
     }
+
+    /// Whether the time ran out.
+    pub fn is_timeout(&self) -> bool {
+        matches!(self, Self::Timeout(_))
+    }
+
+    /// Whether all the receivers are gone.
+    pub fn is_disconnected(&self) -> bool {
+        !self.is_timeout()
+    }
 }
 
 /// It leaves the message out, so that any can be unwrapped.

@@ -53,7 +53,7 @@ pub use std::sync::mpsc::{RecvError, RecvTimeoutError, SendError, TryRecvError, 
 
 use super::unread::drop_all;
 use hand::Refusal;
-use shared::Shared;
+use shared::{Shared, TRY};
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
@@ -66,14 +66,14 @@ use std::time::{Duration, Instant};
 ///
 /// # Panics
 ///
-/// If the allocator would not give room for so many messages, or they are past the limit: about 2 billion, or 16 GB of large ones.
+/// If the allocator would not give room for so many messages, or they are past the limit: 2 billion small ones, or at least 16 GB of large ones.
 #[must_use]
 #[track_caller]
 pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     ends(Shared::new(Some(capacity)))
 }
 
-/// Makes a channel whose senders never wait, short of the limit of [`bounded`]. It gives memory back as it empties.
+/// Makes a channel whose senders never wait, short of 500 million unread messages, or at least 16 GB of large ones. It gives memory back as it empties.
 #[must_use]
 pub fn unbounded<T>() -> (Sender<T>, Receiver<T>) {
     ends(Shared::new(None))
@@ -137,7 +137,7 @@ impl<T> Sender<T> {
     #[inline]
     pub fn try_send(&self, message: T) -> Result<(), TrySendError<T>> {
         let hand = &mut Some(message);
-        self.0.try_send(hand).map_err(|refusal| match refusal {
+        self.0.send(hand, TRY).map_err(|refusal| match refusal {
             Refusal::ForNow => TrySendError::Full(hand::empty(hand)),
             Refusal::Closed => TrySendError::Disconnected(hand::empty(hand)),
         })
@@ -189,7 +189,7 @@ impl<T> Receiver<T> {
     #[inline]
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
         let hand = &mut None;
-        match self.0.try_recv(hand) {
+        match self.0.recv(hand, TRY) {
             Ok(()) => Ok(hand::empty(hand)),
             Err(Refusal::ForNow) => Err(TryRecvError::Empty),
             Err(Refusal::Closed) => Err(TryRecvError::Disconnected),

@@ -29,7 +29,7 @@ const TINY: u32 = 8;
 pub(super) struct Queue<T> {
     /// The head, and the tail of a tiny queue.
     near: Padded<[AtomicU64; 2]>,
-    /// The tail of any other.
+    /// The tail of any other. In a tiny queue it never has credit.
     far: Padded<AtomicU64>,
     capacity: u32,
     segments: Segments<T>,
@@ -66,35 +66,35 @@ impl<T> Queue<T> {
         }
     }
 
-    #[inline]
-    pub(super) fn push(&self, hand: &mut Hand<T>) -> Outcome {
-        loop {
-            let place =
-                (self.claim_on_credit(self.tail())).map_or_else(|| self.claim_room(), Ok)?;
-            // SAFETY: it is claimed, and its receiver finishes it only after the `swap`.
-            let slot = unsafe { place.slot() };
-            // SAFETY: only this thread has claimed the slot for sending, and its receiver waits for the stamp.
-            (slot.message).with_mut(|place| unsafe { place.cast::<T>().write(hand::empty(hand)) });
-            // Release: publishes the message. Acquire: a receiver that has skipped the slot is done with it.
-            if slot.stamp.swap(FILLED, AcqRel) != SKIPPED {
-                return Ok(());
-            }
-            // SAFETY: it was written just now, and its receiver has left the slot to this thread.
-            unsafe { place.empty_into(hand) };
+    /// The usual case of `push`, which is worth inlining. The hand stays full in any other.
+    #[inline(always)]
+    pub(super) fn push_on_credit(&self, hand: &mut Hand<T>) {
+        if let Some(place) = self.claim_on_credit(&self.far) {
+            // SAFETY: it was claimed just now.
+            unsafe { fill(place, hand) };
         }
     }
 
-    /// The hand stays empty if it has skipped a slot, which makes room as a message would.
-    #[inline]
-    pub(super) fn pop(&self, hand: &mut Hand<T>) -> Outcome {
-        let place = (self.claim_on_credit(self.head())).map_or_else(|| self.claim_message(), Ok)?;
-        // SAFETY: it is claimed, and its sender finishes it only after it is skipped.
-        let stamp = unsafe { &place.slot().stamp };
-        // Acquire: pairs with the `swap` in `push`.
-        if stamp.load(Acquire) == FILLED || !skip_if_stalled::<T>(stamp) {
-            // SAFETY: the slot is filled, so its sender is done, and only this thread has claimed it for receiving.
-            unsafe { place.empty_into(hand) };
+    /// The same for `pop`.
+    #[inline(always)]
+    pub(super) fn pop_on_credit(&self, hand: &mut Hand<T>) -> bool {
+        let place = self.claim_on_credit(self.head());
+        // SAFETY: it was claimed just now.
+        place.map(|place| unsafe { empty(place, hand) }).is_some()
+    }
+
+    pub(super) fn push(&self, hand: &mut Hand<T>) -> Outcome {
+        while hand.is_some() {
+            // SAFETY: it was claimed just now.
+            unsafe { fill(self.claim_room()?, hand) };
         }
+        Ok(())
+    }
+
+    /// The hand stays empty if it has skipped a slot, which makes room as a message would.
+    pub(super) fn pop(&self, hand: &mut Hand<T>) -> Outcome {
+        // SAFETY: it was claimed just now.
+        unsafe { empty(self.claim_message()?, hand) };
         Ok(())
     }
 
@@ -105,7 +105,7 @@ impl<T> Queue<T> {
         self.claim(cursor, old, old)
     }
 
-    #[inline(never)]
+    #[inline]
     fn claim_room(&self) -> Result<Place<T>, Refusal> {
         let room = |tail: Cursor| match i64::from(self.capacity) - tail.ahead_of(read(self.head()))
         {
@@ -116,7 +116,7 @@ impl<T> Queue<T> {
         Ok(self.claim_anyhow(self.tail(), room)?.1)
     }
 
-    #[inline(never)]
+    #[inline]
     fn claim_message(&self) -> Result<Place<T>, Refusal> {
         let messages = |head| {
             // A look at the tail pays only if it gives credit for more.
@@ -228,10 +228,44 @@ impl<T> Queue<T> {
     }
 }
 
+/// The hand is full again if the slot has been skipped.
+///
+/// # Safety
+///
+/// The caller must have claimed the slot for sending.
+#[inline(always)]
+unsafe fn fill<T>(place: Place<T>, hand: &mut Hand<T>) {
+    // SAFETY: its receiver neither reads nor finishes it before the `swap`.
+    let slot = unsafe { place.slot() };
+    // SAFETY: the same.
+    (slot.message).with_mut(|it| unsafe { it.cast::<T>().write(hand::empty(hand)) });
+    // Release: publishes the message. Acquire: a receiver that has skipped the slot is done with it.
+    if slot.stamp.swap(FILLED, AcqRel) == SKIPPED {
+        // SAFETY: it was written just now, and its receiver has left the slot to this thread.
+        unsafe { place.empty_into(hand) };
+    }
+}
+
+/// The hand stays empty if it skips the slot.
+///
+/// # Safety
+///
+/// The caller must have claimed the slot for receiving.
+#[inline(always)]
+unsafe fn empty<T>(place: Place<T>, hand: &mut Hand<T>) {
+    // SAFETY: its sender finishes it only after it is skipped.
+    let stamp = unsafe { &place.slot().stamp };
+    // Acquire: pairs with the `swap` in `fill`.
+    if stamp.load(Acquire) == FILLED || !skip_if_stalled::<T>(stamp) {
+        // SAFETY: the slot is filled, so its sender is done with it.
+        unsafe { place.empty_into(hand) };
+    }
+}
+
 /// Returns false once the slot is filled.
 #[cold]
 fn skip_if_stalled<T>(stamp: &AtomicU8) -> bool {
-    // Acquire: pairs with the `swap` in `push`, as this one does both ways.
+    // Acquire: pairs with the `swap` in `fill`, as this one does both ways.
     !patiently::<T>(|| stamp.load(Acquire) == FILLED) && stamp.swap(SKIPPED, AcqRel) != FILLED
 }
 

@@ -62,7 +62,6 @@ impl<T> Rendezvous<T> {
         }
     }
 
-    #[inline(never)]
     pub(super) fn try_send(&self, hand: &mut Hand<T>) -> Outcome {
         while let Some((seat, ticket)) = self.oldest(REQUEST) {
             // The receiver sleeps on, until the message is there.
@@ -81,7 +80,6 @@ impl<T> Rendezvous<T> {
         Err(self.refusal())
     }
 
-    #[inline(never)]
     pub(super) fn try_recv(&self, hand: &mut Hand<T>) -> Outcome {
         while let Some((seat, ticket)) = self.oldest(OFFER) {
             if let Some(asleep) = seat.change(ticket | OFFER, |_| HELD) {

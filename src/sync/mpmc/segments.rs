@@ -15,9 +15,9 @@ use std::mem::{MaybeUninit, offset_of};
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-/// About how many bytes of slots a segment has.
+/// The most bytes of slots in a segment, unless two take more.
 const BYTES: usize = 4096;
-/// For a small channel, fewer would change segments all the time.
+/// For a small channel, or an unbounded one, which is often idle. Fewer would change segments all the time.
 const FEW_SLOTS: usize = 64;
 const MOST_SLOTS: usize = 256;
 
@@ -74,7 +74,7 @@ pub(super) struct Segments<T> {
 
 impl<T> Segments<T> {
     pub(super) fn new(capacity: Option<usize>) -> Self {
-        let wanted = capacity.unwrap_or(MOST_SLOTS).clamp(FEW_SLOTS, MOST_SLOTS);
+        let wanted = capacity.unwrap_or(FEW_SLOTS).clamp(FEW_SLOTS, MOST_SLOTS);
         let fitting = (BYTES / size_of::<Slot<T>>()).min(wanted);
         let slots = if MODEL {
             2
@@ -85,7 +85,7 @@ impl<T> Segments<T> {
         let usual = if MODEL {
             1
         } else {
-            capacity.map_or(8, |it| (it / slots).min(256) + 3)
+            capacity.map_or(3, |it| (it / slots).min(256) + 3)
         };
         Self {
             headers: Table::new(usual as u16, Header::new),

@@ -8,6 +8,9 @@ use crate::sync::wait::Deadline;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::time::Duration;
 
+/// The timeout of a call that does not wait.
+pub(super) const TRY: Option<Duration> = Some(Duration::ZERO);
+
 pub(super) struct Shared<T> {
     flavor: Flavor<T>,
     pub(super) capacity: Option<usize>,
@@ -64,51 +67,48 @@ impl<T> Shared<T> {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn try_send(&self, hand: &mut Hand<T>) -> Outcome {
-        either!(self, channel => channel.try_send(hand))
-    }
-
-    #[inline(always)]
-    pub(super) fn try_recv(&self, hand: &mut Hand<T>) -> Outcome {
-        either!(self, channel => channel.try_recv(hand))
-    }
-
     /// It reads the clock only if it has to wait.
     #[inline(always)]
     pub(super) fn send(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
-        match self.try_send(hand) {
-            Err(Refusal::ForNow) => self.wait_to_send(hand, timeout),
-            outcome => outcome,
+        match &self.flavor {
+            Flavor::Buffered(channel) if channel.send_quickly(hand) => Ok(()),
+            _ => self.send_anyhow(hand, timeout),
         }
     }
 
+    /// The same.
     #[inline(always)]
     pub(super) fn recv(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
-        let outcome = match &self.flavor {
-            // To be sure that it is empty would slow the senders down.
-            Flavor::Buffered(channel) if !channel.seems_ready() => Err(Refusal::ForNow),
-            _ => self.try_recv(hand),
-        };
-        match outcome {
-            Err(Refusal::ForNow) => self.wait_to_recv(hand, timeout),
+        match &self.flavor {
+            Flavor::Buffered(channel) if channel.recv_quickly(hand) => Ok(()),
+            _ => self.recv_anyhow(hand, timeout),
+        }
+    }
+
+    #[inline(never)]
+    fn send_anyhow(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
+        match either!(self, channel => channel.try_send(hand)) {
+            Err(Refusal::ForNow) if timeout != TRY => {
+                either!(self, channel => channel.send_by(hand, deadline(timeout)))
+            }
             outcome => outcome,
         }
     }
 
     #[inline(never)]
-    fn wait_to_send(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
-        match timeout {
-            Some(Duration::ZERO) => Err(Refusal::ForNow),
-            _ => either!(self, channel => channel.send_by(hand, deadline(timeout))),
-        }
-    }
-
-    #[inline(never)]
-    fn wait_to_recv(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
-        match timeout {
-            Some(Duration::ZERO) => self.try_recv(hand),
-            _ => either!(self, channel => channel.recv_by(hand, deadline(timeout))),
+    fn recv_anyhow(&self, hand: &mut Hand<T>, timeout: Option<Duration>) -> Outcome {
+        let outcome = match &self.flavor {
+            // To be sure that it is empty would slow the senders down.
+            Flavor::Buffered(channel) if timeout != TRY && !channel.seems_ready() => {
+                Err(Refusal::ForNow)
+            }
+            _ => either!(self, channel => channel.try_recv(hand)),
+        };
+        match outcome {
+            Err(Refusal::ForNow) if timeout != TRY => {
+                either!(self, channel => channel.recv_by(hand, deadline(timeout)))
+            }
+            outcome => outcome,
         }
     }
 

@@ -110,7 +110,7 @@ fn a_timeout_runs_its_length_and_any_length_is_valid() {
 }
 
 #[test]
-fn a_destructor_that_panics_still_leaves_the_channel_closed_and_empty() {
+fn destructors_that_panic_still_leave_the_channel_closed_and_empty() {
     struct Bomb(
         bool,
         #[allow(dead_code, reason = "it is only counted")] Rc<()>,
@@ -121,7 +121,7 @@ fn a_destructor_that_panics_still_leaves_the_channel_closed_and_empty() {
         }
     }
     let (alive, (mut sender, receiver)) = (Rc::new(()), channel::bounded(3));
-    for panics in [false, true, false] {
+    for panics in [true, true, false] {
         assert!(sender.try_send(Bomb(panics, Rc::clone(&alive))).is_ok());
     }
     assert!(panic::catch_unwind(AssertUnwindSafe(|| drop(receiver))).is_err());

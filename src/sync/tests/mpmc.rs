@@ -202,14 +202,14 @@ fn a_rendezvous_meets_a_try_on_either_side_and_holds_nothing() {
 }
 
 #[test]
-fn a_destructor_that_panics_still_leaves_the_channel_closed_and_empty() {
+fn destructors_that_panic_still_leave_the_channel_closed_and_empty() {
     struct Bomb(
         usize,
         #[allow(dead_code, reason = "it is only counted")] Rc<()>,
     );
     impl Drop for Bomb {
         fn drop(&mut self) {
-            assert!(self.0 != 300, "a planted panic");
+            assert!(self.0 % 400 != 300, "a planted panic");
         }
     }
     for capacity in [Some(1000), None] {

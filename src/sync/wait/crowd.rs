@@ -71,15 +71,15 @@ impl Crowd {
     pub(crate) fn wait<T>(
         &self,
         suppliers: &Self,
-        supply: &impl Supply,
+        supply: impl Supply,
         mut attempt: impl FnMut() -> Option<T>,
         deadline: Deadline,
     ) -> Option<T> {
         self.awake.fetch_add(1, SeqCst);
         let look = || (supply.amount() > 0 || deadline.has_passed()).then_some(());
         let value = loop {
-            let sleep = || self.sleep(supply, deadline);
-            crowd_policy::wait([&self.peer, &suppliers.peer], supply, look, sleep);
+            let sleep = || self.sleep(&supply, deadline);
+            crowd_policy::wait([&self.peer, &suppliers.peer], &supply, look, sleep);
             match attempt() {
                 None if !deadline.has_passed() => {}
                 value => break value,
@@ -112,7 +112,7 @@ impl Crowd {
 
     /// For one of the `callers`, who has raised the supply.
     #[inline]
-    pub(crate) fn notify(&self, callers: &Self, supply: &impl Supply) {
+    pub(crate) fn notify(&self, callers: &Self, supply: impl Supply) {
         after_seq_cst();
         let sleepers = Sleepers::unpack(self.asleep.sleepers.load(SeqCst));
         if sleepers.all > 0 && sleepers.woken < sleepers.all.min(supply.capacity()) {
@@ -121,7 +121,7 @@ impl Crowd {
     }
 
     #[inline(never)]
-    fn wake_if_needed(&self, callers: &Self, supply: &impl Supply) {
+    fn wake_if_needed(&self, callers: &Self, supply: impl Supply) {
         let wanted = match self.awake.load(SeqCst) {
             0 => supply.amount(),
             _ => {

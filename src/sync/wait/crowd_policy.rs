@@ -25,8 +25,8 @@ thread_local! {
     /// Workers that sleep in turn each see few waits, and a burst must not find them all backed off for long.
     static LINGERS: Backoff = const { Backoff::brief() };
     static GATHERINGS: Backoff = const { Backoff::new() };
-    /// A running mean, in which the last wait counts half.
-    static USUAL_WAIT: Cell<u64> = const { Cell::new(0) };
+    /// A running mean, in which the last wait counts half. A new thread risks no yield.
+    static USUAL_WAIT: Cell<u64> = const { Cell::new(LONG_WAIT) };
 }
 
 /// What a crowd waits for.

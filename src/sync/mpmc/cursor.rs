@@ -57,7 +57,7 @@ impl Cursor {
         Self(Self::new(self.position(), self.segment(), 0).0 | CLOSED)
     }
 
-    /// Below 0 only if this one was read first, and is out of date.
+    /// It is right unless one of them is out of date, when it may be anything.
     #[inline]
     pub(super) fn ahead_of(self, other: Self) -> i64 {
         (self.position().wrapping_sub(other.position()) as i32).into()

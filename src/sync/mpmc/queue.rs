@@ -1,4 +1,5 @@
-//! The queue of a bounded or an unbounded channel. No operation waits for a thread that has stalled.
+//! The queue of a bounded or an unbounded channel. No operation waits for a thread that has stalled, short of
+//! the allocator.
 //!
 //! It is an endless array, as in the channels of Koval, Alistarh and Elizarov (PPoPP 2023). A sender *claims*
 //! a position by moving the tail, and then fills its slot. A receiver claims one by moving the head, which
@@ -10,21 +11,23 @@ use super::cursor::{Cursor, MOST_CREDIT, read};
 use super::hand::{self, Hand, Outcome, Refusal};
 use super::segments::{Place, Segments, Slot, patiently};
 use crate::sync::shim::atomic::{AtomicU8, AtomicU64};
-use crate::sync::shim::pause;
+use crate::sync::shim::{Hint, MODEL, pause};
 use crate::sync::wait::{Padded, Supply};
 use std::hint::black_box;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, SeqCst};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
 
 /// A slot's stamps, after `CLEAR`.
 const FILLED: u8 = 1;
 const SKIPPED: u8 = 2;
+
+const MOST_DOUBLINGS: u64 = 12;
 
 /// A thread that has lost a race for a cursor pauses so long at first, and twice as long each further time.
 const PAUSES: u32 = 32;
 const MOST_PAUSES: u32 = 1024;
 
 /// Up to this capacity, most operations need the other side's cursor too, so both are on one cache line.
-const TINY: u32 = 8;
+const TINY: u32 = if MODEL { 1 } else { 8 };
 
 pub(super) struct Queue<T> {
     /// The head, and the tail of a tiny queue.
@@ -32,6 +35,9 @@ pub(super) struct Queue<T> {
     /// The tail of any other. In a tiny queue it never has credit.
     far: Padded<AtomicU64>,
     capacity: u32,
+    /// Of the receivers' patience. A sender that is skipped again and again is slow, and has not stalled.
+    /// Relaxed: it only steers a guess.
+    doublings: Hint,
     segments: Segments<T>,
 }
 
@@ -62,6 +68,7 @@ impl<T> Queue<T> {
             near: Padded([start.0; 2].map(AtomicU64::new)),
             far: Padded(AtomicU64::new(start.0)),
             capacity: capacity.unwrap_or(segments.most_messages()) as u32,
+            doublings: Hint::new(0),
             segments,
         }
     }
@@ -80,21 +87,29 @@ impl<T> Queue<T> {
     pub(super) fn pop_on_credit(&self, hand: &mut Hand<T>) -> bool {
         let place = self.claim_on_credit(self.head());
         // SAFETY: it was claimed just now.
-        place.map(|place| unsafe { empty(place, hand) }).is_some()
+        place
+            .map(|place| unsafe { empty(place, hand, &self.doublings) })
+            .is_some()
     }
 
     pub(super) fn push(&self, hand: &mut Hand<T>) -> Outcome {
-        while hand.is_some() {
+        let mut skips = 0;
+        loop {
             // SAFETY: it was claimed just now.
-            unsafe { fill(self.claim_room()?, hand) };
+            let outcome = self.claim_room().map(|place| unsafe { fill(place, hand) });
+            if outcome.is_err() || hand.is_none() {
+                (skips > 1).then(|| self.doublings.store(0, Relaxed));
+                return outcome;
+            }
+            skips += 1;
+            (skips > 1).then(|| self.doublings.store(MOST_DOUBLINGS.min(skips), Relaxed));
         }
-        Ok(())
     }
 
     /// The hand stays empty if it has skipped a slot, which makes room as a message would.
     pub(super) fn pop(&self, hand: &mut Hand<T>) -> Outcome {
         // SAFETY: it was claimed just now.
-        unsafe { empty(self.claim_message()?, hand) };
+        unsafe { empty(self.claim_message()?, hand, &self.doublings) };
         Ok(())
     }
 
@@ -150,7 +165,12 @@ impl<T> Queue<T> {
             let mut funded = old;
             if old.credit() == 0 {
                 let left = self.left_in_segment(old);
-                let credit = allowed(old)?.min(left.min(MOST_CREDIT).into()) as u32;
+                let credit = match allowed(old) {
+                    Ok(claims) => claims.min(left.min(MOST_CREDIT).into()) as u32,
+                    // So far out of date that the difference has wrapped, it would mislead.
+                    Err(_) if read(cursor) != old => continue,
+                    Err(refusal) => return Err(refusal),
+                };
                 let segment = match left == self.segments.slots() {
                     true => (self.segments).after(old.segment(), || read(self.tail()) == old),
                     false => Some(old.segment()),
@@ -252,11 +272,11 @@ unsafe fn fill<T>(place: Place<T>, hand: &mut Hand<T>) {
 ///
 /// The caller must have claimed the slot for receiving.
 #[inline(always)]
-unsafe fn empty<T>(place: Place<T>, hand: &mut Hand<T>) {
+unsafe fn empty<T>(place: Place<T>, hand: &mut Hand<T>, doublings: &Hint) {
     // SAFETY: its sender finishes it only after it is skipped.
     let stamp = unsafe { &place.slot().stamp };
     // Acquire: pairs with the `swap` in `fill`.
-    if stamp.load(Acquire) == FILLED || !skip_if_stalled::<T>(stamp) {
+    if stamp.load(Acquire) == FILLED || !skip_if_stalled::<T>(stamp, doublings.load(Relaxed)) {
         // SAFETY: the slot is filled, so its sender is done with it.
         unsafe { place.empty_into(hand) };
     }
@@ -264,9 +284,10 @@ unsafe fn empty<T>(place: Place<T>, hand: &mut Hand<T>) {
 
 /// Returns false once the slot is filled.
 #[cold]
-fn skip_if_stalled<T>(stamp: &AtomicU8) -> bool {
+fn skip_if_stalled<T>(stamp: &AtomicU8, doublings: u64) -> bool {
     // Acquire: pairs with the `swap` in `fill`, as this one does both ways.
-    !patiently::<T>(|| stamp.load(Acquire) == FILLED) && stamp.swap(SKIPPED, AcqRel) != FILLED
+    !patiently::<T>(doublings, || stamp.load(Acquire) == FILLED)
+        && stamp.swap(SKIPPED, AcqRel) != FILLED
 }
 
 /// What receivers wait for, and what senders do. Once the queue is closed, both are endless.

@@ -76,11 +76,12 @@ impl<T> Segments<T> {
     pub(super) fn new(capacity: Option<usize>) -> Self {
         let wanted = capacity.unwrap_or(FEW_SLOTS).clamp(FEW_SLOTS, MOST_SLOTS);
         let fitting = (BYTES / size_of::<Slot<T>>()).min(wanted);
-        let slots = if MODEL {
-            2
+        let fitting = if MODEL {
+            capacity.unwrap_or(0)
         } else {
-            1 << fitting.max(2).ilog2()
+            fitting
         };
+        let slots = 1 << fitting.max(2).ilog2();
         // The head and the tail each stand in a segment that is only partly in use.
         let usual = if MODEL {
             1
@@ -197,7 +198,7 @@ impl<T> Segments<T> {
     #[cold]
     pub(super) fn give_back(&self, segment: u32) {
         let header = self.headers.get(segment);
-        if !self.keeps_storage && patiently::<T>(|| self.is_done(segment)) {
+        if !self.keeps_storage && patiently::<T>(0, || self.is_done(segment)) {
             self.deallocate(header);
         }
         let push = |top| {
@@ -310,7 +311,7 @@ impl<T> Place<T> {
 
 /// Waits for as long as a running thread could take to move a `T`. Returns false if it has not, and so has stalled.
 #[inline(never)]
-pub(super) fn patiently<T>(has_moved_it: impl Fn() -> bool) -> bool {
+pub(super) fn patiently<T>(doublings: u64, has_moved_it: impl Fn() -> bool) -> bool {
     /// In nanoseconds. Each byte adds one.
     const PATIENCE: u64 = 4000;
     if MODEL {
@@ -319,7 +320,7 @@ pub(super) fn patiently<T>(has_moved_it: impl Fn() -> bool) -> bool {
     let mut end = None;
     while quick_looks(|| has_moved_it().then_some(())).is_none() {
         let time = now();
-        if time > *end.get_or_insert(time + PATIENCE + size_of::<T>() as u64) {
+        if time > *end.get_or_insert(time + ((PATIENCE + size_of::<T>() as u64) << doublings)) {
             return false;
         }
     }

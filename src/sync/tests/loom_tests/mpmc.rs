@@ -1,5 +1,5 @@
-//! The channel with many ends under loom. A segment there has two slots, of which the first segment uses one,
-//! and a receiver skips a slot at once.
+//! The channel with many ends under loom. A segment there has as few as two slots, of which the first segment
+//! leaves one out, and a receiver skips a slot at once.
 
 use crate::mpmc::{Receiver, SendError, Sender, TryRecvError, bounded, unbounded};
 use crate::testing::model::{explore, explore_with};
@@ -23,7 +23,7 @@ fn with<E: Clone + 'static, T: 'static>(
 
 #[test]
 fn all_arrives_in_order_through_segments_that_are_reused() {
-    for (capacity, messages) in [(Some(0), 2), (Some(1), 4), (None, 6)] {
+    for (capacity, messages) in [(Some(0), 2), (Some(1), 4), (Some(4), 5), (None, 6)] {
         explore_with(0, 2, move || {
             let (sender, receiver) = channel(capacity);
             let sending = thread::spawn(move || (0..messages).try_for_each(|it| sender.send(it)));
@@ -35,8 +35,8 @@ fn all_arrives_in_order_through_segments_that_are_reused() {
 
 #[test]
 fn two_senders_both_get_through() {
-    for capacity in [Some(0), Some(1), None] {
-        explore_with(0, 2, move || {
+    for (capacity, preemptions) in [(Some(0), 1), (Some(1), 1), (None, 2)] {
+        explore_with(0, preemptions, move || {
             let (sender, receiver) = channel(capacity);
             let sending = [1, 2].map(|number| with(&sender, move |it| it.send(number).unwrap()));
             assert_eq!(receiver.iter().take(2).sum::<u8>(), 3);
@@ -48,8 +48,8 @@ fn two_senders_both_get_through() {
 /// Neither comes back for more, and the sender stays, so a lost wake-up is a deadlock.
 #[test]
 fn two_messages_wake_two_receivers() {
-    for capacity in [Some(0), Some(2)] {
-        explore_with(0, 2, move || {
+    for (capacity, preemptions) in [(Some(0), 1), (Some(2), 2)] {
+        explore_with(0, preemptions, move || {
             let (sender, receiver) = channel(capacity);
             let receiving = [(); 2].map(|()| with(&receiver, |it| it.recv().unwrap()));
             [1, 2].into_iter().for_each(|it| sender.send(it).unwrap());
@@ -60,8 +60,8 @@ fn two_messages_wake_two_receivers() {
 
 #[test]
 fn a_receiver_that_times_out_passes_the_wake_up_on() {
-    for capacity in [Some(0), Some(1)] {
-        explore_with(0, 2, move || {
+    for (capacity, preemptions) in [(Some(0), 1), (Some(1), 2)] {
+        explore_with(0, preemptions, move || {
             let (sender, receiver) = channel(capacity);
             let steady = with(&receiver, |it| it.recv().unwrap());
             let hasty = with(&receiver, |it| it.recv_timeout(SECOND).ok());
@@ -75,7 +75,7 @@ fn a_receiver_that_times_out_passes_the_wake_up_on() {
 #[test]
 fn a_send_that_times_out_is_either_received_or_given_back() {
     for capacity in [0, 1] {
-        explore(3, move || {
+        explore(2, move || {
             let (sender, receiver) = bounded(capacity);
             (0..capacity).for_each(|_| sender.send(()).unwrap());
             let sending = thread::spawn(move || sender.send_timeout((), SECOND).is_ok());

@@ -104,6 +104,21 @@ fn a_finished_send_is_found_behind_a_stalled_one() {
 }
 
 #[test]
+fn a_segment_is_neither_reused_nor_freed_under_a_stalled_thread() {
+    for capacity in [Some(2), None] {
+        explore_with(0, 2, move || {
+            let (sender, receiver) = channel(capacity);
+            let pass = move |number: u8| {
+                sender.try_send(number).unwrap();
+                receiver.try_recv().unwrap()
+            };
+            let stalled = with(&pass, |pass| pass(100));
+            assert_eq!((1..=5).map(pass).sum::<u8>() + stalled.join().unwrap(), 115);
+        });
+    }
+}
+
+#[test]
 fn two_of_each_side_race_over_the_end_of_a_segment() {
     explore_with(0, 2, || {
         let (sender, receiver) = unbounded();

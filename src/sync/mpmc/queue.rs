@@ -1,7 +1,7 @@
 //! The queue of a bounded or an unbounded channel. No operation waits for a thread that has stalled, short of
 //! the allocator.
 //!
-//! It is an endless array, as in the channels of Koval, Alistarh and Elizarov (PPoPP 2023). A sender *claims*
+//! It is an endless array, as in Kotlin's `BufferedChannel`. A sender *claims*
 //! a position by moving the tail, and then fills its slot. A receiver claims one by moving the head, which
 //! never passes the tail. If its slot stays empty for long, it *skips* the slot, and that sender claims
 //! another. A skipped slot lies behind the head, so the distance from head to tail is exactly the room in use.

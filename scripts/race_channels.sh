@@ -11,7 +11,7 @@ race() {
 race --threads 2,4,8 --capacity 1,64,4096 --trial-time 50ms --json channels.json
 race --threads 4 --capacity 0,unbounded --trial-time 40ms --json channels-other.json
 race --threads 4 --rate 1e3,1e4,1e5 --trial-time 100ms --json channels-rates.json
-"$root/scripts/compare_peers.sh" freeze fan-in,mpmc --json channels-freeze.json >/dev/null
+"$root/scripts/compare_peers.sh" freeze fan-in,mpmc --backends croupier,std,crossbeam,flume,kanal,crossfire --json channels-freeze.json >/dev/null
 
 figures() {
     jq -r -L "$root/scripts" "include \"figures\"; $1" "$2"

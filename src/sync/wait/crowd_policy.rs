@@ -10,11 +10,13 @@ use std::ops::RangeInclusive;
 /// In lots of quick looks: long enough for a supplier on another core to answer.
 const LINGER: usize = 4;
 
-/// A thread whose waits are longer yields once in each. A supplier that never waits leaves no mark on its core,
+/// A *step* runs from the end of one wait to the end of the next.
+///
+/// A thread whose steps are longer than this yields once in each wait. A supplier that never waits leaves no mark on its core,
 /// and could stand behind successful spins for a whole time slice.
-const SHORT_WAIT: u64 = 4 * MICROSECOND;
-/// A yield cannot shorten a wait this long, and may cost a whole time slice.
-const LONG_WAIT: u64 = 50 * MICROSECOND;
+const SHORT_STEP: u64 = 4 * MICROSECOND;
+/// With steps this long a yield can save little, and may cost a whole time slice.
+const LONG_STEP: u64 = 50 * MICROSECOND;
 
 /// The pauses in which a stream gathers. Within these bounds they go with the capacity.
 const GATHERING: RangeInclusive<u32> = 16..=192;
@@ -25,8 +27,9 @@ thread_local! {
     /// Workers that sleep in turn each see few waits, and a burst must not find them all backed off for long.
     static LINGERS: Backoff = const { Backoff::brief() };
     static GATHERINGS: Backoff = const { Backoff::new() };
-    /// A running mean, in which the last wait counts half. A new thread risks no yield.
-    static USUAL_WAIT: Cell<u64> = const { Cell::new(LONG_WAIT) };
+    /// A running mean, in which the last step counts half, and as 0 if lingering ended it. A new thread risks no yield.
+    static USUAL_STEP: Cell<u64> = const { Cell::new(LONG_STEP) };
+    static LAST_END: Cell<u64> = const { Cell::new(0) };
 }
 
 /// What a crowd waits for.
@@ -54,20 +57,22 @@ pub(super) fn wait(
     if MODEL {
         return sleep();
     }
-    let usual = USUAL_WAIT.replace(USUAL_WAIT.get() / 2);
+    let usual = USUAL_STEP.replace(USUAL_STEP.get() / 2);
     if !linger(supply) {
-        let (start, policy) = (now(), Policy::of_peers());
-        let should_yield = Cell::new(usual > SHORT_WAIT);
+        let policy = Policy::of_peers();
+        let should_yield = Cell::new(usual > SHORT_STEP);
         match usual {
-            LONG_WAIT.. => policy.spin_or_sleep(look, sleep),
+            LONG_STEP.. => policy.spin_or_sleep(look, sleep),
             _ => match policy.yield_while_wanted(own.locate(), &look, || should_yield.take()) {
                 Yielded::Ready(()) => {}
                 Yielded::Spin => own.wait(suppliers, look, sleep),
                 Yielded::SleepForTeammate | Yielded::Sleep => sleep(),
             },
         }
-        // One stall must not make the usual wait a long one.
-        USUAL_WAIT.set(usual.midpoint((now() - start).min(3 * LONG_WAIT / 2)));
+        // One stall must not make the usual step a long one.
+        let end = now();
+        let step = end.saturating_sub(LAST_END.replace(end));
+        USUAL_STEP.set(usual.midpoint(step.min(3 * LONG_STEP / 2)));
     }
     gather(supply);
 }

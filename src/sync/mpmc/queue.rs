@@ -20,7 +20,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
 const FILLED: u8 = 1;
 const SKIPPED: u8 = 2;
 
-const MOST_DOUBLINGS: u64 = 12;
+const MOST_DOUBLINGS: u64 = 10;
 
 /// A thread that has lost a race for a cursor pauses so long at first, and twice as long each further time.
 const PAUSES: u32 = 32;
@@ -35,7 +35,7 @@ pub(super) struct Queue<T> {
     /// The tail of any other. In a tiny queue it never has credit.
     far: Padded<AtomicU64>,
     capacity: u32,
-    /// Of the receivers' patience. A sender that is skipped again and again is slow, and has not stalled.
+    /// Of the receivers' patience: one for each skip in a row, since those mean that senders are slow, and not stalled.
     /// Relaxed: it only steers a guess.
     doublings: Hint,
     segments: Segments<T>,
@@ -93,16 +93,17 @@ impl<T> Queue<T> {
     }
 
     pub(super) fn push(&self, hand: &mut Hand<T>) -> Outcome {
-        let mut skips = 0;
         loop {
             // SAFETY: it was claimed just now.
-            let outcome = self.claim_room().map(|place| unsafe { fill(place, hand) });
-            if outcome.is_err() || hand.is_none() {
-                (skips > 1).then(|| self.doublings.store(0, Relaxed));
-                return outcome;
+            unsafe { fill(self.claim_room()?, hand) };
+            match (hand.is_some(), self.doublings.load(Relaxed)) {
+                (false, 0) => return Ok(()),
+                (false, _) => {
+                    self.doublings.store(0, Relaxed);
+                    return Ok(());
+                }
+                (true, so_far) => (self.doublings).store(MOST_DOUBLINGS.min(so_far + 1), Relaxed),
             }
-            skips += 1;
-            (skips > 1).then(|| self.doublings.store(MOST_DOUBLINGS.min(skips), Relaxed));
         }
     }
 

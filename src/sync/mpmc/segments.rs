@@ -320,7 +320,7 @@ pub(super) fn patiently<T>(doublings: u64, has_moved_it: impl Fn() -> bool) -> b
     let mut end = None;
     while quick_looks(|| has_moved_it().then_some(())).is_none() {
         let time = now();
-        if time > *end.get_or_insert(time + ((PATIENCE + size_of::<T>() as u64) << doublings)) {
+        if time > *end.get_or_insert(time + (PATIENCE << doublings) + size_of::<T>() as u64) {
             return false;
         }
     }

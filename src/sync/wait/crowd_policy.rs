@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 /// In lots of quick looks: long enough for a supplier on another core to answer.
 const LINGER: usize = 4;
 
-/// A *step* runs from the end of one wait to the end of the next.
+/// A *step* runs from the end of one wait that outlasts its lingering to the end of the next such wait.
 ///
 /// A thread whose steps are longer than this yields once in each wait. A supplier that never waits leaves no mark on its core,
 /// and could stand behind successful spins for a whole time slice.

@@ -145,3 +145,31 @@ def three_answers($workload; $freezes; $stress):
         ([$freezes.cells[] | select(.workload == $workload)] + [{backend: "empty"}] | .[] | .backend as $name
         | ["`\($name)`", $stress["\($name) on \($workload)"] // "", if .workload then frozen else "" end]
             + [$mixes[] as $mix | first(($cells[] | select(.backend == $name and .mix == $mix).time | digits), "")] | row);
+
+# results/machine.md, from the turns of race_machine.sh. A wake's count is its cores, and any other's its threads.
+def idle_time($workload; $backend; $count):
+    first(.cells[] | select(.workload == $workload and .backend == $backend and .load == 0
+        and (if .cpus then .cpus | unique | length else .threads end) == $count)).ns_per_round.median;
+
+def over_the_floor:
+    (["primitive", "workload", "round trips", "2 cores, ns", "times the floor", "1 core, ns", "times the floor"] | header),
+    (. as $turns | ["Barrier", "barrier", "adaptive", 0.5], ["Team", "fork-join", "croupier", 1], ["channel", "channel", "croupier", 0.5],
+        ["channel", "stream", "croupier", 0.5], ["mpmc", "request", "croupier", 1]
+    | . as [$name, $workload, $backend, $trips]
+    | def cells(race; $way; $cores): $turns | map((race | idle_time($workload; $backend; 2)) as $time
+            | [$time, $time / $trips / (.machine | idle_time("wake"; $way; $cores))]) | transpose | map(median | digits) | .[0], "\(.[1])x";
+    ["`\($name)`", $workload, $trips, cells(.two; "spin"; 2), cells(.one; "yield"; 1)] | row);
+
+def simulation_errors:
+    def signed: round | if . > 0 then "+\(.)%" else "\(.)%" end;
+    (["workload", "backend", "simulated µs", "measured µs", "error", "its range"] | header),
+    (map(.simulated | split("\n")[2:-1][] | split(" | ") | {name: [.[0][2:], .[1]], times: (.[3:5] | map(tonumber))}) | group_by(.name)[]
+    | map(.times | 100 * (.[0] / .[1] - 1)) as $errors
+    | .[0].name + (map(.times) | transpose | map(median * 1000 | micros))
+        + [($errors | median | signed), "\($errors | min | signed) to \($errors | max | signed)"] | row);
+
+def against_c:
+    (["workload", "backend", "cores", "croupier, ns", "C, ns", "ratio"] | header),
+    (map(.machine as $machine | [.c | split("\n")[:-1][] | split(" ") | .[2:] |= map(tonumber) | . as [$workload, $backend, $count, $c]
+        | ($machine | idle_time($workload; $backend; $count)) as $ours | {name: [$workload, "`\($backend)`", $count], times: [$ours, $c, $ours / $c]}])
+    | transpose[] | .[0].name + (map(.times) | transpose | map(median | digits) | .[2] |= "\(.)x") | row);

@@ -18,8 +18,7 @@ hogs=()
 trap 'rm -rf "$scratch"; ((${#hogs[@]} == 0)) || kill "${hogs[@]}"' EXIT
 cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
 mkdir "$scratch/results"
-scripts/race_programs.sh >"$scratch/results/programs.md"
-scripts/race_structures.sh >"$scratch/results/structures.md"
+scripts/race_machine.sh "$scratch/results"
 scripts/race_primitives.sh "$scratch/results"
 scripts/race_channels.sh "$scratch/results"
 bench=(cargo bench --locked --quiet --bench)
@@ -131,6 +130,7 @@ within a row. Beside busy threads even those vary severalfold with where unpinne
 Speeds are geometric means of 20 paired trials of 200 ms, except where the default plan is named.
 [The method](../docs/measuring.md) has the rest. Channels, thread pools, loops and locks are in [primitives.md](primitives.md),
 channels with many ends in [channels.md](channels.md), reader-writer locks in [tables.md](tables.md), and queues and maps in [structures.md](structures.md).
+[machine.md](machine.md) has what the hardware allows, how far the library is from that, and the simulation's error.
 
 ## Against the system's barriers
 
@@ -216,6 +216,9 @@ Bots and linked strategies, from \`cargo bench --bench bots\`:
 
 $(cat ../bots)
 EOF
+
+"$root/scripts/race_structures.sh" >structures.md
+"$root/scripts/race_programs.sh" >programs.md
 
 rm -rf "$root/results"
 cp -r "$scratch/results" "$root/results"

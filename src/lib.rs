@@ -53,6 +53,8 @@ mod kinds;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 mod last_lines;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
+mod machine;
+#[cfg(all(feature = "harness", not(croupier_loom)))]
 mod program;
 #[cfg(all(feature = "harness", not(croupier_loom)))]
 mod race;

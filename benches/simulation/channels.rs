@@ -1,6 +1,6 @@
 //! The channel with many ends on up to 64 cores, beside a plain array queue that only spins.
 
-use crate::machine::{Placement, Random, WAKE};
+use crate::machine::{Placement, Random, costs};
 use crate::sync::mpmc;
 use crate::sync::shim::atomic::AtomicU64;
 use crate::sync::wait::Padded;
@@ -107,7 +107,7 @@ fn time<C: Channel>(senders: u64, receivers: u64) -> f64 {
         C::new(),
         Placement::Spread.cpus((senders + receivers) as usize),
     );
-    let ends = world::run(cpus, WAKE, |thread| {
+    let ends = world::run(cpus, costs().wake, |thread| {
         let (mut random, mut sum, thread) = (Random::new(thread as u64), 0, thread as u64);
         let (index, side) = thread
             .checked_sub(senders)
@@ -121,6 +121,9 @@ fn time<C: Channel>(senders: u64, receivers: u64) -> f64 {
         }
         (sum, world::now())
     });
-    assert_eq!(ends.iter().map(|it| it.0).sum::<u64>(), (0..MESSAGES).sum());
+    assert_eq!(
+        ends.iter().map(|it| it.0).sum::<u64>(),
+        (0..MESSAGES).sum::<u64>()
+    );
     ends.iter().map(|it| it.1).max().unwrap_or(0) as f64 / MESSAGES as f64
 }

@@ -1,6 +1,9 @@
-//! The simulated machine: two sockets, each of 16 groups of 8 cores. Times are in nanoseconds.
+//! The simulated machine. Times are in nanoseconds.
+//!
+//! Unless a record describes another, it has two sockets, each of 16 groups of 8 cores.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 pub(crate) const MICROSECOND: u64 = 1000;
 
@@ -8,9 +11,8 @@ pub(crate) const CPUS: usize = 256;
 const GROUP: usize = 8;
 const SOCKET: usize = CPUS / 2;
 
-/// A load or a store that hits in the core's own cache, and a read-modify-write that does.
+/// A load or a store that hits in the core's own cache.
 pub(crate) const HIT: u64 = 1;
-pub(crate) const LOCKED_HIT: u64 = 5;
 
 /// A line can hand out a copy to another reader this often. Writers must wait for the whole transfer.
 pub(crate) const READ_INTERVAL: u64 = 10;
@@ -18,19 +20,51 @@ pub(crate) const READ_INTERVAL: u64 = 10;
 /// A writer keeps its line this long, which lets the instruction straight after the write hit.
 pub(crate) const HOLD: u64 = 2;
 
-pub(crate) const PAUSE: u64 = 25;
-pub(crate) const SYSTEM_CALL: u64 = 300;
-/// What waking one sleeper costs the waker, and how long the sleeper then usually takes to run.
-pub(crate) const WAKING: u64 = MICROSECOND;
-pub(crate) const WAKE: u64 = 5 * MICROSECOND;
+/// What `croupier machine` can measure.
+pub(crate) struct Costs {
+    /// The CPUs that threads may use, in rising order.
+    pub(crate) cpus: Vec<usize>,
+    /// The time to move a line between two CPUs, by their numbers.
+    pub(crate) distances: Vec<Vec<u64>>,
+    /// A read-modify-write that hits in the core's own cache.
+    pub(crate) locked_hit: u64,
+    pub(crate) pause: u64,
+    pub(crate) system_call: u64,
+    /// What waking one sleeper costs the waker, and how long the sleeper then usually takes to run.
+    pub(crate) waking: u64,
+    pub(crate) wake: u64,
+}
 
-/// The time to move a line between two cores, as core-to-core-latency measured it on an EPYC 7R13.
-pub(crate) fn distance(a: usize, b: usize) -> u64 {
-    match () {
-        () if a == b => 0,
-        () if a / GROUP == b / GROUP => 23,
-        () if a / SOCKET == b / SOCKET => 107,
-        () => 197,
+static COSTS: OnceLock<Costs> = OnceLock::new();
+
+pub(crate) fn costs() -> &'static Costs {
+    COSTS.get_or_init(Costs::usual)
+}
+
+impl Costs {
+    /// The distances are those that core-to-core-latency measured on an EPYC 7R13.
+    fn usual() -> Self {
+        let distance = |a, b| match () {
+            () if a == b => 0,
+            () if a / GROUP == b / GROUP => 23,
+            () if a / SOCKET == b / SOCKET => 107,
+            () => 197,
+        };
+        let from = |a| (0..CPUS).map(|b| distance(a, b)).collect();
+        Self {
+            cpus: (0..CPUS).collect(),
+            distances: (0..CPUS).map(from).collect(),
+            locked_hit: 5,
+            pause: 25,
+            system_call: 300,
+            waking: MICROSECOND,
+            wake: 5 * MICROSECOND,
+        }
+    }
+
+    /// Before anything is simulated.
+    pub(crate) fn install(self) {
+        assert!(COSTS.set(self).is_ok(), "a process simulates one machine");
     }
 }
 

@@ -2,11 +2,14 @@
 //!
 //! It compiles the library's own source over a simulated shim, as loom does over its own, and races
 //! it against textbook designs. No figure that it prints was measured.
+//!
+//! With `--machine RECORD [RACE]` it simulates the machine of that record, and checks itself against a real race there.
 
 mod channels;
 mod generated;
 mod machine;
 mod many_cores;
+mod recorded;
 mod rhythms;
 mod rivals;
 mod world;
@@ -42,6 +45,13 @@ const PARTS: [(&str, Part); 6] = [
 fn main() -> ExitCode {
     // `cargo bench` passes `--bench`, and perhaps a filter that is meant for another benchmark.
     let words = Vec::from_iter(std::env::args().skip(1));
+    if let Some(flag) = words.iter().position(|word| word == "--machine") {
+        let files = words[flag + 1..].iter().filter(|word| *word != "--bench");
+        let outcome = recorded::report(&Vec::from_iter(files.map(String::as_str)));
+        return ExitCode::from(u8::from(
+            outcome.inspect_err(|it| eprintln!("error: {it}")).is_err(),
+        ));
+    }
     let is_wanted = |name| {
         let fits = |word: &String| ["--bench", "simulation", name].contains(&&**word);
         !words.is_empty() && words.iter().all(fits)

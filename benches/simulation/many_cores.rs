@@ -1,6 +1,6 @@
 //! The barrier and the team on up to 256 cores, where the cost is in moving cache lines.
 
-use crate::machine::{CPUS, Placement, Random, WAKE};
+use crate::machine::{CPUS, Placement, Random, costs};
 use crate::rivals::{Barrier, Central, Dissemination, Hurdles, OneWord, Tree};
 use crate::sync::team::{Member, Team};
 use crate::{sync, world};
@@ -118,19 +118,25 @@ pub(crate) fn teams() -> Vec<String> {
 /// Simulated microseconds a round, with one thread to a core. Every round is checked.
 fn time<B: Barrier>(threads: usize, placement: Placement) -> f64 {
     let (barrier, rounds) = (B::new(threads), Rounds::new(threads));
-    mean(world::run(placement.cpus(threads), WAKE, |thread| {
-        rounds.play(thread, |round| barrier.wait(thread, round))
-    }))
+    mean(world::run(
+        placement.cpus(threads),
+        costs().wake,
+        |thread| rounds.play(thread, |round| barrier.wait(thread, round)),
+    ))
 }
 
 fn nested<B: Barrier>() -> f64 {
     let (all, groups, rounds) = (B::new(64), [(); 8].map(|()| B::new(8)), Rounds::new(64));
-    mean(world::run(Placement::Packed.cpus(64), WAKE, |thread| {
-        rounds.play(thread, |round| {
-            groups[thread / 8].wait(thread % 8, round);
-            all.wait(thread, round);
-        })
-    }))
+    mean(world::run(
+        Placement::Packed.cpus(64),
+        costs().wake,
+        |thread| {
+            rounds.play(thread, |round| {
+                groups[thread / 8].wait(thread % 8, round);
+                all.wait(thread, round);
+            })
+        },
+    ))
 }
 
 fn in_a_run(cpus: Vec<usize>, meet: impl Fn(&Member) + Sync) -> f64 {
@@ -141,10 +147,7 @@ fn in_a_run(cpus: Vec<usize>, meet: impl Fn(&Member) + Sync) -> f64 {
 
 /// The work differs from run to run, so that it has to reach every member anew.
 fn runs(cpus: Vec<usize>, work: impl Fn(&Member) + Sync) -> f64 {
-    let rounds = Rounds {
-        threads: 1,
-        ..Rounds::new(cpus.len())
-    };
+    let rounds = Rounds::of_caller(cpus.len());
     with_team(cpus, |team| {
         rounds.play(0, |round| match round % 2 {
             0 => _ = team.run(&work),
@@ -153,20 +156,20 @@ fn runs(cpus: Vec<usize>, work: impl Fn(&Member) + Sync) -> f64 {
     })
 }
 
-fn with_team(cpus: Vec<usize>, call: impl Fn(&mut Team) -> f64 + Sync) -> f64 {
+pub(crate) fn with_team(cpus: Vec<usize>, call: impl Fn(&mut Team) -> f64 + Sync) -> f64 {
     let members = cpus.len();
     let live = |thread| match thread {
         0 => call(&mut Team::new(members)),
         _ => (sync::shim::thread::serve(), 0.0).1,
     };
-    world::run(cpus, WAKE, live)[0]
+    world::run(cpus, costs().wake, live)[0]
 }
 
-fn mean(times: Vec<f64>) -> f64 {
+pub(crate) fn mean(times: Vec<f64>) -> f64 {
     times.iter().sum::<f64>() / times.len() as f64
 }
 
-struct Rounds {
+pub(crate) struct Rounds {
     threads: u64,
     timed: u64,
     /// Relaxed: only one simulated CPU runs at a time. The count is not simulated, and costs no time.
@@ -174,7 +177,7 @@ struct Rounds {
 }
 
 impl Rounds {
-    fn new(threads: usize) -> Self {
+    pub(crate) fn new(threads: usize) -> Self {
         Self {
             threads: threads as u64,
             timed: (1000 / threads as u64).max(6),
@@ -182,8 +185,16 @@ impl Rounds {
         }
     }
 
+    /// For the one thread that gives a team its jobs.
+    pub(crate) fn of_caller(members: usize) -> Self {
+        Self {
+            threads: 1,
+            ..Self::new(members)
+        }
+    }
+
     /// Returns one thread's simulated microseconds a round.
-    fn play(&self, thread: usize, mut wait: impl FnMut(u64)) -> f64 {
+    pub(crate) fn play(&self, thread: usize, mut wait: impl FnMut(u64)) -> f64 {
         let (mut start, mut random) = (0, Random::new(thread as u64));
         for round in 1..=WARM_UP + self.timed {
             // A little jitter, or the threads would fall into one lucky or unlucky order.

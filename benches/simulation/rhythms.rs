@@ -1,6 +1,6 @@
 //! Two threads in the rhythms and phases that a waiting policy can fall into step with, or fail to leave.
 
-use crate::machine::{MICROSECOND, WAKE};
+use crate::machine::{MICROSECOND, costs};
 use crate::rivals::{self, Barrier as _};
 use crate::sync::barrier::Barrier;
 use crate::sync::channel;
@@ -20,7 +20,7 @@ pub(crate) fn report() -> Vec<String> {
         println!("| {what} | {wake} µs | {figure:.2} | {limit} |");
         misses.extend((figure > limit).then(|| format!("{what}, with wakes of {wake} µs")));
     };
-    for wake in [WAKE, 25 * MICROSECOND, 80 * MICROSECOND] {
+    for wake in [costs().wake, 25 * MICROSECOND, 80 * MICROSECOND] {
         let worst = (3..=8)
             .map(|period| solver(wake, period))
             .fold(0.0, f64::max);

@@ -2,7 +2,7 @@
 //!
 //! The simulation is sequentially consistent, so every ordering here is SeqCst.
 
-use crate::machine::{PAUSE, SYSTEM_CALL};
+use crate::machine::costs;
 use crate::sync::shim::{Futex, atomic::AtomicU64};
 use crate::{sync, world};
 use std::sync::atomic::Ordering::SeqCst;
@@ -173,9 +173,9 @@ impl Barrier for Hurdles {
             self.count.store(0, SeqCst);
             return self.release.store(round, SeqCst);
         }
-        let mut gaps = [2 * PAUSE, 4 * PAUSE, 8 * PAUSE].into_iter();
+        let mut gaps = [2 * costs().pause, 4 * costs().pause, 8 * costs().pause].into_iter();
         while self.release.load(SeqCst) < round {
-            world::elapse(gaps.next().unwrap_or(SYSTEM_CALL));
+            world::elapse(gaps.next().unwrap_or(costs().system_call));
         }
     }
 }

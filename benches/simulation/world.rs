@@ -4,14 +4,14 @@
 //! drawn at random, since hardware promises no order. It costs the distance to the nearest copy for a
 //! read, and to the farthest for a write.
 
-use crate::machine::{HIT, HOLD, PAUSE, READ_INTERVAL, Random, SYSTEM_CALL, WAKING, distance};
+use crate::machine::{HIT, HOLD, MICROSECOND, READ_INTERVAL, Random, costs};
 use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 
 /// A spinner is not run again until its line changes, or for this long.
-const LONGEST_PAUSE: u64 = 40 * PAUSE;
+const LONGEST_PAUSE: u64 = MICROSECOND;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Access {
@@ -129,11 +129,11 @@ impl World {
                     self.sleepers.insert(futex, sleepers.split_off(most));
                 }
                 for sleeper in sleepers {
-                    time += WAKING;
+                    time += costs().waking;
                     let running = time + self.random.wake(self.wake);
                     self.schedule(running, Event::Resume(sleeper, 0));
                 }
-                self.schedule(time + SYSTEM_CALL, resume(0));
+                self.schedule(time + costs().system_call, resume(0));
             }
             Request::Exit => {}
         }
@@ -144,7 +144,7 @@ impl World {
         let line = self.lines.get_mut(&address).expect("it has a queue");
         let drawn = self.random.below(line.queue.len() as u64);
         let (thread, access) = line.queue.swap_remove(drawn as usize);
-        let hop = |holder: usize| distance(self.cpus[holder], self.cpus[thread]);
+        let hop = |holder: usize| costs().distances[self.cpus[holder]][self.cpus[thread]];
         let copies = || line.copies.iter();
         let data = copies().map(|&(holder, from)| time.max(from) + hop(holder));
         let data = data.min().unwrap_or(time);
@@ -286,7 +286,7 @@ pub(crate) fn access<T>(word: &T, access: Access) {
 
 /// A pause in a spin on the line that was last accessed.
 pub(crate) fn pause() {
-    elapse(PAUSE);
+    elapse(costs().pause);
     if now() >= QUIET_UNTIL.get() {
         ask(Request::Watch(LAST_LINE.get()));
     }
@@ -297,7 +297,7 @@ pub(crate) fn sleep_on<T>(word: &T) {
     ask(Request::Sleep(std::ptr::from_ref(word).addr()));
     SLEEPS.set(SLEEPS.get() + 1);
     // Switching out and in again costs the sleeper as much as the wake costs the waker.
-    OFF_CORE.set(OFF_CORE.get() + (now() - start).saturating_sub(WAKING));
+    OFF_CORE.set(OFF_CORE.get() + (now() - start).saturating_sub(costs().waking));
 }
 
 /// The thread loses its core for this long.

@@ -1,5 +1,6 @@
 //! Values as people type them. Each parser's error says what it accepts.
 
+use crate::race::MAX_TRIALS;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
@@ -124,6 +125,14 @@ pub(super) fn number(range: RangeInclusive<f64>) -> impl Parse<f64> {
             range.end()
         ))
     }
+}
+
+pub(super) fn trials() -> impl Parse<usize> {
+    count(1..=MAX_TRIALS)
+}
+
+pub(super) fn trial_time() -> impl Parse<Duration> {
+    duration(Duration::from_millis(1)..=Duration::from_mins(10))
 }
 
 /// The `--margin` of an `--until-decided`.

@@ -13,7 +13,7 @@ use crate::report::compare::{document, gaps, left_out};
 use anyhow::{Context, bail};
 use std::path::PathBuf;
 
-/// Show what changed from one bench or program record to another
+/// Show what changed from one bench, program or machine record to another
 ///
 /// Each change is corrected for the drift that std and pthread show beside it. A backend has regressed if its whole
 /// interval then lies beyond the threshold, or if it now has runs that had to be stopped.
@@ -75,7 +75,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 fn side(Input { name, record, .. }: &Input) -> anyhow::Result<Side<'_>> {
     let (kind, run) = (record.body.kind(), &record.run);
     let results = record.body.results().with_context(|| {
-        format!("{name}: a {kind} record, but compare takes bench and program records")
+        format!("{name}: a {kind} record, but compare takes bench, program and machine records")
     })?;
     Ok(Side { results, run })
 }

@@ -5,16 +5,20 @@ mod backends;
 mod bench;
 mod compare;
 mod completions;
+mod cpu_list;
 mod destination;
 mod duo;
 mod exec;
 mod freeze;
+mod help;
 mod in_tests;
 mod input;
 mod invocation;
+mod machine;
 mod output;
 mod overwrite;
 mod parameters;
+mod progress;
 mod publish;
 mod report;
 mod rescue;
@@ -28,7 +32,7 @@ mod timing;
 pub use in_tests::CheckFailed;
 
 use crate::kinds::Harness;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use status::Status;
 use std::process::ExitCode;
 
@@ -42,6 +46,7 @@ use std::process::ExitCode;
 enum Command {
     Bench(bench::Args),
     Exec(exec::Args),
+    Machine(machine::Args),
     Ship(ship::Args),
     Storm(storm::Args),
     Stress(stress::Args),
@@ -60,16 +65,21 @@ impl Harness {
     /// only threads that start afterwards inherit the mask.
     #[must_use]
     pub fn run(self) -> ExitCode {
-        status::conclude(match Command::try_parse_from(invocation::arguments()) {
-            Ok(command) => self.dispatch(command),
-            Err(error) => status::of_parse_error(&error),
-        })
+        let matches =
+            help::grouped(Command::command()).try_get_matches_from(invocation::arguments());
+        status::conclude(
+            match matches.and_then(|it| Command::from_arg_matches(&it)) {
+                Ok(command) => self.dispatch(command),
+                Err(error) => status::of_parse_error(&error),
+            },
+        )
     }
 
     fn dispatch(&self, command: Command) -> anyhow::Result<Status> {
         match command {
             Command::Bench(args) => bench::run(&args, self),
             Command::Exec(args) => exec::run(&args),
+            Command::Machine(args) => machine::run(&args),
             Command::Ship(args) => ship::run(&args, self),
             Command::Storm(args) => storm::run(&args, self),
             Command::Stress(args) => stress::run(&args, self),

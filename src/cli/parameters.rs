@@ -121,6 +121,7 @@ fn value(parameter: &'static Parameter) -> impl Parse<f64> {
         Unit::Bound => count(least as u64..=most as u64)(text)
             .map(|count| count as f64)
             .map_err(|expected| format!("{expected}, or {UNBOUNDED}")),
+        Unit::Pair => unreachable!("no flag takes one"),
         Unit::Number => number(least..=most)(text),
         Unit::Share => percent(100.0 * most)(text),
         Unit::Nanoseconds => {

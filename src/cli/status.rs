@@ -1,6 +1,8 @@
 //! How a command ends: its exit status, and its error in one line.
 
 use super::output::{self, is_closed_pipe};
+use crate::race::Results;
+use crate::race::judge::gate::{Finding, Verdict};
 use crate::signals::StopSignal;
 use clap::error::ErrorKind;
 use std::io;
@@ -25,6 +27,18 @@ impl From<Option<StopSignal>> for Status {
 }
 
 impl Status {
+    pub(super) fn of_race(results: &Results, signal: Option<StopSignal>) -> Self {
+        match Verdict::of(results).map(|verdict| verdict.finding) {
+            _ if results.cut_short && results.failure.is_none() && signal.is_some() => {
+                signal.into()
+            }
+            Some(Finding::Slower) => Self::Regression,
+            Some(Finding::Unjudged) => Self::Failed,
+            _ if results.failure.is_some() => Self::Failed,
+            _ => Self::Done,
+        }
+    }
+
     /// A regression decides the status, even if its report could not be written.
     pub(super) fn despite(self, published: anyhow::Result<()>) -> anyhow::Result<Self> {
         match published {

@@ -36,7 +36,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(kind: &'static Kind, name: &str, name_in_code: Option<&str>) -> Self {
+    pub(crate) fn new(kind: &'static Kind, name: &str, name_in_code: Option<&str>) -> Self {
         Self {
             kind,
             identity: Identity {
@@ -108,7 +108,7 @@ impl Entry {
     }
 
     /// `bench` times the loop, and `stress` runs it under its delays.
-    pub(super) fn runs(mut self, workload: &'static Workload, runner: Runner) -> Self {
+    pub(crate) fn runs(mut self, workload: &'static Workload, runner: Runner) -> Self {
         self.runners.push((workload, runner));
         self.checks.push((workload, Check::OfWorkload(runner)));
         self

@@ -1,11 +1,12 @@
-//! The saved form of a `bench` run.
+//! The saved form of a `bench` run, whose cells a `machine` run has too.
 
 use super::cells::{WithCells, fill};
 use super::validate::{AMOUNTS, COUNTS, TIMES, check_latency};
 use crate::kinds::{self, barrier};
+use crate::machine::{self, Survey};
 use crate::race::{Cell, Identity, Kind, Results, Role, Situation, Summary, parameters};
 use crate::stats::{Estimate, Latencies, Percentiles};
-use crate::trial::{Metric, Parameter, TAIL, Trial, UNBOUNDED, Unit, Values, value_of};
+use crate::trial::{Metric, Parameter, TAIL, Trial, UNBOUNDED, Unit, Values, paired, value_of};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -52,6 +53,15 @@ pub(super) fn save<S: Serializer>(rest: &Results, serializer: S) -> Result<S::Ok
     WithCells { rest, cells }.serialize(serializer)
 }
 
+pub(super) fn save_survey<S: Serializer>(rest: &Survey, serializer: S) -> Result<S::Ok, S::Error> {
+    let cells = rest.results.cells.iter().map(SavedCell::of).collect();
+    WithCells { rest, cells }.serialize(serializer)
+}
+
+fn built_in_kinds() -> impl Iterator<Item = &'static Kind> {
+    kinds::ALL.iter().copied().chain([&machine::KIND])
+}
+
 pub(super) fn open(results: &mut Results, cells: Vec<SavedCell>) -> Result<(), String> {
     fill(results, cells, |cell| &cell.backend, SavedCell::open)
 }
@@ -70,7 +80,7 @@ impl SavedCell {
             declared: trial.metrics.iter().map(metric).collect(),
         };
         let role = ROLES.iter().find(|(_, role)| *role == backend.role);
-        let kind = if kinds::ALL.contains(&situation.kind) {
+        let kind = if built_in_kinds().any(|it| it == situation.kind) {
             situation.kind.name
         } else {
             OWN
@@ -135,7 +145,7 @@ impl SavedCell {
         } else if name == OWN {
             return Ok((kinds::own::kind(&self.workload), Role::Candidate));
         }
-        let kind = kinds::ALL.iter().find(|kind| kind.name == name);
+        let kind = built_in_kinds().find(|kind| kind.name == name);
         let kind = kind.ok_or_else(|| format!("role {name:?} is not known to this croupier"))?;
         Ok((kind, Role::Candidate))
     }
@@ -190,6 +200,7 @@ fn number(declared: &Declared, field: &str, unit: Unit, least: f64) -> Result<Op
     let value = match unit {
         Unit::Number => saved.as_f64(),
         Unit::Share => saved.as_f64().filter(|&share| share <= 1.0),
+        Unit::Pair => (<[u16; 2]>::deserialize(saved).ok()).map(|it| paired(it.map(usize::from))),
         Unit::Bound if saved == UNBOUNDED => Some(f64::INFINITY),
         Unit::Count | Unit::Bound | Unit::Nanoseconds | Unit::Bytes => {
             saved.as_u64().map(|whole| whole as f64)

@@ -3,6 +3,7 @@
 use super::cells::WithCells;
 use super::{Body, FORMAT, Record, bench, older, program};
 use crate::host::Run;
+use crate::machine::Survey;
 use crate::program::record::Program;
 use serde::Deserialize;
 use serde_json::Value;
@@ -33,7 +34,7 @@ pub(crate) enum Cause {
     #[error("format {0} is newer than this croupier, which reads format {FORMAT}; upgrade it")]
     Newer(u64),
     #[error(
-        "unknown kind of record {0:?}; this croupier reads bench, program, freeze, storm and duo-tournament"
+        "unknown kind of record {0:?}; this croupier reads bench, program, machine, freeze, storm and duo-tournament"
     )]
     UnknownKind(String),
     #[error("the record is damaged: {0}")]
@@ -75,13 +76,19 @@ fn parse(text: &str) -> Result<Record, Cause> {
             results: part(text)?,
             ..part(text)?
         }),
+        "machine" => Body::Machine(Survey {
+            results: part(text)?,
+            ..part(text)?
+        }),
         "freeze" => Body::Freeze(part(text)?),
         "storm" => Body::Storm(part(text)?),
         "duo-tournament" => Body::DuoTournament(part(text)?),
         _ => return Err(Cause::UnknownKind(kind)),
     };
     match &mut body {
-        Body::Bench(results) => bench::open(results, part::<WithCells<(), _>>(text)?.cells),
+        Body::Bench(results) | Body::Machine(Survey { results, .. }) => {
+            bench::open(results, part::<WithCells<(), _>>(text)?.cells)
+        }
         Body::Program(body) => program::open(body, part::<WithCells<(), _>>(text)?.cells),
         Body::Freeze(freeze) => freeze.validate(),
         Body::Storm(storm) => storm.validate(),

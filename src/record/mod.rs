@@ -11,6 +11,7 @@ pub(crate) use load::{load, resembles};
 
 use crate::freeze::record::Freeze;
 use crate::host::{Host, Run};
+use crate::machine::Survey;
 use crate::program::record::Program;
 use crate::race::Results;
 use crate::storm::record::Storm;
@@ -37,6 +38,7 @@ pub(crate) struct Record {
 pub(crate) enum Body {
     Bench(#[serde(serialize_with = "bench::save")] Results),
     Program(#[serde(serialize_with = "program::save")] Program),
+    Machine(#[serde(serialize_with = "bench::save_survey")] Survey),
     Freeze(Freeze),
     Storm(Storm),
     DuoTournament(Tournament),
@@ -46,14 +48,18 @@ impl Body {
     /// If it is a race.
     pub(crate) fn results(&self) -> Option<&Results> {
         match self {
-            Self::Bench(results) | Self::Program(Program { results, .. }) => Some(results),
+            Self::Bench(results)
+            | Self::Program(Program { results, .. })
+            | Self::Machine(Survey { results, .. }) => Some(results),
             Self::Freeze(_) | Self::Storm(_) | Self::DuoTournament(_) => None,
         }
     }
 
     pub(crate) fn results_mut(&mut self) -> Option<&mut Results> {
         match self {
-            Self::Bench(results) | Self::Program(Program { results, .. }) => Some(results),
+            Self::Bench(results)
+            | Self::Program(Program { results, .. })
+            | Self::Machine(Survey { results, .. }) => Some(results),
             Self::Freeze(_) | Self::Storm(_) | Self::DuoTournament(_) => None,
         }
     }
@@ -63,6 +69,7 @@ impl Body {
         match self {
             Self::Bench(_) => "bench",
             Self::Program(_) => "program",
+            Self::Machine(_) => "machine",
             Self::Freeze(_) => "freeze",
             Self::Storm(_) => "storm",
             Self::DuoTournament(_) => "duo-tournament",
@@ -75,7 +82,9 @@ impl Record {
     pub(crate) fn is_blank(&self) -> bool {
         match &self.body {
             _ if self.run.complete => false,
-            Body::Bench(results) | Body::Program(Program { results, .. }) => {
+            Body::Bench(results)
+            | Body::Program(Program { results, .. })
+            | Body::Machine(Survey { results, .. }) => {
                 results.cells.is_empty() && results.faulty.is_empty()
             }
             Body::Freeze(freeze) => freeze.cells.is_empty(),

@@ -3,6 +3,7 @@
 use super::command::Command;
 use super::document::{Block, Document, Table};
 use super::race::{next, warning};
+use crate::machine;
 use crate::race::judge::compare::{Comparison, Finding, Pair, Side};
 use crate::race::judge::doubt;
 use crate::race::{Cell, MAX_TRIALS, THREADS};
@@ -96,7 +97,8 @@ fn deciding_command(comparison: &Comparison) -> Option<Command> {
         Command::of_run(comparison.new.run),
         &unclear().next()?.situation,
     );
-    let command = match place.has(&THREADS) && unclear().all(|it| it.situation == *place) {
+    let can_narrow = place.has(&THREADS) && *place.kind != machine::KIND;
+    let command = match can_narrow && unclear().all(|it| it.situation == *place) {
         true => next::again(&own, place, None, None)
             .with_flag("--trial-time", own.value_of("--trial-time")),
         false => own,

@@ -10,8 +10,12 @@ pub(crate) struct Grid {
     /// The backends that a narrow terminal may drop, the least useful first.
     pub(crate) lesser: Vec<String>,
     pub(crate) rows: Vec<Row>,
+    /// A plural noun.
+    pub(crate) rows_are: &'static str,
     /// Marks and names, each with what is to be said of it.
     pub(crate) terms: Vec<(String, &'static str)>,
+    /// A sentence that ends the legend, or nothing.
+    pub(crate) note: String,
 }
 
 #[derive(Debug)]
@@ -55,7 +59,9 @@ impl Grid {
 
     pub(crate) fn legend_of(&self, is_shown: impl Fn(&str) -> bool) -> String {
         let shown = self.terms.iter().filter(|(term, _)| is_shown(term));
-        Vec::from_iter(shown.map(|(term, meaning)| format!("{term} {meaning}."))).join(" ")
+        let terms = shown.map(|(term, meaning)| format!("{term} {meaning}."));
+        let note = Some(self.note.clone()).filter(|note| !note.is_empty());
+        Vec::from_iter(terms.chain(note)).join(" ")
     }
 
     /// Those of its rows that are `wanted`, with each text as `show` gives it.

@@ -8,6 +8,7 @@ pub(crate) mod compare;
 pub(crate) mod document;
 pub(crate) mod freeze;
 pub(crate) mod grid;
+mod machine;
 mod program;
 mod race;
 pub(crate) mod render;
@@ -26,6 +27,7 @@ pub(crate) fn document(record: &Record) -> Document {
     match &record.body {
         Body::Bench(body) => race::document(body, &record.run),
         Body::Program(body) => program::document(body, &record.run),
+        Body::Machine(body) => machine::document(body, &record.run),
         Body::Freeze(body) => freeze::document(body, &record.run),
         Body::Storm(body) => storm::document(body, &record.run),
         Body::DuoTournament(body) => tournament::document(body, &record.run),
@@ -42,6 +44,7 @@ pub(crate) fn rows(file: &str, record: &Record) -> Vec<csv::Row> {
     let rows = match &record.body {
         Body::Bench(body) => race::rows(body),
         Body::Program(body) => program::rows(body),
+        Body::Machine(body) => machine::rows(body),
         Body::Freeze(body) => freeze::rows(body),
         Body::Storm(body) => storm::rows(body),
         Body::DuoTournament(body) => tournament::rows(body),

@@ -56,6 +56,7 @@ impl AnySignal {
     pub(crate) const TERM: Self = Self(libc::SIGTERM);
     pub(crate) const PIPE: Self = Self(libc::SIGPIPE);
     pub(crate) const USR1: Self = Self(libc::SIGUSR1);
+    pub(crate) const USR2: Self = Self(libc::SIGUSR2);
     pub(crate) const URG: Self = Self(libc::SIGURG);
     pub(crate) const STOP: Self = Self(libc::SIGSTOP);
     pub(crate) const CONT: Self = Self(libc::SIGCONT);

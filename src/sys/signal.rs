@@ -26,6 +26,13 @@ impl AnySignal {
         // SAFETY: the borrowed handle has not been joined or detached, so its id is still valid.
         check_returned(unsafe { libc::pthread_kill(thread.as_pthread_t() as _, self.number()) })
     }
+
+    /// The same, by the kernel's id for the thread.
+    pub(crate) fn send_to_task(self, id: libc::pid_t) -> io::Result<()> {
+        // SAFETY: it takes no pointers. With our pid, it reaches no other process.
+        let sent = unsafe { libc::syscall(libc::SYS_tgkill, libc::getpid(), id, self.number()) };
+        check(sent as c_int).map(drop)
+    }
 }
 
 /// A set of signals to block or wait for.
@@ -119,9 +126,8 @@ pub(crate) fn halt_thread(id: libc::pid_t) {
             unsafe { libc::pause() };
         }
     }
-    // SAFETY: the handler touches no memory. With our pid, `tgkill` reaches no other process.
-    unsafe {
-        libc::signal(libc::SIGRTMAX(), halt as *const () as libc::sighandler_t);
-        libc::syscall(libc::SYS_tgkill, libc::getpid(), id, libc::SIGRTMAX());
-    }
+    // SAFETY: the handler touches no memory.
+    unsafe { libc::signal(libc::SIGRTMAX(), halt as *const () as libc::sighandler_t) };
+    // It fails only if the thread has ended already.
+    _ = AnySignal::numbered(libc::SIGRTMAX()).send_to_task(id);
 }

@@ -31,7 +31,7 @@ pub(crate) use measurement::{Measurement, Runner, Trial};
 pub(crate) use meter::{Meter, Reading};
 pub(crate) use quantity::{
     Choices, FAIRNESS, LONGEST_WAIT, Metric, Parameter, TAIL, UNBOUNDED, Unit, Values,
-    combinations, drawn, equal_by_address, fairness, value_of,
+    combinations, drawn, equal_by_address, fairness, paired, unpaired, value_of,
 };
 pub(crate) use strays::Bystanders;
 pub(crate) use watchdog::Control;

@@ -17,6 +17,17 @@ pub(crate) enum Unit {
     Share,
     /// Not always a whole one.
     Number,
+    /// Two whole numbers below 2^16, [`paired`].
+    Pair,
+}
+
+pub(crate) fn paired([a, b]: [usize; 2]) -> f64 {
+    (a << u16::BITS | b) as f64
+}
+
+pub(crate) fn unpaired(pair: f64) -> [usize; 2] {
+    let pair = pair as usize;
+    [pair >> u16::BITS, pair & usize::from(u16::MAX)]
 }
 
 pub(crate) const UNBOUNDED: &str = "unbounded";
@@ -131,6 +142,7 @@ impl Unit {
             Self::Bytes => format!("{} MB", units::figure(value / 1e6)),
             Self::Share => units::percent(value),
             Self::Number => units::figure(value),
+            Self::Pair => self.typed(value),
         }
     }
 
@@ -141,6 +153,7 @@ impl Unit {
             Self::Count | Self::Bound | Self::Bytes | Self::Number => value.to_string(),
             Self::Nanoseconds => units::round_time(value).replace(' ', "").replace('µ', "u"),
             Self::Share => units::round_percent(value),
+            Self::Pair => unpaired(value).map(|it| it.to_string()).join(","),
         }
     }
 
@@ -149,6 +162,7 @@ impl Unit {
             Self::Bound if value.is_infinite() => UNBOUNDED.into(),
             Self::Count | Self::Bound | Self::Nanoseconds | Self::Bytes => (value as u64).into(),
             Self::Share | Self::Number => value.into(),
+            Self::Pair => unpaired(value).into(),
         }
     }
 }

@@ -52,19 +52,17 @@ fn the_manual_s_commands_work() {
 
 #[test]
 fn every_command_s_help_has_an_example_that_works() {
-    let help = run("--help").exits(0).stdout;
-    let listed = help
-        .split_once("Commands:\n")
-        .unwrap()
-        .1
-        .lines()
-        .take_while(|line| !line.is_empty());
-    let names = listed
-        .filter(|line| !line.starts_with("   "))
-        .flat_map(|line| line.split_whitespace().next());
-    let bench = fixture("bench.json");
+    let (bench, overview) = (fixture("bench.json"), run("--help").exits(0).stdout);
     let folder = folder_with(&[("old.json", &bench), ("new.json", &bench)]);
-    for name in names.filter(|&name| name != "help") {
+    let names = completions(folder.path(), "");
+    for name in names
+        .lines()
+        .filter(|name| !name.starts_with('-') && *name != "help")
+    {
+        assert!(
+            overview.contains(&format!("\n  {name}  ")),
+            "{name} is in no group"
+        );
         let help = run(&format!("{name} --help")).exits(0).stdout;
         let lines: Vec<_> = help
             .split_once("\nExample")
@@ -98,9 +96,18 @@ fn links_lead_to_files() {
     }
 }
 
+/// The words that complete `start` after `croupier`, a line each.
+fn completions(folder: &Path, start: &str) -> String {
+    let script = format!(
+        "source <(croupier completions Bash); COMP_WORDS=(croupier '{start}'); COMP_CWORD=1
+        _croupier croupier '{start}' croupier; printf '%s\\n' \"${{COMPREPLY[@]}}\""
+    );
+    shell(folder, &script)
+}
+
 #[test]
 fn completions_know_the_commands() {
-    let script = "source <(croupier completions Bash); COMP_WORDS=(croupier duo-t); COMP_CWORD=1
-        _croupier croupier duo-t croupier; echo \"${COMPREPLY[@]}\"";
-    assert_eq!(shell(folder_with(&[]).path(), script), "duo-tournament\n");
+    let folder = folder_with(&[]);
+    assert_eq!(completions(folder.path(), "duo-t"), "duo-tournament\n");
+    assert!(completions(folder.path(), "").lines().count() > 10);
 }

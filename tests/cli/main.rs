@@ -12,6 +12,7 @@ mod docs;
 mod faults;
 mod freeze;
 mod gate;
+mod machine;
 mod primitives;
 mod real_time;
 mod report;

@@ -66,3 +66,14 @@ fn the_first_signal_is_heard() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the privilege to use chrt; .ci/run runs it"]
+fn machine_leaves_out_what_would_keep_the_core() {
+    for policy in ["-f 1", "-r 1"] {
+        let ended = start(policy, CROUPIER, "machine --trials 1 --json -").finish();
+        let record = ended.exits(0).json();
+        assert!(record["notes"].to_string().contains("real-time policy"));
+        assert_eq!(record["cells"][0]["backend"], "yield");
+    }
+}

@@ -27,6 +27,8 @@ fn no_command_is_wider_than_the_terminal() {
         "report duo-tournament-pairs.json duo-tournament-survey.json duo-tournament-shard-1.json",
         "report --verbose bench.json peers.json storm.json duo-tournament-pairs.json",
         "compare bench.json peers.json",
+        "report machine.json --verbose",
+        "compare machine.json machine.json",
         "bench --threads 4 --workloads all --work 0,1us,20us --imbalance 10% --trials 2 --trial-time 1ms",
         "bench --backends libomp",
         "duo malicious malicious sleepy --seed 1 --max-turns 80 --show-talon",
@@ -87,6 +89,16 @@ fn the_last_screen_has_the_whole_answer() {
         }
         assert!(!screen.contains("spin only"), "{screen}");
     }
+}
+
+#[test]
+fn the_last_screen_has_all_that_a_machine_costs() {
+    let text = shown(80, "report machine.json");
+    let (_, last) = text.split_once("A round trip between").unwrap();
+    assert!(
+        last.lines().count() <= 23 && last.contains("Spin for up to"),
+        "{text}"
+    );
 }
 
 #[test]

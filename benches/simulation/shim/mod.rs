@@ -1,6 +1,6 @@
 //! What takes the place of `sync/shim.rs` on the simulated machine.
 
-use crate::machine::{CPUS, HIT, PAUSE, SYSTEM_CALL};
+use crate::machine::{HIT, costs};
 use crate::world::{self, Access};
 use atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -27,8 +27,8 @@ pub(crate) use const_fn;
 
 pub(crate) fn machine() -> Machine {
     Machine {
-        cpus: CPUS,
-        cores: CPUS,
+        cpus: costs().distances.len(),
+        cores: costs().cpus.len(),
     }
 }
 
@@ -39,16 +39,16 @@ pub(crate) fn current_cpu() -> Option<usize> {
 pub(crate) fn after_seq_cst() {}
 
 pub(crate) fn pause(times: u32) {
-    world::elapse(PAUSE * u64::from(times));
+    world::elapse(costs().pause * u64::from(times));
 }
 
 pub(crate) fn yield_now() {
-    world::elapse(SYSTEM_CALL);
+    world::elapse(costs().system_call);
 }
 
 /// std's atomics, each of whose operations first waits for its cache line.
 pub(crate) mod atomic {
-    use crate::machine::{HIT, LOCKED_HIT};
+    use crate::machine::{HIT, costs};
     use crate::world::{Access, access};
     use std::sync::atomic::{self, Ordering};
 
@@ -76,7 +76,7 @@ pub(crate) mod atomic {
 
                 /// It takes the line for writing even if it fails.
                 pub(crate) fn compare_exchange(&self, old: $int, new: $int, success: Ordering, failure: Ordering) -> Result<$int, $int> {
-                    access(self, Access::Write(LOCKED_HIT));
+                    access(self, Access::Write(costs().locked_hit));
                     self.0.compare_exchange(old, new, success, failure)
                 }
 
@@ -92,7 +92,7 @@ pub(crate) mod atomic {
                 }
 
                 $(pub(crate) fn $update(&self, value: $int, order: Ordering) -> $int {
-                    access(self, Access::Write(LOCKED_HIT));
+                    access(self, Access::Write(costs().locked_hit));
                     self.0.$update(value, order)
                 })*
             }
@@ -142,7 +142,7 @@ impl Futex {
 
     pub(crate) fn wait(&self, expected: u32, limit: Option<Duration>) {
         assert!(limit.is_none(), "timeouts are not simulated");
-        world::elapse(SYSTEM_CALL);
+        world::elapse(costs().system_call);
         // Relaxed: the simulation is sequentially consistent.
         if self.word.load(Relaxed) == expected {
             world::sleep_on(&self.word);

@@ -1,13 +1,13 @@
 //! The flags of `croupier bench`.
 
 use super::program::ProgramArgs;
-use crate::cli::args::{List, SeedArg, count, duration, list, margin};
+use crate::cli::args::{SeedArg, duration, margin, trial_time, trials};
 use crate::cli::backends::BackendsArg;
+use crate::cli::cpu_list::CpuListArg;
 use crate::cli::parameters::{ParameterArgs, WorkloadsArg, workload_names};
 use crate::cli::publish::PublishArgs;
-use crate::race::{MAX_TRIALS, Rules};
+use crate::race::Rules;
 use clap::ArgGroup;
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
 /// Race the backends, and say which to use and up to how much work it matters
@@ -33,17 +33,16 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     pub(super) parameters: ParameterArgs<true>,
 
-    /// Confine the run to these CPUs, such as 0,2-3
-    #[arg(long, value_name = "LIST", value_parser = list(cpu_range))]
-    pub(super) cpu_list: Option<List<RangeInclusive<usize>>>,
+    #[command(flatten)]
+    pub(super) cpus: CpuListArg,
     /// Pin each worker to one core, in turn
     #[arg(long)]
     pub(super) pin: bool,
     /// Timed trials to a cell, or with --until-decided the most; an interval takes 6 [default: 20 idle, 36 beside busy threads; for a COMMAND, 6 to 30]
-    #[arg(long, value_name = "N", value_parser = count(1..=MAX_TRIALS))]
+    #[arg(long, value_name = "N", value_parser = trials())]
     pub(super) trials: Option<usize>,
     /// The length of a trial [default: 22ms idle, 50ms beside busy threads]
-    #[arg(long, value_name = "DURATION", value_parser = duration(Duration::from_millis(1)..=Duration::from_mins(10)))]
+    #[arg(long, value_name = "DURATION", value_parser = trial_time())]
     pub(super) trial_time: Option<Duration>,
     /// Go on until each situation has a winner, or its fastest are equal within --margin
     #[arg(long)]
@@ -81,13 +80,4 @@ impl Args {
             is_gate: self.fail_on_regression,
         }
     }
-}
-
-fn cpu_range(text: &str) -> Result<RangeInclusive<usize>, String> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let cpu = |text: &str| text.trim().parse().ok();
-    let range = cpu(first).zip(cpu(last)).map(|(first, last)| first..=last);
-    range
-        .filter(|range| !range.is_empty())
-        .ok_or("expected CPU numbers or ranges, such as 0,2-3".into())
 }

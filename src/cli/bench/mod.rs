@@ -2,31 +2,23 @@
 
 mod args;
 mod program;
-mod progress;
 
 pub(super) use args::Args;
 
-use super::args::List;
 use super::backends::Scope;
 use super::overwrite::Inputs;
 use super::publish::Publisher;
 use super::status::{Status, allow_for_hangup, usage};
-use super::{invocation, output};
+use super::{invocation, output, progress};
 use crate::kinds::{Harness, plan};
-use crate::race::judge::gate::{Finding, Verdict};
 use crate::race::{self, Allowance, IMBALANCE, LOAD, THREADS, WORK};
 use crate::record::{Body, Record};
 use crate::signals::Interrupt;
-use crate::sys::affinity;
 use crate::trial::real_time;
 use crate::units;
-use std::ops::RangeInclusive;
 
 pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
-    if let Some(List(ranges)) = &args.cpu_list {
-        confine_to(ranges)?;
-    }
-    let machine = Allowance::current()?;
+    let machine = args.cpus.confine()?;
     let (publisher, interrupt, body) = match args.program.is_given() {
         false => race_workloads(args, harness, &machine)?,
         true => match program::race(args, &machine)? {
@@ -35,15 +27,7 @@ pub(super) fn run(args: &Args, harness: &Harness) -> anyhow::Result<Status> {
         },
     };
     let results = body.results().expect("it is a race");
-    let status = match Verdict::of(results).map(|verdict| verdict.finding) {
-        _ if results.cut_short && results.failure.is_none() && interrupt.signal().is_some() => {
-            interrupt.signal().into()
-        }
-        Some(Finding::Slower) => Status::Regression,
-        Some(Finding::Unjudged) => Status::Failed,
-        _ if results.failure.is_some() => Status::Failed,
-        _ => Status::Done,
-    };
+    let status = Status::of_race(results, interrupt.signal());
     let complete = results.is_complete();
     let record = Record::new(body, complete, invocation::command_line());
     let published = publisher.publish(&record);
@@ -99,21 +83,4 @@ fn race_workloads(args: &Args, harness: &Harness, machine: &Allowance) -> anyhow
     );
     let results = race::run(&plan, machine, interrupt.latch(), &progress::shown(""));
     Ok((publisher, interrupt, Body::Bench(results)))
-}
-
-/// Sets the main thread's mask, which every later thread inherits and the barrier reads.
-fn confine_to(ranges: &[RangeInclusive<usize>]) -> anyhow::Result<()> {
-    let allowed = affinity::main_thread_cpus()?;
-    let wanted = || ranges.iter().cloned().flatten();
-    if let Some(cpu) = wanted().find(|cpu| !allowed.contains(cpu)) {
-        let runs = allowed.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-            [first, .., last] => format!("{first}-{last}"),
-            _ => run[0].to_string(),
-        });
-        let allowed = runs.collect::<Vec<_>>().join(",");
-        return Err(usage(format!(
-            "--cpu-list: CPU {cpu} is not available; expected CPUs among {allowed}"
-        )));
-    }
-    Ok(affinity::confine_to(&wanted().collect::<Vec<_>>())?)
 }

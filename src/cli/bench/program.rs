@@ -1,9 +1,10 @@
 //! `croupier bench -- COMMAND`, and `--command`.
 
-use super::{Args, Raced, progress};
+use super::{Args, Raced};
 use crate::cli::args::{List, duration, list};
 use crate::cli::output;
 use crate::cli::overwrite::Inputs;
+use crate::cli::progress;
 use crate::cli::status::{tell_error, usage};
 use crate::grouping::distinct;
 use crate::program::sweep::{self, Swept};

@@ -17,7 +17,7 @@ pub(crate) enum Doubt<'a> {
     Throttled { trials: usize },
     Crowded { share: f64 },
     Edited { cells: usize },
-    Noisy { cells: usize },
+    Noisy { cells: usize, is_pinned: bool },
     Stopped(&'a Cell),
 }
 
@@ -38,7 +38,10 @@ pub(crate) fn all<'a>(results: &'a Results, run: &Run) -> Vec<Doubt<'a>> {
         (run.is_debug_build() && on_threads().next().is_some()).then_some(Doubt::DebugBuild),
         (cells().any(|cell| interval(cell).is_none())).then_some(Doubt::FewTrials),
     ];
-    let noisy = (4 * wide > idle().count()).then_some(Doubt::Noisy { cells: wide });
+    let noisy = (4 * wide > idle().count()).then_some(Doubt::Noisy {
+        cells: wide,
+        is_pinned: results.pinned,
+    });
     let stopped = cells().filter(|it| it.was_stopped()).map(Doubt::Stopped);
     let doubts = doubts.into_iter().flatten().chain(of_figures(results));
     doubts.chain(noisy).chain(stopped).collect()

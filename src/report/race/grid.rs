@@ -63,7 +63,9 @@ pub(in crate::report) fn of(
             .chain(named(Role::Ring))
             .collect(),
         terms: terms(&rows, &columns),
+        note: String::new(),
         rows,
+        rows_are: "situations",
     }
 }
 

@@ -24,7 +24,7 @@ use crate::kinds;
 use crate::race::judge::gate::Verdict;
 use crate::race::judge::{Race, Standings, doubt};
 use crate::race::{Cell, Results, parameters};
-use crate::trial::{Parameter, value_of};
+use crate::trial::{Metric, Parameter, value_of};
 use crate::units::{counted, round_percent};
 use advice::Advice;
 
@@ -117,7 +117,12 @@ fn details(standings: &Standings, by_kind: &[Advice]) -> Vec<Block> {
 }
 
 pub(super) fn rows(results: &Results) -> Vec<Row> {
-    let (shared, own, metrics) = (parameters(&[]), kinds::own_parameters(), kinds::metrics());
+    rows_with(results, &kinds::own_parameters(), &kinds::metrics())
+}
+
+/// With a column for each of these parameters and metrics, besides those that every race has.
+pub(super) fn rows_with(results: &Results, own: &[&Parameter], metrics: &[&Metric]) -> Vec<Row> {
+    let shared = parameters(&[]);
     let row = |cell: &Cell| {
         let (situation, summary) = (&cell.situation, &cell.summary);
         let parameter = |it: &&Parameter| {
@@ -143,7 +148,7 @@ pub(super) fn rows(results: &Results) -> Vec<Row> {
             ("latency_p999_ns", summary.latency.p999.into()),
             ("latency_max_ns", summary.latency.max.into()),
         ]);
-        for it in &metrics {
+        for it in metrics {
             let value = cell.metric(it).map(|value| it.unit.saved(value));
             row.push((it.field, value.into()));
         }

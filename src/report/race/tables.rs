@@ -20,12 +20,14 @@ pub(in crate::report) fn section(races: &[&Race]) -> impl Iterator<Item = Block>
     let verdicts = Vec::from_iter(contested.map(|it| verdict::sentence(it)));
     let verdicts = (!verdicts.is_empty()).then_some(Block::List(verdicts));
     let at_full_speed = Vec::from_iter(races.iter().copied().filter(|it| !it.situation.is_paced()));
-    let mut blocks = Vec::from_iter(at_full_speed.iter().flat_map(|race| of(race)));
-    blocks.extend(legend(&at_full_speed));
-    blocks
-        .into_iter()
-        .chain(rate::tables(races))
-        .chain(verdicts)
+    let blocks = figures(&at_full_speed).into_iter();
+    blocks.chain(rate::tables(races)).chain(verdicts)
+}
+
+/// For races at full speed: their tables, and what it takes to read them.
+pub(in crate::report) fn figures(races: &[&Race]) -> Vec<Block> {
+    let tables = races.iter().flat_map(|race| of(race));
+    tables.chain(legend(races)).collect()
 }
 
 /// Latencies are known only of our own threads.

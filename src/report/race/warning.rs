@@ -23,9 +23,10 @@ pub(in crate::report) fn text(doubt: Doubt) -> String {
             "the saved figures of {} disagree with the raw data, from which those shown are derived",
             counted(cells as u64, "cell")
         ),
-        Doubt::Noisy { cells } => format!(
-            "noisy machine: {cells} idle cells have wide intervals; try --pin, or more --trials"
-        ),
+        Doubt::Noisy { cells, is_pinned } => {
+            let pin = if is_pinned { "" } else { "--pin, or " };
+            format!("noisy machine: {cells} idle cells have wide intervals; try {pin}more --trials")
+        }
         Doubt::Stopped(cell) => {
             let stopped = cell.stopped_trials();
             let runs = counted(cell.trials.len() as u64, "run");

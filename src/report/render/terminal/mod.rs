@@ -109,7 +109,7 @@ impl Terminal {
             layout.drop_lesser(self.width);
         }
         let shown = match (rows.rows.len(), grid.rows.len()) {
-            (shown, all) if shown < all => format!("{shown} of {all} situations. "),
+            (shown, all) if shown < all => format!("{shown} of {all} {}. ", grid.rows_are),
             _ => String::new(),
         };
         let table = layout.draw(self.width);

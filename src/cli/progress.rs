@@ -1,6 +1,6 @@
 //! Keeping the user informed during a race.
 
-use crate::cli::output;
+use super::output;
 use crate::race::Progress;
 use crate::units::{counted, percent, time};
 use humantime::format_duration;

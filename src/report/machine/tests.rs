@@ -1,0 +1,91 @@
+//! What made-up machines are told.
+
+use super::document;
+use crate::machine::tests::{SERVER, Shape, survey, topology};
+use crate::machine::{CPUS, Relation, Survey};
+use crate::race::Cell;
+use crate::report::race::made_up;
+use crate::report::render::html;
+use crate::report::render::terminal::{Terminal, Width};
+use crate::trial::unpaired;
+
+/// A line's round trip takes 100 ns for each border, and `padded` gives the times of the three distances.
+fn machine(shape: Shape, padded: [u64; 3]) -> Survey {
+    let places = topology(shape).places();
+    let place = |cpu| places.iter().find(|it| it.cpu == cpu).unwrap();
+    survey(shape, |cell: &Cell| match cell.name() {
+        "spin" => {
+            let [a, b] = unpaired(cell.situation.get(&CPUS)).map(place);
+            100 * (1 + a.relation(b) as u64 - Relation::Hyperthreads as u64)
+        }
+        "8" => padded[0],
+        "64" => padded[1],
+        "128" => padded[2],
+        _ => 30_000,
+    })
+}
+
+fn shown(survey: &Survey) -> String {
+    let document = document(survey, &made_up::record(&[], 0).1);
+    let terminal = Terminal {
+        width: Width(80),
+        verbose: false,
+        program: String::new(),
+    };
+    let text = terminal.details(&document) + &terminal.answer(&document.answer.unwrap());
+    anstream::adapter::strip_str(&text).to_string()
+}
+
+#[track_caller]
+fn assert_says(survey: &Survey, phrases: &[&str]) {
+    let text = shown(survey);
+    let words = Vec::from_iter(text.split_whitespace()).join(" ");
+    for phrase in phrases {
+        assert!(words.contains(phrase), "no {phrase:?} in {text}");
+    }
+    assert!(
+        text.lines().all(|line| line.chars().count() <= 80),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_advice_follows_from_the_figures() {
+    let two_cores = |padded| machine([1, 1, 1, 2, 1], padded);
+    let headline =
+        "Spin for up to 15.0 µs before you sleep, pad to 64 bytes and split no job under 400 ns.";
+    assert_says(&two_cores([40, 6, 5]), &[headline, "only from 60.0 µs"]);
+    assert_says(&two_cores([40, 20, 5]), &["pad to 128 bytes"]);
+    assert_says(
+        &two_cores([6, 5, 5]),
+        &["before you sleep and split", "padding gains nothing"],
+    );
+    assert_says(&machine([1; 5], [0; 3]), &["On one core, never spin"]);
+}
+
+#[test]
+fn a_server_s_map_is_grouped_and_says_that_it_is_a_sample() {
+    let server = machine(SERVER, [40, 5, 5]);
+    assert_says(
+        &server,
+        &[
+            "100 ns within a core, 200 ns within a shared cache, 300 ns between caches, \
+             400 ns between NUMA nodes and 500 ns between sockets",
+            "socket 0, node 0, cache 0, CPU 128 100",
+            "10 of 24 CPUs",
+            "276 of 32,640 pairs",
+        ],
+    );
+    let page = html::render(&[document(&server, &made_up::record(&[], 0).1)]).unwrap();
+    assert_eq!(page.matches("<td style=").count(), 24 * 23);
+}
+
+#[test]
+fn a_run_that_was_cut_anywhere_still_has_a_report() {
+    let mut survey = machine([1, 1, 1, 3, 1], [40, 5, 5]);
+    while survey.results.cells.len() > 1 {
+        survey.results.cells.pop();
+        assert_says(&survey, &["with its p99"]);
+    }
+    assert_says(&survey, &["Too little was measured"]);
+}

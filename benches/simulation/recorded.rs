@@ -29,8 +29,7 @@ pub(crate) fn report(files: &[&str]) -> Result<(), String> {
         [machine, race] => (machine, Some(race)),
         _ => return Err("--machine takes a machine record, and perhaps a bench record".into()),
     };
-    let lacks =
-        |what| format!("{machine} has no {what}; it takes a whole run on two cores or more");
+    let lacks = |what| format!("{machine} has no {what}; it takes a run on two cores or more");
     let survey = Record::open(machine, "machine")?;
     survey.costs().map_err(lacks)?.install();
     let race = race.map(|file| Record::open(file, "bench")).transpose()?;
@@ -86,9 +85,9 @@ impl Record {
         let text = fs::read_to_string(file).map_err(|error| format!("{file}: {error}"))?;
         let record: Value =
             serde_json::from_str(&text).map_err(|error| format!("{file}: {error}"))?;
-        match record["kind"] == kind {
+        match record["kind"] == kind && record["complete"] == true {
             true => Ok(Self(record)),
-            false => Err(format!("{file} is no {kind} record")),
+            false => Err(format!("{file} is no complete {kind} record")),
         }
     }
 
@@ -131,10 +130,9 @@ impl Record {
 
     fn costs(&self) -> Result<Costs, String> {
         let whole = |ns: f64| ns.round().max(2.0) as u64;
-        let waker = self
-            .cells("wake-after-sleep", "futex")
-            .find_map(|it| it["waker_ns"].as_f64());
-        let waking = waker.ok_or("wake after a sleep")?;
+        let shortest_sleep = self.cells("wake-after-sleep", "futex").next();
+        let times = shortest_sleep.and_then(|it| it["waker_ns"].as_f64().zip(median(it)));
+        let (waking, one_wake) = times.ok_or("wake after a sleep")?;
         let cpus = numbers(&self.0["host"]["cpus"]);
         Ok(Costs {
             distances: self
@@ -145,7 +143,8 @@ impl Record {
             pause: whole(self.time("call", "pause", 1)?),
             system_call: whole(self.time("call", "system-call", 1)?),
             waking: whole(waking),
-            wake: whole(self.time("wake", "futex", 2)? / 2.0 - waking),
+            // A sleeper may run before its waker's call has returned, which the model cannot show.
+            wake: whole(one_wake - waking),
         })
     }
 

@@ -24,6 +24,8 @@ use anyhow::{anyhow, bail};
 #[derive(clap::Args)]
 #[command(
     mut_arg("workloads", |arg| arg.help("Any of queue, map, fan-in, mpmc, lock, rwlock and those that were registered [default: those of your own backends, or else queue and map]")),
+    mut_arg("items", |arg| arg.hide(true)),
+    mut_arg("skew", |arg| arg.hide(true)),
     after_help = "Examples:\n  croupier freeze queue --freezes 100\n  croupier freeze --backends michael-scott --require-lock-free"
 )]
 pub(super) struct Args {

@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 
     let status = Status::of_race(&results, interrupt.signal());
     let complete = results.is_complete();
-    let body = Body::Machine(Survey { results, topology });
+    let body = Body::Machine(Survey::new(results, topology));
     let published = publisher.publish(&Record::new(body, complete, invocation::command_line()));
     status.despite(allow_for_hangup(published, interrupt.signal()))
 }

@@ -36,12 +36,12 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use status::Status;
 use std::process::ExitCode;
 
-/// Races barriers, channels, thread pools, locks, queues and maps, and plays card games whose results can be checked.
+/// Says what is right and what is fastest in threaded code, also when cores are short or busy
 #[derive(Parser)]
 #[command(
     name = "croupier",
     version,
-    after_help = "Example:\n  croupier stress --time 100ms"
+    after_help = "Examples:\n  croupier bench -- python3 solve.py\n  croupier bench rwlock\n  croupier duo-tournament"
 )]
 enum Command {
     Bench(bench::Args),

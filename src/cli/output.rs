@@ -58,9 +58,14 @@ pub(super) fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
 }
 
+/// Whether this is how a terminal that has hung up answers a write.
+pub(super) fn is_lost_terminal(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::EIO)
+}
+
 /// A terminal that has hung up fails every write with EIO, and no longer admits to being one.
 fn has_stdout_hung_up(error: &io::Error) -> bool {
-    super::status::is_lost_terminal(error)
+    is_lost_terminal(error)
         && fs::metadata("/proc/self/fd/1").is_ok_and(|out| out.file_type().is_char_device())
 }
 
@@ -92,7 +97,7 @@ pub(super) fn show(
         print(if index > 0 { "\n" } else { "" })?;
         print(&terminal.details(document))?;
         warn(document);
-        (document.answer.iter()).try_for_each(|answer| print(&terminal.answer(answer)))?;
+        print(&terminal.conclusion(document))?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::args::{List, Parse, Selection, count, duration, list, names, number, 
 use super::status::usage;
 use crate::grouping::distinct;
 use crate::kinds::{self, Harness};
-use crate::race::{self, Workload};
+use crate::race::{self, RATE, Workload};
 use crate::trial::{Choices, Parameter, UNBOUNDED, Unit};
 use clap::{Arg, ArgMatches, Command};
 use std::time::Duration;
@@ -80,8 +80,13 @@ pub(super) struct ParameterArgs<const ALL: bool>(pub(super) Choices);
 
 impl<const ALL: bool> ParameterArgs<ALL> {
     fn parameters() -> Vec<&'static Parameter> {
-        let own = kinds::own_parameters();
-        if ALL { race::parameters(&own) } else { own }
+        let mut own = kinds::own_parameters();
+        if ALL {
+            return race::parameters(&own);
+        }
+        // Only a timed trial keeps a pace.
+        own.retain(|it| **it != RATE);
+        own
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::args::{Format, SeedArg, count, duration};
 use super::backends::Scope;
-use super::output::{self, is_closed_pipe};
-use super::status::{Status, is_lost_terminal, usage};
+use super::output::{self, is_closed_pipe, is_lost_terminal};
+use super::status::{Status, usage};
 use crate::kinds::Harness;
 use crate::race::Role;
 use crate::report::ship::{self, LiveTable};

@@ -1,11 +1,10 @@
 //! How a command ends: its exit status, and its error in one line.
 
-use super::output::{self, is_closed_pipe};
+use super::output::{self, is_closed_pipe, is_lost_terminal};
 use crate::race::Results;
 use crate::race::judge::gate::{Finding, Verdict};
 use crate::signals::StopSignal;
 use clap::error::ErrorKind;
-use std::io;
 use std::process::ExitCode;
 
 /// The end of a command that has said all that it has to say.
@@ -56,11 +55,6 @@ struct Usage(String);
 /// An error in how the command was called, which exits with 2 where any other exits with 1.
 pub(super) fn usage(message: impl ToString) -> anyhow::Error {
     Usage(message.to_string()).into()
-}
-
-/// Whether this is how a terminal that has hung up answers a write.
-pub(super) fn is_lost_terminal(error: &io::Error) -> bool {
-    error.raw_os_error() == Some(libc::EIO)
 }
 
 /// After SIGHUP there may be no terminal to show results on, which is no failure of the run.

@@ -24,7 +24,7 @@ const SETTLE: Duration = Duration::from_millis(300);
 const TIMEOUT: Duration = Duration::from_secs(5);
 const READY_TIMEOUT: Duration = Duration::from_secs(15);
 
-/// Storm a table on each backend with signals, or any other program
+/// Send bursts of signals to a ship table on each backend, or to any program
 ///
 /// It fails on a hang, a crash, a signal that is never taken or accounts that do not balance.
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use super::Entry;
 use crate::duo::Roster;
 use crate::grouping::distinct;
-use crate::race::{Kind, Workload};
+use crate::race::{Kind, THREADS, Workload};
 
 /// The whole `croupier` command line, to which a program can add its own backends and strategies.
 #[must_use]
@@ -71,12 +71,16 @@ impl Harness {
             .collect()
     }
 
-    /// The backends that can run `workload`. Public for this package's benchmarks; no part of the API.
+    pub(super) fn able_to_run(&self, workload: &str) -> impl Iterator<Item = &Entry> {
+        (self.entries.iter()).filter(move |entry| entry.runner(workload).is_some())
+    }
+
+    /// The backends that can run `workload` with so many threads. Public for this package's benchmarks; no part of the API.
     #[doc(hidden)]
-    pub fn backends_of(&self, workload: &str) -> Vec<&str> {
-        let entries = self.entries.iter();
-        let able = entries.filter(|entry| entry.runner(workload).is_some());
-        able.map(|entry| entry.name()).collect()
+    pub fn backends_of(&self, workload: &str, threads: usize) -> Vec<&str> {
+        let fits = |entry: &&Entry| (entry.lacks)(workload, &THREADS, threads as f64).is_none();
+        let able = self.able_to_run(workload).filter(fits);
+        able.map(Entry::name).collect()
     }
 
     /// The backends of that name, at most one of each kind. An alias serves a kind that has none.

@@ -40,7 +40,7 @@ macro_rules! registry {
     };
 }
 
-// The commands, their help, records and `cargo bench` all follow this list, in its order.
+// The commands, their help and records all follow this list, in its order.
 registry! {
     barrier: Backend,
     channel: ChannelBackend,

@@ -1,7 +1,7 @@
 //! What `machine` measures, in a time that does not grow with the cores.
 
 use super::operations::CALL;
-use super::{AFTER_SLEEP, ATOMIC, CPUS, FALSE_SHARING, KIND, SLEEP, Topology, WAKE};
+use super::{AFTER_SLEEP, ATOMIC, CPUS, FALSE_SHARING, KIND, Relation, SLEEP, Topology, WAKE};
 use crate::grouping::distinct;
 use crate::kinds::Entry;
 use crate::race::{Contender, LOAD, MAX_THREADS, Plan, Race, Rules, Situation, THREADS};
@@ -75,6 +75,11 @@ pub(crate) fn plan<'a>(entries: &'a [Entry], request: &Request) -> Plan<'a> {
     planner.add(&CALL, 1, &[], OPERATIONS);
     match two {
         Some(two) => planner.add_between_cores(two),
+        None if order.len() > 1 => {
+            planner.note(
+                "under a quota of less than two cores, nothing between cores is measured".into(),
+            );
+        }
         None => planner.note("with one usable core, nothing between cores is measured".into()),
     }
     // Last, so that nothing idle comes after busy threads.
@@ -103,7 +108,12 @@ impl<'a> Planner<'a, '_> {
             self.add(&AFTER_SLEEP, 2, &values, SLEEPS);
         }
         let topology = self.request.topology;
-        let cpus = topology.places().len();
+        let (places, cpus) = (topology.places(), topology.places().len());
+        if places[0].relation(&places[cpus - 1]) == Relation::Hyperthreads {
+            self.note(
+                "these CPUs are hyperthreads of one core, so no line travels between cores".into(),
+            );
+        }
         let mapped = if cpus > MOST_MAPPED { SAMPLED } else { cpus };
         let pairs = topology.sample(mapped).pairs();
         if mapped < cpus {

@@ -1,6 +1,7 @@
 //! What `machine` has measured, and what follows from it.
 
-use super::{CPUS, FALSE_SHARING, Topology, WAKE};
+use super::{AFTER_SLEEP, CPUS, FALSE_SHARING, SLEEP, Topology, WAKE};
+use crate::grouping::sorted_by;
 use crate::race::{Cell, LOAD, Results, Workload};
 use crate::trial::unpaired;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,21 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
+    /// On a large machine, other work on the two CPUs behind the advice would vanish in the average of all.
+    /// Two threads that spin there show it, in the CPU time that they did not get.
+    pub(crate) fn new(results: Results, topology: Topology) -> Self {
+        let mut survey = Self { results, topology };
+        let trials = survey
+            .wake("spin", 2, false)
+            .into_iter()
+            .flat_map(|it| &it.trials);
+        let (got, wanted) =
+            trials.fold((0, 0), |sums, it| (sums.0 + it.cpu_ns, sums.1 + 2 * it.ns));
+        let taken = wanted.saturating_sub(got) as f64 / wanted.max(1) as f64;
+        survey.results.foreign_load = survey.results.foreign_load.map(|all| all.max(taken));
+        survey
+    }
+
     pub(crate) fn cells<'a>(&'a self, of: &'a Workload) -> impl Iterator<Item = &'a Cell> + Clone {
         (self.results.cells.iter()).filter(|cell| cell.situation.workload == of.name)
     }
@@ -41,22 +57,18 @@ impl Survey {
         both.filter(|([a, b], _)| a != b).collect()
     }
 
-    /// As long as one wake takes. A waiter then never loses more than twice what it would have with foresight.
-    pub(crate) fn longest_spin(&self) -> Option<f64> {
-        Some(self.wake("futex", 2, false)?.time() / 2.0)
+    /// After the shortest sleep. Half of `futex`'s round trip could be less, since two quick threads may never fall asleep.
+    pub(crate) fn one_wake(&self) -> Option<f64> {
+        let cells = sorted_by(self.cells(&AFTER_SLEEP), |it| it.situation.get(&SLEEP));
+        Some(cells.first()?.time())
     }
 
-    /// Two threads that wait in this way save half of a job, and pay a round trip for it.
-    pub(crate) fn least_job(&self, way: &str) -> Option<f64> {
-        Some(2.0 * self.wake(way, 2, false)?.time())
-    }
-
-    /// The least distance that is enough, in bytes. None if even the least that was tried is.
+    /// The least distance that is enough, in bytes. None unless a shorter one is slower.
     pub(crate) fn padding(&self) -> Option<&str> {
-        let cells = self.cells(&FALSE_SHARING);
-        let quickest = cells.clone().map(Cell::time).reduce(f64::min)?;
-        let mut enough = (cells.enumerate()).filter(|(_, cell)| cell.time() <= PADDED * quickest);
-        let (place, cell) = enough.next()?;
-        (place > 0).then(|| cell.name())
+        let distance = |cell: &&Cell| cell.name().parse().unwrap_or(f64::INFINITY);
+        let cells = sorted_by(self.cells(&FALSE_SHARING), distance);
+        let quickest = cells.iter().map(|it| it.time()).reduce(f64::min)?;
+        let place = cells.iter().position(|it| it.time() <= PADDED * quickest)?;
+        (place > 0).then(|| cells[place].name())
     }
 }

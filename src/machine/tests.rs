@@ -131,7 +131,9 @@ fn any_machine_is_planned_within_the_time_and_with_every_border() {
 
         let is_whole = pairs.len() == cpus * (cpus - 1) / 2;
         assert_eq!(is_whole, cpus <= MOST_MAPPED, "{shape:?}");
-        assert_eq!(is_whole, plan.notes.is_empty(), "{shape:?}");
+        let says = |words| plan.notes.iter().any(|it| it.contains(words));
+        assert_eq!(says("a sample"), !is_whole, "{shape:?}");
+        assert_eq!(says("hyperthreads"), shape[..4] == [1; 4], "{shape:?}");
         let sockets = pairs.iter().flatten().map(|&cpu| place(cpu).socket);
         assert!(
             BTreeSet::from_iter(sockets).len() >= shape[0].min(8),
@@ -147,10 +149,25 @@ fn a_quota_of_one_core_keeps_all_threads_on_one_cpu() {
     request.cores = 1;
     let plan = plan(&entries, &request);
     assert_eq!(pairs(&plan), BTreeSet::new());
+    assert!(plan.notes[0].starts_with("under a quota"));
     for situation in plan.races.iter().map(|it| &it.situation) {
         assert!(situation.has(&CPUS) || situation.count(&THREADS) == 1);
         assert!(situation.count(&LOAD) <= 1);
     }
+}
+
+#[test]
+fn other_work_on_the_first_two_cpus_counts_in_full() {
+    let Survey {
+        mut results,
+        topology,
+    } = survey(SERVER, |_| 1000);
+    results.foreign_load = Some(0.01);
+    (results.cells[0].trials.iter_mut()).for_each(|trial| trial.cpu_ns = 1500);
+    assert_eq!(
+        Survey::new(results, topology).results.foreign_load,
+        Some(0.25)
+    );
 }
 
 fn conditions() -> Conditions {

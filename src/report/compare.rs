@@ -30,7 +30,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
     document.push(Block::Table(table.with_lesser(["change", "drift"])));
     document.push(Block::Text(
         "The new time is the old one times the median ratio of any new trial to any old one. Drift is how far std and \
-        pthread both moved, and the relative change is what is left. Its interval covers the trials' noise and the doubt in the drift."
+        pthread both moved, where they ran, and the relative change is what is left. Its interval covers the trials' noise and the doubt in the drift."
             .into(),
     ));
     if comparison
@@ -53,8 +53,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         document.push(Block::Table(table));
     }
     if let Some(command) = deciding_command(comparison) {
-        let purpose =
-            "To decide it, run this on each build, with a file for each, and compare those:";
+        let purpose = "To decide what is unclear, run this on each build, with a file for each, and compare those:";
         document.push(Block::Text(purpose.to_owned()));
         document.push(Block::Command(command));
     }

@@ -10,7 +10,7 @@ use crate::last_lines::LastLines;
 pub(crate) struct Document {
     /// What it shows, well enough to tell it from others of its kind.
     pub(crate) title: String,
-    /// The conclusions, one sentence each. They open the report.
+    /// The conclusions, one sentence each. They open a page, and end a terminal's report.
     pub(crate) verdicts: Vec<String>,
     /// Where and how the figures were taken, in a line or two.
     pub(crate) facts: Vec<String>,

@@ -142,6 +142,7 @@ fn each_backend_runs_only_where_it_can() {
     );
     planted("bench mpmc --backends sound --capacity 0").refuses(2, &["no --capacity 0"]);
     run("bench queue --capacity unbounded").refuses(2, &["--capacity from 1"]);
+    run("freeze mpmc --rate 1e3").refuses(2, &["--rate"]);
     run("bench stream --rate 1e3").refuses(2, &["--workloads fan-in,mpmc,request"]);
     run("bench mpmc --capacity lots").refuses(2, &["or unbounded"]);
 }

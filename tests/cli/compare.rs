@@ -41,7 +41,8 @@ fn keep_trials(cell: &mut Value, count: usize) {
 }
 
 fn headline(ended: &Ended) -> &str {
-    ended.stdout.lines().nth(2).unwrap()
+    let (_, verdicts) = ended.stdout.rsplit_once("\n\n").unwrap();
+    verdicts.lines().next().unwrap()
 }
 
 fn rows_marked(ended: &Ended, mark: &str) -> usize {
@@ -69,7 +70,7 @@ fn the_headline_and_the_status_follow_the_rows() {
         assert_eq!(headline(&ended), expected);
         let marks = ["slower", "unclear"].map(|mark| rows_marked(&ended, mark));
         assert_eq!(marks, [slower, unclear], "{}", ended.stdout);
-        let next = ended.stdout.lines().last().unwrap();
+        let next = ended.stdout.rsplit("\n\n").nth(1).unwrap();
         let narrowed = "bench --workloads barrier --threads 2 --load 0 --trials 80";
         assert_eq!(next.contains(narrowed), unclear > 0, "{next}");
     }

@@ -71,6 +71,8 @@ fn every_command_s_help_has_an_example_that_works() {
             .lines()
             .skip(1)
             .collect();
+        let is_whole = |line: &&str| line.is_empty() || line.starts_with("  ");
+        assert!(lines.iter().all(is_whole), "{help}");
         // Any lines before the command's first own one prepare its input.
         let first = lines
             .iter()

@@ -21,7 +21,7 @@ use std::time::Duration;
 #[command(
     mut_arg("workloads", |arg| arg.help(format!("Any of {}, or all [default: what the registered or named backends can run, or else barrier and ship]", workload_names()))),
     group = ArgGroup::new("judged").args(["until_decided", "fail_on_regression"]).multiple(true),
-    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench rwlock --reads 80%,99%\n  croupier bench map --keys 1e5 --zipf 0,0.99\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench -- ./solver input.dat\n  croupier bench --command 'old=./old in.txt' --command 'new=./new in.txt'\n  croupier bench --prepare 'rm -f data.xz' --parameter n=1,2,4 -- xz -k -T{n} data"
+    after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench rwlock --reads 80%,99%\n  croupier bench map --keys 1e5 --zipf 0,0.99\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench -- ./solver input.dat\n  croupier bench --command 'old=./old in.txt' --command 'new=./new in.txt'\n  croupier bench --prepare 'rm -f f.xz' --parameter t=1,2,4 -- xz -k -T{t} f"
 )]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
@@ -53,7 +53,7 @@ pub(in crate::cli) struct Args {
     /// The longest that --until-decided may take, for the whole run
     #[arg(long, value_name = "DURATION", default_value = "3m", requires = "until_decided", value_parser = duration(Duration::from_millis(1)..=Duration::from_hours(24)))]
     pub(super) max_time: Duration,
-    /// The backend that speeds are relative to, which is then raced too [default: pthread for barriers, otherwise std]
+    /// The backend that speeds are relative to, which is then raced too [default: pthread for barriers, rayon for loops, crossbeam for channels with many ends, otherwise std]
     #[arg(long, value_name = "NAME")]
     pub(super) baseline: Option<String>,
     /// Exit with 3 if a backend is over --margin slower than --baseline, and with 1 unless all are shown not to be. The default --load is then 0

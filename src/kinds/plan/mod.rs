@@ -252,7 +252,8 @@ impl<'a> Planner<'a, '_> {
             let namesakes = self.harness.find(name);
             let mut own = namesakes.iter().flat_map(|it| it.kind.workloads);
             if !own.any(|it| self.workloads.contains(it)) {
-                let able = self.harness.backends_of(workload).join(", ");
+                let able =
+                    Vec::from_iter(self.harness.able_to_run(workload).map(Entry::name)).join(", ");
                 self.skip(format!("{name} {unable}, which takes {able}"), true);
             }
         }

@@ -7,9 +7,9 @@ use crate::units::{and_list, round_time, time};
 pub(super) fn sentences(survey: &Survey) -> Vec<String> {
     let sentences = [
         headline(survey),
+        second_thread(survey),
         after_sleep(survey),
         false_sharing(survey),
-        second_thread(survey),
     ];
     match Vec::from_iter(sentences.into_iter().flatten()) {
         none if none.is_empty() => vec!["Too little was measured for any advice.".into()],
@@ -17,19 +17,31 @@ pub(super) fn sentences(survey: &Survey) -> Vec<String> {
     }
 }
 
+/// A waiter that spins for as long as one wake takes never loses more than twice what it would with foresight.
 fn headline(survey: &Survey) -> Option<String> {
-    let Some(spin) = survey.longest_spin() else {
+    let Some(wake) = survey.one_wake() else {
         let futex = time(survey.wake("futex", 1, false)?.time());
+        let rest = match survey.topology.places().len() {
+            1 => " Neither padding nor a second thread can speed a computation up.",
+            _ => "",
+        };
         return Some(format!(
-            "On one core, never spin: sleep at once, for {futex} a round trip. Neither padding nor a second thread can speed a computation up."
+            "On one core, never spin: sleep at once, for {futex} a round trip.{rest}"
         ));
     };
-    let spin = format!("Spin for up to {} before you sleep", time(spin));
+    let spin = format!("Spin for up to {} before you sleep", time(wake));
     let pad = survey.padding().map(|it| format!("pad to {it} bytes"));
-    let job = survey.least_job("spin").map(time);
-    let split = job.map(|job| format!("split no job under {job}"));
-    let parts = Vec::from_iter([Some(spin), pad, split].into_iter().flatten());
+    let split = format!(
+        "wake a second thread for no job under {}",
+        least_job(2.0 * wake)
+    );
+    let parts = Vec::from_iter([Some(spin), pad, Some(split)].into_iter().flatten());
     Some(and_list(&parts) + ".")
+}
+
+/// Two threads save half of a job, and pay a round trip for it.
+fn least_job(round_trip: f64) -> String {
+    time(2.0 * round_trip)
 }
 
 fn after_sleep(survey: &Survey) -> Option<String> {
@@ -42,16 +54,16 @@ fn false_sharing(survey: &Survey) -> Option<String> {
     let [times, distances] = lists(survey.cells(&FALSE_SHARING), |cell| cell.name().into())?;
     let end = survey
         .padding()
-        .map_or(", so padding gains nothing here", |_| "");
+        .map_or(", which shows no distance to pad to", |_| "");
     Some(format!(
         "With two counters {distances} bytes apart, an increment takes {times}{end}."
     ))
 }
 
 fn second_thread(survey: &Survey) -> Option<String> {
-    let job = time(survey.least_job("futex")?);
+    let job = least_job(survey.wake("spin", 2, false)?.time());
     Some(format!(
-        "If its threads sleep, a job is worth splitting only from {job}."
+        "A thread that already spins on a neighbouring core pays from {job}."
     ))
 }
 

@@ -41,7 +41,7 @@ fn borders(places: &[Place], trips: &RoundTrips) -> Option<String> {
     let phrase = |(relation, trips): (_, Vec<f64>)| {
         let border = match relation {
             Relation::Hyperthreads => "within a core",
-            Relation::Cores => "within a shared cache",
+            Relation::Cores => "between cores",
             Relation::Caches => "between caches",
             Relation::Nodes => "between NUMA nodes",
             Relation::Sockets => "between sockets",
@@ -52,7 +52,7 @@ fn borders(places: &[Place], trips: &RoundTrips) -> Option<String> {
     (!phrases.is_empty()).then(|| format!("The median is {}.", and_list(&phrases)))
 }
 
-fn heat_map(mapped: &Topology, trips: &RoundTrips, note: String) -> Grid {
+fn heat_map(mapped: &Topology, trips: &RoundTrips, borders: String) -> Grid {
     let (places, shown) = (mapped.places(), mapped.sample(MOST_SHOWN).places());
     let usual = median(trips.values().copied()).median;
     let square = |&trip: &f64| Square {
@@ -76,23 +76,39 @@ fn heat_map(mapped: &Topology, trips: &RoundTrips, note: String) -> Grid {
         backends: places.iter().map(name).collect(),
         lesser: lesser.map(name).collect(),
         rows: places.iter().map(row).collect(),
-        rows_are: "CPUs",
+        rows_are: "rows",
         terms: Vec::new(),
-        note,
+        note: legend(&places) + &borders,
     }
 }
 
-/// With each of its groups that splits a wider one: `socket 1, cache 3, CPU 24`.
-fn label(place: &Place, all: &[Place]) -> String {
-    let has = |relation| all.windows(2).any(|it| it[0].relation(&it[1]) == relation);
-    let caches = distinct(all.iter().map(|it| it.cache));
-    let cache = caches.iter().take_while(|&&it| it != place.cache).count();
+/// The groups that split a wider one, each with the letter that stands for it in a label.
+fn groups(all: &[Place]) -> impl Iterator<Item = (Relation, char, &'static str)> {
     let groups = [
-        (Relation::Sockets, "socket", place.socket),
-        (Relation::Nodes, "node", place.node),
-        (Relation::Caches, "cache", cache),
+        (Relation::Sockets, 's', "socket"),
+        (Relation::Nodes, 'n', "NUMA node"),
+        (Relation::Caches, 'c', "cache"),
     ];
-    let groups = groups.iter().filter(|group| has(group.0));
-    let groups = String::from_iter(groups.map(|(_, noun, number)| format!("{noun} {number}, ")));
-    format!("{groups}CPU {}", place.cpu)
+    let has = |relation| all.windows(2).any(|it| it[0].relation(&it[1]) == relation);
+    groups.into_iter().filter(move |group| has(group.0))
+}
+
+/// Short enough to leave a terminal room for the figures: `s1 c3 CPU 24`.
+fn label(place: &Place, all: &[Place]) -> String {
+    let caches = distinct(all.iter().map(|it| it.cache));
+    let number = |relation| match relation {
+        Relation::Sockets => place.socket,
+        Relation::Nodes => place.node,
+        _ => caches.iter().take_while(|&&it| it != place.cache).count(),
+    };
+    let groups = groups(all).map(|(relation, letter, _)| format!("{letter}{} ", number(relation)));
+    format!("{}CPU {}", String::from_iter(groups), place.cpu)
+}
+
+fn legend(all: &[Place]) -> String {
+    let terms = groups(all).map(|(_, letter, noun)| format!("{letter} is the {noun}"));
+    match Vec::from_iter(terms) {
+        none if none.is_empty() => String::new(),
+        terms => format!("In a label, {}. ", and_list(&terms)),
+    }
 }

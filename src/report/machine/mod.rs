@@ -15,6 +15,9 @@ use crate::race::judge::Standings;
 use crate::race::{Cell, THREADS};
 use crate::units::{MISSING, counted, figure};
 
+/// The longest of so many samples is at least the p99, 19 times in 20.
+const BOUND_P99: u64 = 300;
+
 pub(super) fn document(survey: &Survey, run: &Run) -> Document {
     let standings = Standings::new(&survey.results, run);
     let mut blocks = cores::blocks(survey);
@@ -66,15 +69,16 @@ fn wakes(survey: &Survey) -> Option<[Block; 2]> {
     let header = ["by".to_owned()]
         .into_iter()
         .chain(places.iter().map(heading));
-    let title = "A round trip between two threads, in µs, with its p99";
+    let cpus = survey.cells(&WAKE).next()?.situation.label(&CPUS)?;
+    let title = format!("Two threads' round trip in µs, with its p99: {cpus}");
     let table = Table::new(header, ways.iter().map(row));
-    (!ways.is_empty()).then(|| [Block::Heading(title.into()), Block::Table(table)])
+    Some([Block::Heading(title), Block::Table(table)])
 }
 
-/// With too few samples for a p99, their longest bounds it.
 fn with_tail(cell: &Cell) -> String {
     let (micros, latency) = (|ns: u64| figure(ns as f64 / 1e3), cell.summary.latency);
-    let bound = latency.max.map(|max| format!("≤{}", micros(max)));
+    let longest = latency.max.filter(|_| latency.samples >= BOUND_P99);
+    let bound = longest.map(|max| format!("≤{}", micros(max)));
     let tail = latency.p99.map(micros).or(bound);
     let time = figure(cell.time() / 1e3);
     format!("{time} ({})", tail.unwrap_or(MISSING.into()))

@@ -32,7 +32,7 @@ fn shown(survey: &Survey) -> String {
         verbose: false,
         program: String::new(),
     };
-    let text = terminal.details(&document) + &terminal.answer(&document.answer.unwrap());
+    let text = terminal.details(&document) + &terminal.conclusion(&document);
     anstream::adapter::strip_str(&text).to_string()
 }
 
@@ -52,15 +52,31 @@ fn assert_says(survey: &Survey, phrases: &[&str]) {
 #[test]
 fn the_advice_follows_from_the_figures() {
     let two_cores = |padded| machine([1, 1, 1, 2, 1], padded);
-    let headline =
-        "Spin for up to 15.0 µs before you sleep, pad to 64 bytes and split no job under 400 ns.";
-    assert_says(&two_cores([40, 6, 5]), &[headline, "only from 60.0 µs"]);
+    let headline = "Spin for up to 30.0 µs before you sleep, pad to 64 bytes and wake a second thread for no job under 120 µs.";
+    assert_says(
+        &two_cores([40, 6, 5]),
+        &[headline, "pays from 400 ns", "CPUs 0 and 1"],
+    );
     assert_says(&two_cores([40, 20, 5]), &["pad to 128 bytes"]);
     assert_says(
         &two_cores([6, 5, 5]),
-        &["before you sleep and split", "padding gains nothing"],
+        &["before you sleep and wake", "no distance to pad to"],
     );
     assert_says(&machine([1; 5], [0; 3]), &["On one core, never spin"]);
+
+    let mut reversed = two_cores([40, 6, 5]);
+    reversed.results.cells.reverse();
+    assert_says(&reversed, &[headline]);
+}
+
+#[test]
+fn only_enough_samples_bound_a_tail() {
+    let mut survey = machine([1, 1, 1, 2, 1], [40, 5, 5]);
+    for (samples, shown) in [(299, "spin 0.20 (-)"), (300, "spin 0.20 (≤7.00)")] {
+        let latency = &mut survey.results.cells[0].summary.latency;
+        (latency.samples, latency.max) = (samples, Some(7000));
+        assert_says(&survey, &[shown]);
+    }
 }
 
 #[test]
@@ -69,12 +85,17 @@ fn a_server_s_map_is_grouped_and_says_that_it_is_a_sample() {
     assert_says(
         &server,
         &[
-            "100 ns within a core, 200 ns within a shared cache, 300 ns between caches, \
+            "100 ns within a core, 200 ns between cores, 300 ns between caches, \
              400 ns between NUMA nodes and 500 ns between sockets",
-            "socket 0, node 0, cache 0, CPU 128 100",
-            "10 of 24 CPUs",
+            "s0 n0 c0 CPU 128 100",
+            "10 of 24 rows",
             "276 of 32,640 pairs",
         ],
+    );
+    assert_eq!(
+        shown(&server).matches("CPU 128").count(),
+        1,
+        "the map is split"
     );
     let page = html::render(&[document(&server, &made_up::record(&[], 0).1)]).unwrap();
     assert_eq!(page.matches("<td style=").count(), 24 * 23);

@@ -95,7 +95,8 @@ fn worst_case(choice: &Choice) -> String {
     let doubt = match worst.is_clear() {
         true => "",
         false if worst.is_tie() => ", which is a tie",
-        false => ", which is within the noise",
+        false if (0.8..1.25).contains(&worst.speed.mean) => ", which is within the noise",
+        false => ", but the trials vary too much to be sure",
     };
     let (rival, place) = (worst.theirs.name(), worst.race.situation);
     let speed = speed(worst.speed.mean);

@@ -131,7 +131,7 @@ fn legend(races: &[&Race]) -> Option<Block> {
         ),
         (
             |cell| two_speeds(cell.times()).is_some(),
-            "Two speeds usually come from where the threads land, which --pin fixes.",
+            "Two speeds usually come from where threads land: ours without --pin, or a virtual machine's cores.",
         ),
         (
             |cell| percentiles(cell).contains(&None),

@@ -26,14 +26,10 @@ pub(crate) struct Terminal {
 }
 
 impl Terminal {
-    /// All but the answer.
+    /// All but the conclusion.
     pub(crate) fn details(&self, document: &Document) -> String {
         let mut out = self.bold(&document.title);
-        for lines in [&document.verdicts, &document.facts] {
-            if !lines.is_empty() {
-                out += &format!("\n{}", self.list(lines));
-            }
-        }
+        out += &self.paragraph(&document.facts);
         let (mut after_heading, mut is_hidden, mut has_left_out) = (false, false, false);
         for block in &document.blocks {
             let text = match block {
@@ -68,7 +64,13 @@ impl Terminal {
         out
     }
 
-    pub(crate) fn answer(&self, answer: &Answer) -> String {
+    /// It comes last, where it stays on the screen.
+    pub(crate) fn conclusion(&self, document: &Document) -> String {
+        let answer = document.answer.as_ref().map(|it| self.answer(it));
+        self.paragraph(&document.verdicts) + &answer.unwrap_or_default()
+    }
+
+    fn answer(&self, answer: &Answer) -> String {
         let findings = String::from_iter(answer.findings.iter().map(|it| self.finding(it)));
         let summary = match &answer.summary()[..] {
             [] => String::new(),
@@ -125,6 +127,13 @@ impl Terminal {
 
     fn prose(&self, text: &str) -> String {
         self.width.hanging("", &printable(text)) + "\n"
+    }
+
+    fn paragraph(&self, lines: &[String]) -> String {
+        match lines {
+            [] => String::new(),
+            _ => format!("\n{}", self.list(lines)),
+        }
     }
 
     fn list(&self, items: &[String]) -> String {

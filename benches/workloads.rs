@@ -28,6 +28,7 @@ fn main() {
         ("stream", 2, cores),
         ("fan-in", 4, 0),
         ("mpmc", 2, 0),
+        ("mpmc", 8, cores),
         ("request", 2, cores),
         ("fork-join", 2, 0),
         ("fork-join", 7, 0),
@@ -48,7 +49,7 @@ fn main() {
             criterion.benchmark_group(format!("{workload}/{threads} threads/{load} busy"));
         // Equal samples, since a very short one would mostly time a team that is settling in.
         group.sampling_mode(SamplingMode::Flat);
-        for backend in harness.backends_of(workload) {
+        for backend in harness.backends_of(workload, threads) {
             group.bench_function(backend, |bencher| {
                 bencher.iter_custom(|rounds| {
                     let time = harness.time_rounds((workload, backend), (threads, load), rounds);

@@ -191,6 +191,8 @@ fn barrier<B: Barrier>(cpus: Vec<usize>) -> f64 {
     let threads = cpus.len();
     let (barrier, rounds, marks) = (B::new(threads), Rounds::new(threads), marks(threads));
     mean(world::run(cpus, costs().wake, |thread| {
+        // Real threads start a wake apart. In perfect step, a sleeping barrier's would never get to sleep.
+        world::elapse(thread as u64 * (costs().waking + costs().wake));
         rounds.play(thread, |round| {
             marks[thread].0.store(round, Relaxed);
             barrier.wait(thread, round);

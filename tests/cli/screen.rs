@@ -94,7 +94,7 @@ fn the_last_screen_has_the_whole_answer() {
 #[test]
 fn the_last_screen_has_all_that_a_machine_costs() {
     let text = shown(80, "report machine.json");
-    let (_, last) = text.split_once("A round trip between").unwrap();
+    let (_, last) = text.split_once("Two threads' round trip").unwrap();
     assert!(
         last.lines().count() <= 23 && last.contains("Spin for up to"),
         "{text}"

@@ -32,7 +32,7 @@ fn headline(survey: &Survey) -> Option<String> {
     let spin = format!("Spin for up to {} before you sleep", time(wake));
     let pad = survey.padding().map(|it| format!("pad to {it} bytes"));
     let split = format!(
-        "wake a second thread for no job under {}",
+        "wake a second thread only for jobs over {}",
         least_job(2.0 * wake)
     );
     let parts = Vec::from_iter([Some(spin), pad, Some(split)].into_iter().flatten());

@@ -52,7 +52,7 @@ fn assert_says(survey: &Survey, phrases: &[&str]) {
 #[test]
 fn the_advice_follows_from_the_figures() {
     let two_cores = |padded| machine([1, 1, 1, 2, 1], padded);
-    let headline = "Spin for up to 30.0 µs before you sleep, pad to 64 bytes and wake a second thread for no job under 120 µs.";
+    let headline = "Spin for up to 30.0 µs before you sleep, pad to 64 bytes and wake a second thread only for jobs over 120 µs.";
     assert_says(
         &two_cores([40, 6, 5]),
         &[headline, "pays from 400 ns", "CPUs 0 and 1"],

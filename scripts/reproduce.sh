@@ -15,7 +15,7 @@ PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/release:$PATH
 
 scratch=$(mktemp -d)
 hogs=()
-trap 'rm -rf "$scratch"; ((${#hogs[@]} == 0)) || kill "${hogs[@]}"' EXIT
+trap '((${#hogs[@]} == 0)) || kill "${hogs[@]}"; [[ ! -d $scratch ]] || echo "what was measured is in $scratch" >&2' EXIT
 cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
 mkdir "$scratch/results"
 scripts/race_machine.sh "$scratch/results"
@@ -222,3 +222,4 @@ EOF
 
 rm -rf "$root/results"
 cp -r "$scratch/results" "$root/results"
+rm -rf "$scratch"

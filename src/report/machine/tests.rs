@@ -108,5 +108,7 @@ fn a_run_that_was_cut_anywhere_still_has_a_report() {
         survey.results.cells.pop();
         assert_says(&survey, &["with its p99"]);
     }
+    let mut survey = machine([1, 1, 1, 3, 1], [40, 5, 5]);
+    survey.results.cells.retain(|cell| cell.name() == "yield");
     assert_says(&survey, &["Too little was measured"]);
 }

@@ -6,7 +6,7 @@ use crate::race::{MAX_THREADS, Workload};
 use crate::signals::Latch;
 use crate::trial::{Conditions, Control, Failure, Fault, Measurement, Meter, Runner};
 use crate::trial::{launch_threads, watchdog};
-use std::hint::spin_loop;
+use std::hint::{black_box, spin_loop};
 use std::os::unix::process::parent_id;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
@@ -135,14 +135,20 @@ pub(super) fn trial<O: Operation, const DISTANCE: usize>(
     Ok(measurement)
 }
 
+/// Between two looks at the time. A load or a store costs less than the look.
+const BATCH: u64 = 16;
+
 /// Returns how many it did, and what they added.
 #[inline(never)]
 fn repeat<O: Operation>(word: &AtomicU64, control: &Control) -> (u64, u64) {
     let (mut operation, mut done, mut added) = (O::default(), 0, 0);
     loop {
-        added += operation.apply(word);
-        done += 1;
-        // After each one: the compiler merges fences that stand in a row.
+        for _ in 0..BATCH {
+            added += operation.apply(word);
+            // The compiler merges fences that stand in a row.
+            black_box(());
+        }
+        done += BATCH;
         if control.is_over() {
             return (done, added);
         }

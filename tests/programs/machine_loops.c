@@ -96,9 +96,10 @@ static double wake(int side) {
 }
 
 // The first thread to finish stops the other, which would otherwise run on with no contention.
+// It is unrolled, since a load or a store costs less than a turn of the loop.
 #define REPEAT(step)                                                                                         \
-    for (; done < rounds && !atomic_load_explicit(&flags.is_over, memory_order_relaxed); done += 1000)       \
-        for (int i = 0; i < 1000; i++) step
+    for (; done < rounds && !atomic_load_explicit(&flags.is_over, memory_order_relaxed); done += 1024)       \
+        _Pragma("GCC unroll 16") for (int i = 0; i < 1024; i++) step
 
 static double operate(int side) {
     atomic_ulong *word = &counters.words[side * distance / 8];

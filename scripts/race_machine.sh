@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # race_machine.sh FOLDER writes machine.md and machine.json there: what waiting costs, checked against plain C, and
-# the library and the simulation held against that. It takes about four minutes on two idle cores, and needs jq.
+# the library and the simulation held against that. It takes about two minutes on two idle cores, and needs jq.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 folder=$(realpath "${1:?usage: $0 FOLDER}")
@@ -37,7 +37,7 @@ cat >"$folder/machine.md" <<END
 \`scripts/race_machine.sh\` generates this page. This is the output of \`croupier machine\` ([the record](machine.json)):
 
 \`\`\`text
-$(cat "$scratch/screen")
+$(fold -s -w 81 "$scratch/screen" | sed 's/ *$//')
 \`\`\`
 
 The tables come from nine turns, each of plain C loops, a short \`machine\`, and a pinned race of two idle threads.
@@ -53,7 +53,7 @@ $(figures over_the_floor)
 
 ## The simulation against a real race
 
-It takes its costs from that turn's \`machine\` record.
+It takes its costs from that turn's \`machine\` record. The range includes turns in which the cores moved between that and the race.
 
 $(figures simulation_errors)
 

@@ -10,8 +10,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 
-/// A spinner is not run again until its line changes, or for this long.
+/// A spinner is not run again until one of its lines changes, or for this long.
 const LONGEST_PAUSE: u64 = MICROSECOND;
+
+/// The lines that a thread has accessed since its last pause, the latest first. No spin polls more.
+type Polled = [Option<usize>; 4];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Access {
@@ -24,8 +27,8 @@ pub(crate) enum Access {
 #[derive(Clone, Copy)]
 enum Request {
     Access(usize, Access),
-    /// Until the line is taken away.
-    Watch(usize),
+    /// Until one of them is taken away.
+    Watch(Polled),
     Sleep(usize),
     /// So many of the sleepers, from the first.
     Wake(usize, usize),
@@ -52,6 +55,12 @@ struct Line {
     free_at: u64,
     /// Each with the event that ends its pause if nothing else does.
     watchers: Vec<(usize, Key)>,
+}
+
+impl Line {
+    fn is_held_by(&self, thread: usize) -> bool {
+        self.copies.iter().any(|&(holder, _)| holder == thread)
+    }
 }
 
 struct World {
@@ -92,7 +101,7 @@ impl World {
         match request {
             Request::Access(address, access) => {
                 let line = self.lines.entry(address).or_default();
-                let has_copy = line.copies.iter().any(|&(holder, _)| holder == thread);
+                let has_copy = line.is_held_by(thread);
                 let hit = match access {
                     Access::Read => has_copy.then_some(HIT),
                     Access::Write(cost) => (has_copy && line.is_exclusive).then_some(cost),
@@ -108,17 +117,13 @@ impl World {
                     }
                 }
             }
-            Request::Watch(address) => {
-                let mut copies = self.lines[&address].copies.iter();
-                if copies.any(|&(holder, _)| holder == thread) {
-                    let limit = self.schedule(time + LONGEST_PAUSE, resume(0));
-                    self.lines
-                        .entry(address)
-                        .or_default()
-                        .watchers
-                        .push((thread, limit));
-                } else {
-                    self.schedule(time, resume(0));
+            Request::Watch(polled) => {
+                let has_copy = |address| self.lines[address].is_held_by(thread);
+                let has_all = polled.iter().flatten().all(has_copy);
+                let limit = self.schedule(time + LONGEST_PAUSE * u64::from(has_all), resume(0));
+                for address in polled.into_iter().flatten().filter(|_| has_all) {
+                    let line = self.lines.entry(address).or_default();
+                    line.watchers.push((thread, limit));
                 }
             }
             Request::Sleep(futex) => self.sleepers.entry(futex).or_default().push(thread),
@@ -186,6 +191,7 @@ thread_local! {
     static CPU: Cell<usize> = const { Cell::new(0) };
     static CLOCK: Cell<u64> = const { Cell::new(0) };
     static LAST_LINE: Cell<usize> = const { Cell::new(0) };
+    static POLLED: Cell<Polled> = const { Cell::new([None; _]) };
     /// Until then no other thread runs, so the last line stays in this one's cache and can be read without asking.
     static QUIET_UNTIL: Cell<u64> = const { Cell::new(0) };
     static SLEEPS: Cell<u64> = const { Cell::new(0) };
@@ -276,19 +282,26 @@ fn ask(request: Request) {
 
 pub(crate) fn access<T>(word: &T, access: Access) {
     let line = std::ptr::from_ref(word).addr() / 64;
+    // Setting up and tearing down are no part of a run.
+    if OWN.with(|own| own.get().is_none()) {
+        return;
+    }
+    let polled @ [a, b, c, _] = POLLED.get();
+    if !polled.contains(&Some(line)) {
+        POLLED.set([Some(line), a, b, c]);
+    }
     match (LAST_LINE.replace(line) == line, access) {
-        // Setting up and tearing down are no part of a run.
-        _ if OWN.with(|own| own.get().is_none()) => {}
         (true, Access::Read) if now() < QUIET_UNTIL.get() => elapse(HIT),
         _ => ask(Request::Access(line, access)),
     }
 }
 
-/// A pause in a spin on the line that was last accessed.
+/// A pause in a spin.
 pub(crate) fn pause() {
+    let polled = POLLED.take();
     elapse(costs().pause);
     if now() >= QUIET_UNTIL.get() {
-        ask(Request::Watch(LAST_LINE.get()));
+        ask(Request::Watch(polled));
     }
 }
 

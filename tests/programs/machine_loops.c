@@ -108,7 +108,7 @@ static double operate(int side) {
     for (flags.running++; flags.running < threads;) relax();
     double begun = now();
     switch (chosen) {
-    case LOAD: REPEAT(seen += atomic_load_explicit(word, memory_order_relaxed)); break;
+    case LOAD: REPEAT((void)atomic_load_explicit((volatile atomic_ulong *)word, memory_order_relaxed)); break;
     case STORE: REPEAT(atomic_store_explicit(word, 0, memory_order_relaxed)); break;
     case FETCH_ADD: REPEAT(atomic_fetch_add_explicit(word, 1, memory_order_relaxed)); break;
     case COMPARE_EXCHANGE: REPEAT(seen += atomic_compare_exchange_strong(word, &seen, seen + 1)); break;

@@ -7,8 +7,8 @@ use crate::sync::shim::{MODEL, now, pause};
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-/// In lots of quick looks: long enough for a supplier on another core to answer.
-const LINGER: usize = 4;
+/// In lots of quick looks: long enough for another core to switch to a supplier. With less, two cores keep yielding in step.
+const LINGER: usize = 8;
 
 /// A *step* runs from the end of one wait that outlasts its lingering to the end of the next such wait.
 ///
@@ -18,8 +18,10 @@ const SHORT_STEP: u64 = 4 * MICROSECOND;
 /// With steps this long a yield can save little, and may cost a whole time slice.
 const LONG_STEP: u64 = 50 * MICROSECOND;
 
-/// The pauses in which a stream gathers. Within these bounds they go with the capacity.
-const GATHERING: RangeInclusive<u32> = 16..=192;
+/// A stream gathers for as many pauses as fill half of the capacity, so that both sides have work. What a pause
+/// and a message take differs tenfold between machines, so the number is learnt, within these bounds.
+const GATHERING: RangeInclusive<u32> = 8..=192;
+const LEAST_CAPACITY_TO_GATHER: u32 = 24;
 /// A supply that grows by one in so many pauses is a stream.
 const PAUSES_TO_EACH: u32 = 8;
 
@@ -27,6 +29,7 @@ thread_local! {
     /// Workers that sleep in turn each see few waits, and a burst must not find them all backed off for long.
     static LINGERS: Backoff = const { Backoff::brief() };
     static GATHERINGS: Backoff = const { Backoff::new() };
+    static GATHERING_PAUSES: Cell<u32> = const { Cell::new(2 * *GATHERING.start()) };
     /// A running mean, in which the last step counts half, and as 0 if lingering ended it. A new thread risks no yield.
     static USUAL_STEP: Cell<u64> = const { Cell::new(LONG_STEP) };
     static LAST_END: Cell<u64> = const { Cell::new(0) };
@@ -85,12 +88,19 @@ fn linger(supply: &impl Supply) -> bool {
 
 /// Lets a stream get ahead. On its heels, a thread would take the cache line away for every message.
 fn gather(supply: &impl Supply) {
-    let pauses = (supply.capacity() / 4 * 3).min(*GATHERING.end());
     let is_stream = || {
+        let pauses = GATHERING_PAUSES.get();
         pause(pauses);
-        supply.amount() >= pauses / PAUSES_TO_EACH
+        let amount = supply.amount();
+        let is_stream = amount > 1 && amount >= pauses / PAUSES_TO_EACH;
+        let next = match amount > supply.capacity() / 2 || !is_stream {
+            true => pauses - pauses / 8,
+            false => pauses + pauses / 8,
+        };
+        GATHERING_PAUSES.set(next.clamp(*GATHERING.start(), *GATHERING.end()));
+        is_stream
     };
-    if GATHERING.contains(&pauses) {
+    if supply.capacity() >= LEAST_CAPACITY_TO_GATHER {
         GATHERINGS.with(|it| it.try_if_allowed(is_stream));
     }
 }

@@ -20,6 +20,7 @@ pub(crate) fn survey() -> Machine {
     Machine {
         cpus: cpu_limit(&online, &allowed),
         cores,
+        is_rationed: cores < allowed.len(),
     }
 }
 

@@ -7,4 +7,6 @@ pub(crate) struct Machine {
     pub(crate) cpus: usize,
     /// How many threads of this process can run all the time. At least 1.
     pub(crate) cores: usize,
+    /// Whether a quota makes those fewer than the CPUs that it may use.
+    pub(crate) is_rationed: bool,
 }

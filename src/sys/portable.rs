@@ -12,7 +12,11 @@ pub(crate) use thread::yield_now;
 
 pub(crate) fn survey() -> Machine {
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    Machine { cpus: cores, cores }
+    Machine {
+        cpus: cores,
+        cores,
+        is_rationed: false,
+    }
 }
 
 pub(crate) fn now() -> u64 {

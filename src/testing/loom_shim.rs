@@ -39,7 +39,11 @@ pub(crate) fn after_seq_cst() {
 }
 
 pub(crate) fn machine() -> Machine {
-    Machine { cpus: 2, cores: 2 }
+    Machine {
+        cpus: 2,
+        cores: 2,
+        is_rationed: false,
+    }
 }
 
 /// It moves only when a sleep runs out.

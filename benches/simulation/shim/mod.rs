@@ -29,6 +29,7 @@ pub(crate) fn machine() -> Machine {
     Machine {
         cpus: costs().distances.len(),
         cores: costs().cpus.len(),
+        is_rationed: false,
     }
 }
 

@@ -42,6 +42,7 @@ impl MadeUp {
         let machine = Machine {
             cpus: self.cores,
             cores: self.cores,
+            is_rationed: false,
         };
         let barrier = Barrier::new(n);
         let mut history = History::new(0, barrier.threads as usize, machine);

@@ -16,6 +16,7 @@ pub(super) fn teams(sizes: &'static [usize], test: fn(&mut Team)) {
     let machine = Machine {
         cpus: 64,
         cores: 64,
+        is_rationed: false,
     };
     on_threads([()], move |_, ()| {
         for &size in sizes {

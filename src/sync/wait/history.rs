@@ -32,7 +32,7 @@ impl History {
         };
         Self {
             policy,
-            tuner: Tuner::new(threads),
+            tuner: Tuner::new(threads, machine.is_rationed && !policy.fits()),
             cores: PerCpu::new(machine.cpus, core),
         }
     }

@@ -24,7 +24,8 @@ const RESTS: [u64; 3] = [24, 96, 384];
 const LONGEST_REST: u64 = 250 * MILLISECOND;
 
 /// Sleeping wins a pair if its time over that awake is under par. Par rises with the share of their time
-/// that the threads wait awake, since that is CPU time, up to a limit.
+/// that the threads wait awake, since that is CPU time, up to a limit. If they can exhaust a quota, it rises by the whole share:
+/// the team is throttled for that time later, which no lap shows.
 const LEAST_PAR: f64 = 0.97;
 const PAR_PER_SHARE: f64 = 0.3;
 const MOST_PAR: f64 = 1.1;
@@ -52,11 +53,11 @@ pub(super) struct Tuner {
 }
 
 impl Tuner {
-    pub(super) fn new(threads: usize) -> Self {
+    pub(super) fn new(threads: usize, is_rationed: bool) -> Self {
         Self {
             mode: Hint::new(Mode::Awake as u64),
             next_step: Hint::new(if MODEL { u64::MAX } else { 0 }),
-            comparison: Padded(Mutex::new(Comparison::new(threads))),
+            comparison: Padded(Mutex::new(Comparison::new(threads, is_rationed))),
         }
     }
 
@@ -118,10 +119,11 @@ struct Comparison {
     /// The time of a round up to the last step.
     per_round: u64,
     threads: u64,
+    is_rationed: bool,
 }
 
 impl Comparison {
-    fn new(threads: usize) -> Self {
+    fn new(threads: usize, is_rationed: bool) -> Self {
         Self {
             phase: NEW_PAIR,
             lead: 1,
@@ -129,6 +131,7 @@ impl Comparison {
             last: None,
             per_round: 0,
             threads: threads as u64,
+            is_rationed,
         }
     }
 
@@ -182,7 +185,10 @@ impl Comparison {
         let [awake, asleep] = times.map(median);
         let share =
             time_awake as f64 / (LAP * LAPS as u64) as f64 / awake as f64 / self.threads as f64;
-        let par = MOST_PAR.min(LEAST_PAR + PAR_PER_SHARE * share);
+        let par = match self.is_rationed {
+            true => LEAST_PAR + share,
+            false => MOST_PAR.min(LEAST_PAR + PAR_PER_SHARE * share),
+        };
         let longest = RESTS.len() - 1;
         match asleep as f64 / awake.max(1) as f64 {
             ratio if ratio < par => self.lead = SURE.min(self.lead) + 1,
@@ -227,8 +233,12 @@ mod tests {
     const SPINNING_IN_VAIN: Round = [35_000, 37_000, 35_000];
 
     /// Plays each phase for half a second. Another program takes a time slice in `noise` of 100 steps.
-    fn rounds_asleep_and_in_all<const N: usize>(noise: u64, phases: [Round; N]) -> [[u64; 2]; N] {
-        let (mut comparison, mut round, mut time) = (Comparison::new(2), 0_u64, 0);
+    fn rounds_asleep_and_in_all<const N: usize>(
+        mut comparison: Comparison,
+        noise: u64,
+        phases: [Round; N],
+    ) -> [[u64; 2]; N] {
+        let (mut round, mut time) = (0_u64, 0);
         let spun = std::cell::Cell::new(0);
         phases.map(|per_round| {
             let (first, end, mut asleep) = (round, time + 500 * MILLISECOND, 0);
@@ -249,7 +259,8 @@ mod tests {
     fn a_team_sleeps_only_where_staying_awake_is_not_worth_its_cpu_time() {
         for noise in [0, 20] {
             let percent_asleep = |round| {
-                let [[asleep, all]] = rounds_asleep_and_in_all(noise, [round]);
+                let [[asleep, all]] =
+                    rounds_asleep_and_in_all(Comparison::new(2, false), noise, [round]);
                 100 * asleep / all
             };
             let shares =
@@ -262,8 +273,22 @@ mod tests {
     }
 
     #[test]
+    fn under_a_quota_a_spin_must_save_as_much_as_it_burns() {
+        const SHORT_STRAGGLE: Round = [13_000, 16_000, 12_000];
+        let is_mostly_asleep = |is_rationed, round| {
+            let [[asleep, all]] =
+                rounds_asleep_and_in_all(Comparison::new(2, is_rationed), 0, [round]);
+            asleep > all / 2
+        };
+        assert!(!is_mostly_asleep(false, SHORT_STRAGGLE));
+        let rationed = [BARE, BALANCED, SHORT_STRAGGLE].map(|round| is_mostly_asleep(true, round));
+        assert_eq!(rationed, [false, false, true]);
+    }
+
+    #[test]
     fn a_team_follows_its_program_and_soon_leaves_off_sleeping() {
-        let [_, locking, bare] = rounds_asleep_and_in_all(0, [BALANCED, LOCKING, BARE]);
+        let [_, locking, bare] =
+            rounds_asleep_and_in_all(Comparison::new(2, false), 0, [BALANCED, LOCKING, BARE]);
         assert!(locking[0] > locking[1] * 3 / 4, "{locking:?}");
         assert!(bare[0] <= STRIDE + LAP * LAPS as u64, "{bare:?}");
     }

@@ -89,7 +89,8 @@ fn linger(supply: &impl Supply) -> bool {
 /// Lets a stream get ahead. On its heels, a thread would take the cache line away for every message.
 fn gather(supply: &impl Supply) {
     let is_stream = || {
-        let pauses = GATHERING_PAUSES.get();
+        // The thread may have learnt it on a larger channel.
+        let pauses = GATHERING_PAUSES.get().min(supply.capacity() / 4 * 3);
         pause(pauses);
         let amount = supply.amount();
         let is_stream = amount > 1 && amount >= pauses / PAUSES_TO_EACH;

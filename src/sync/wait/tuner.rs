@@ -29,6 +29,7 @@ const LONGEST_REST: u64 = 250 * MILLISECOND;
 const LEAST_PAR: f64 = 0.97;
 const PAR_PER_SHARE: f64 = 0.3;
 const MOST_PAR: f64 = 1.1;
+const MOST_RATIONED_PAR: f64 = 1.5;
 
 /// The lead with which the team rests asleep.
 const SURE: u8 = 3;
@@ -186,7 +187,7 @@ impl Comparison {
         let share =
             time_awake as f64 / (LAP * LAPS as u64) as f64 / awake as f64 / self.threads as f64;
         let par = match self.is_rationed {
-            true => LEAST_PAR + share,
+            true => MOST_RATIONED_PAR.min(LEAST_PAR + share),
             false => MOST_PAR.min(LEAST_PAR + PAR_PER_SHARE * share),
         };
         let longest = RESTS.len() - 1;
@@ -281,8 +282,12 @@ mod tests {
             asleep > all / 2
         };
         assert!(!is_mostly_asleep(false, SHORT_STRAGGLE));
-        let rationed = [BARE, BALANCED, SHORT_STRAGGLE].map(|round| is_mostly_asleep(true, round));
-        assert_eq!(rationed, [false, false, true]);
+        const THROTTLED_AWAKE: Round = [10_000, 20_000, 200_000];
+        let rounds = [BARE, BALANCED, THROTTLED_AWAKE, SHORT_STRAGGLE];
+        assert_eq!(
+            rounds.map(|round| is_mostly_asleep(true, round)),
+            [false, false, false, true]
+        );
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use super::args::{List, SeedArg, count, list};
 use super::overwrite::Inputs;
+use super::parameters::workload_names;
 use super::publish::PublishArgs;
 use super::status::{Status, allow_for_hangup, usage};
 use super::targets::{TargetArgs, prefer};
@@ -23,7 +24,7 @@ use anyhow::{anyhow, bail};
 /// If you have registered backends, it takes only those unless you name others.
 #[derive(clap::Args)]
 #[command(
-    mut_arg("workloads", |arg| arg.help("Any of queue, map, fan-in, mpmc, lock, rwlock and those that were registered [default: those of your own backends, or else queue and map]")),
+    mut_arg("workloads", |arg| arg.help(format!("Any of {} [default: those of your own backends, or else queue and map]", workload_names(workloads)))),
     mut_arg("items", |arg| arg.hide(true)),
     mut_arg("skew", |arg| arg.hide(true)),
     after_help = "Examples:\n  croupier freeze queue --freezes 100\n  croupier freeze --backends michael-scott --require-lock-free"

@@ -65,14 +65,16 @@ impl Harness {
     /// only threads that start afterwards inherit the mask.
     #[must_use]
     pub fn run(self) -> ExitCode {
-        let matches =
-            help::grouped(Command::command()).try_get_matches_from(invocation::arguments());
-        status::conclude(
-            match matches.and_then(|it| Command::from_arg_matches(&it)) {
-                Ok(command) => self.dispatch(command),
-                Err(error) => status::of_parse_error(&error),
-            },
-        )
+        let words = invocation::arguments();
+        // Laying out the help would slow the start of every program under `exec`, so only a failed parse does it.
+        let command = Command::try_parse_from(&words).or_else(|_| {
+            let matches = help::grouped(Command::command()).try_get_matches_from(&words)?;
+            Command::from_arg_matches(&matches)
+        });
+        status::conclude(match command {
+            Ok(command) => self.dispatch(command),
+            Err(error) => status::of_parse_error(&error),
+        })
     }
 
     fn dispatch(&self, command: Command) -> anyhow::Result<Status> {

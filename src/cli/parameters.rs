@@ -3,7 +3,7 @@
 use super::args::{List, Parse, Selection, count, duration, list, names, number, percent};
 use super::status::usage;
 use crate::grouping::distinct;
-use crate::kinds::{self, Harness};
+use crate::kinds::{self, Entry, Harness};
 use crate::race::{self, RATE, Workload};
 use crate::trial::{Choices, Parameter, UNBOUNDED, Unit};
 use clap::{Arg, ArgMatches, Command};
@@ -51,10 +51,11 @@ impl WorkloadsArg {
     }
 }
 
-/// For the help of a flag that names workloads.
-pub(super) fn workload_names() -> String {
-    String::from_iter(kinds::workloads().map(|it| format!("{}, ", it.name)))
-        + "those that were registered"
+/// For the help of a flag that names workloads: those that its command `can_take` a built-in backend on.
+pub(super) fn workload_names(can_take: fn(&Entry) -> Vec<&'static Workload>) -> String {
+    let taken = Vec::from_iter(Harness::new().entries.iter().flat_map(can_take));
+    let taken = kinds::workloads().filter(|it| taken.contains(it));
+    String::from_iter(taken.map(|it| format!("{}, ", it.name))) + "those that were registered"
 }
 
 fn workload(harness: &Harness, name: &str) -> anyhow::Result<&'static Workload> {

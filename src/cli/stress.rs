@@ -26,7 +26,7 @@ pub(super) const THREADS: [usize; 6] = [2, 3, 4, 7, 16, 1];
 /// If you have registered backends, it takes only those unless you name others.
 #[derive(clap::Args)]
 #[command(
-    mut_arg("workloads", |arg| arg.help(format!("Any of {} [default: all]", workload_names().replace("ship, ", "")))),
+    mut_arg("workloads", |arg| arg.help(format!("Any of {} [default: all]", workload_names(workloads)))),
     after_help = "Examples:\n  croupier stress --backends adaptive --threads 2,4,16 --time 1s\n  croupier stress map --keys 8 --time 1s"
 )]
 pub(super) struct Args {

@@ -19,7 +19,7 @@ use std::time::Duration;
 /// could speed it up with no rebuild. With --command, it races commands of your own against each other.
 #[derive(clap::Args)]
 #[command(
-    mut_arg("workloads", |arg| arg.help(format!("Any of {}, or all [default: what the registered or named backends can run, or else barrier and ship]", workload_names()))),
+    mut_arg("workloads", |arg| arg.help(format!("Any of {}, or all [default: what the registered or named backends can run, or else barrier and ship]", workload_names(|it| it.runners.iter().map(|it| it.0).collect())))),
     group = ArgGroup::new("judged").args(["until_decided", "fail_on_regression"]).multiple(true),
     after_help = "Examples:\n  croupier bench --threads 4 --work 5us,50us,500us --imbalance 20%\n  croupier bench rwlock --reads 80%,99%\n  croupier bench map --keys 1e5 --zipf 0,0.99\n  croupier bench --backends std,pthread --threads 2 --load 0 --until-decided\n  croupier bench -- ./solver input.dat\n  croupier bench --command 'old=./old in.txt' --command 'new=./new in.txt'\n  croupier bench --prepare 'rm -f f.xz' --parameter t=1,2,4 -- xz -k -T{t} f"
 )]

@@ -119,11 +119,14 @@ impl World {
             }
             Request::Watch(polled) => {
                 let has_copy = |address| self.lines[address].is_held_by(thread);
-                let has_all = polled.iter().flatten().all(has_copy);
-                let limit = self.schedule(time + LONGEST_PAUSE * u64::from(has_all), resume(0));
-                for address in polled.into_iter().flatten().filter(|_| has_all) {
-                    let line = self.lines.entry(address).or_default();
-                    line.watchers.push((thread, limit));
+                if polled.iter().flatten().all(has_copy) {
+                    let limit = self.schedule(time + LONGEST_PAUSE, resume(0));
+                    for address in polled.into_iter().flatten() {
+                        let line = self.lines.entry(address).or_default();
+                        line.watchers.push((thread, limit));
+                    }
+                } else {
+                    self.schedule(time, resume(0));
                 }
             }
             Request::Sleep(futex) => self.sleepers.entry(futex).or_default().push(thread),

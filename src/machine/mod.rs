@@ -31,6 +31,7 @@ pub(crate) static KIND: Kind = Kind {
     ],
     metrics: &[&sleep::WAKER],
     baselines: &["futex", "fetch-add", "128"],
+    has_flags: false,
     ..Kind::new("machine", "way")
 };
 

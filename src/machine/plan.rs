@@ -108,7 +108,8 @@ impl<'a> Planner<'a, '_> {
             self.add(&AFTER_SLEEP, 2, &values, SLEEPS);
         }
         let topology = self.request.topology;
-        let (places, cpus) = (topology.places(), topology.places().len());
+        let places = topology.places();
+        let cpus = places.len();
         if places[0].relation(&places[cpus - 1]) == Relation::Hyperthreads {
             self.note(
                 "these CPUs are hyperthreads of one core, so no line travels between cores".into(),

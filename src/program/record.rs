@@ -20,12 +20,14 @@ pub(crate) static PEAK_MEMORY: Metric = Metric {
 pub(crate) static VARIANTS: Kind = Kind {
     baselines: &["default", "pthread", "omp-default"],
     metrics: &[&PEAK_MEMORY],
+    has_flags: false,
     ..Kind::new("program", "backend")
 };
 
 pub(crate) static COMMANDS: Kind = Kind {
     baselines: &[],
     metrics: &[&PEAK_MEMORY],
+    has_flags: false,
     ..Kind::new("program", "command")
 };
 

@@ -23,6 +23,8 @@ pub(crate) struct Kind {
     pub(crate) left_to_std: Option<&'static str>,
     /// Whether threads operate on it, where otherwise they wait on it. Which is best then depends on the mix.
     pub(crate) is_structure: bool,
+    /// Whether `bench` has the flags to race one of its situations alone.
+    pub(crate) has_flags: bool,
     /// How many times its work a round would take on so many cores, if waiting cost nothing.
     pub(crate) least_round: fn(&Situation, f64) -> f64,
 }
@@ -117,6 +119,7 @@ impl Kind {
             baselines: &["std", "pthread"],
             left_to_std: None,
             is_structure: false,
+            has_flags: true,
             // The longest of the threads' draws, or what their share of the cores takes.
             least_round: |situation, cores| {
                 let threads = situation.get(&THREADS);

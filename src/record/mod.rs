@@ -82,14 +82,10 @@ impl Record {
     pub(crate) fn is_blank(&self) -> bool {
         match &self.body {
             _ if self.run.complete => false,
-            Body::Bench(results)
-            | Body::Program(Program { results, .. })
-            | Body::Machine(Survey { results, .. }) => {
-                results.cells.is_empty() && results.faulty.is_empty()
-            }
             Body::Freeze(freeze) => freeze.cells.is_empty(),
             Body::Storm(storm) => storm.targets.iter().all(|it| it.interrupted),
             Body::DuoTournament(it) => it.is_empty(),
+            race => (race.results()).is_some_and(|it| it.cells.is_empty() && it.faulty.is_empty()),
         }
     }
 

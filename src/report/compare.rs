@@ -3,10 +3,9 @@
 use super::command::Command;
 use super::document::{Block, Document, Table};
 use super::race::{next, warning};
-use crate::machine;
 use crate::race::judge::compare::{Comparison, Finding, Pair, Side};
 use crate::race::judge::doubt;
-use crate::race::{Cell, MAX_TRIALS, THREADS};
+use crate::race::{Cell, MAX_TRIALS};
 use crate::stats::MIN_TRIALS;
 use crate::units::{self, MISSING, change, counted, figure, time};
 
@@ -96,8 +95,7 @@ fn deciding_command(comparison: &Comparison) -> Option<Command> {
         Command::of_run(comparison.new.run),
         &unclear().next()?.situation,
     );
-    let can_narrow = place.has(&THREADS) && *place.kind != machine::KIND;
-    let command = match can_narrow && unclear().all(|it| it.situation == *place) {
+    let command = match place.kind.has_flags && unclear().all(|it| it.situation == *place) {
         true => next::again(&own, place, None, None)
             .with_flag("--trial-time", own.value_of("--trial-time")),
         false => own,

@@ -24,12 +24,22 @@ const RESTS: [u64; 3] = [24, 96, 384];
 const LONGEST_REST: u64 = 250 * MILLISECOND;
 
 /// Sleeping wins a pair if its time over that awake is under par. Par rises with the share of their time
-/// that the threads wait awake, since that is CPU time, up to a limit. If they can exhaust a quota, it rises by the whole share:
-/// the team is throttled for that time later, which no lap shows.
+/// that the threads wait awake, since that is CPU time.
+struct Par {
+    per_share: f64,
+    most: f64,
+}
+
 const LEAST_PAR: f64 = 0.97;
-const PAR_PER_SHARE: f64 = 0.3;
-const MOST_PAR: f64 = 1.1;
-const MOST_RATIONED_PAR: f64 = 1.5;
+const PAR: Par = Par {
+    per_share: 0.3,
+    most: 1.1,
+};
+/// A team that can exhaust a quota is throttled for all of that time later, which no lap shows.
+const RATIONED_PAR: Par = Par {
+    per_share: 1.0,
+    most: 1.5,
+};
 
 /// The lead with which the team rests asleep.
 const SURE: u8 = 3;
@@ -120,7 +130,7 @@ struct Comparison {
     /// The time of a round up to the last step.
     per_round: u64,
     threads: u64,
-    is_rationed: bool,
+    par: Par,
 }
 
 impl Comparison {
@@ -132,7 +142,7 @@ impl Comparison {
             last: None,
             per_round: 0,
             threads: threads as u64,
-            is_rationed,
+            par: if is_rationed { RATIONED_PAR } else { PAR },
         }
     }
 
@@ -186,10 +196,7 @@ impl Comparison {
         let [awake, asleep] = times.map(median);
         let share =
             time_awake as f64 / (LAP * LAPS as u64) as f64 / awake as f64 / self.threads as f64;
-        let par = match self.is_rationed {
-            true => MOST_RATIONED_PAR.min(LEAST_PAR + share),
-            false => MOST_PAR.min(LEAST_PAR + PAR_PER_SHARE * share),
-        };
+        let par = (LEAST_PAR + self.par.per_share * share).min(self.par.most);
         let longest = RESTS.len() - 1;
         match asleep as f64 / awake.max(1) as f64 {
             ratio if ratio < par => self.lead = SURE.min(self.lead) + 1,

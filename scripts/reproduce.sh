@@ -18,6 +18,8 @@ hogs=()
 trap '((${#hogs[@]} == 0)) || kill "${hogs[@]}"; [[ ! -d $scratch ]] || echo "what was measured is in $scratch" >&2' EXIT
 cc -O2 tests/programs/sigwait_loop.c -o "$scratch/sigwait-loop"
 mkdir "$scratch/results"
+# This needs the most tools, so a missing one shows at once.
+scripts/race_programs.sh >"$scratch/results/programs.md"
 scripts/race_machine.sh "$scratch/results"
 scripts/race_primitives.sh "$scratch/results"
 scripts/race_channels.sh "$scratch/results"
@@ -218,7 +220,6 @@ $(cat ../bots)
 EOF
 
 "$root/scripts/race_structures.sh" >structures.md
-"$root/scripts/race_programs.sh" >programs.md
 
 rm -rf "$root/results"
 cp -r "$scratch/results" "$root/results"

@@ -197,6 +197,8 @@ $(cat ../recovery)
 
 Medians of three storms each, taking turns with [a bare \`sigwait\` loop](../tests/programs/sigwait_loop.c).
 SIGINT comes straight after the last signal, so a table's exit includes draining the queue.
+The tables' records are [1](storm-million-1.json), [2](storm-million-2.json), [3](storm-million-3.json).
+The loop's are [1](storm-bare-1.json), [2](storm-bare-2.json), [3](storm-bare-3.json).
 
 $(figures arrivals --slurp storm-million-?.json storm-bare-?.json)
 
@@ -204,8 +206,8 @@ $(figures arrivals --slurp storm-million-?.json storm-bare-?.json)
 
 Four \`eager\` players, 10 million rounds:
 
-- One thread: $(figures throughput duo-speed-1.json).
-- Two threads: $(figures throughput duo-speed-2.json).
+- [One thread](duo-speed-1.json): $(figures throughput duo-speed-1.json).
+- [Two threads](duo-speed-2.json): $(figures throughput duo-speed-2.json).
 
 [The strategies' page](../docs/strategies.md) has their win rates.
 

@@ -136,7 +136,7 @@ pub(super) fn trial<O: Operation, const DISTANCE: usize>(
 }
 
 /// Between two looks at the time. A load or a store costs less than the look.
-const BATCH: u64 = 16;
+const BATCH: u64 = 64;
 
 /// Returns how many it did, and what they added.
 #[inline(never)]
